@@ -1,0 +1,3 @@
+from loopjudge.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Stop-event protocols and installation, a module per coding agent."""

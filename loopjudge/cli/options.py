@@ -1,0 +1,65 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from loopjudge.errors import LoopjudgeError
+from loopjudge.root import FOLDER, WORK, find_root
+
+if TYPE_CHECKING:
+    from loopjudge.config import Config
+    from loopjudge.system.grader import Grader
+
+
+def _compiles(program: str | None) -> str | None:
+    """Refuse a mistyped filter before the command has done anything."""
+    if program is not None:
+        from loopjudge.system.jq import check_filter
+
+        check_filter(program, "--jq")
+    return program
+
+
+Dir = Annotated[
+    Path | None,
+    typer.Option(
+        "--dir",
+        metavar="ROOT",
+        help=f"The project. Default: the nearest folder upward that holds {FOLDER}/.",
+    ),
+]
+Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+Jq = Annotated[
+    str | None,
+    typer.Option("--jq", metavar="FILTER", help="Filter the JSON with jq.", callback=_compiles),
+]
+GraderCommand = Annotated[
+    str | None,
+    typer.Option(
+        "--grader", metavar="CMD", help="A program that reads a prompt on stdin and prints JSON."
+    ),
+]
+Decide = Annotated[
+    bool, typer.Option("--decide", help="Hand the result to the loop's rule, and exit as decide.")
+]
+
+
+def project_root(given: Path | None, *markers: str) -> Path:
+    """`--dir`, else the nearest folder upward that holds a marker, else the current folder."""
+    if given is not None:
+        if not given.is_dir():
+            raise LoopjudgeError(f"{given}: is not a folder")
+        return given.resolve()
+    found = [root for marker in markers or [FOLDER] if (root := find_root(".", marker))]
+    return Path(max(found, key=len, default=".")).resolve()
+
+
+def choose_grader(root: Path, config: "Config", command: str | None) -> "Grader | None":
+    """`--grader`, else the configured one. An empty `--grader` means none."""
+    from loopjudge.system.grader import Grader
+
+    command = config.grader.command if command is None else command
+    cache = root / WORK / "grader"
+    return Grader(command, root, cache, config.grader.timeout_seconds) if command else None

@@ -1,0 +1,51 @@
+"""config.toml."""
+
+import tomllib
+from pathlib import Path
+
+from pydantic import Field
+
+from loopjudge.config.app import AppSettings
+from loopjudge.config.loop import Settings, Text
+from loopjudge.config.section import Section
+from loopjudge.config.ticket import TicketSettings
+from loopjudge.errors import InputError
+from loopjudge.frozen import validate
+from loopjudge.root import FOLDER
+from loopjudge.system import files
+
+
+class GraderSettings(Section):
+    command: Text | None = None
+    timeout_seconds: float = Field(default=300, gt=0)
+
+
+class Config(Settings):
+    grader: GraderSettings = Field(default_factory=GraderSettings)
+    app: AppSettings = Field(default_factory=AppSettings)
+    ticket: TicketSettings = Field(default_factory=TicketSettings)
+
+    @property
+    def settings(self) -> Settings:
+        """The part that a run pins."""
+        return Settings.model_construct(
+            **{key: getattr(self, key) for key in Settings.model_fields}
+        )
+
+
+def config_path(root: Path) -> Path:
+    return root / FOLDER / "config.toml"
+
+
+def read_config(root: Path) -> Config:
+    """The project's configuration; the defaults where it has no file."""
+    path = config_path(root)
+    return parse_config(files.read_text(path) or "", str(path))
+
+
+def parse_config(text: str, source: str) -> Config:
+    try:
+        data = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{source}: is not valid TOML: {error}") from None
+    return validate(Config, data, source)

@@ -1,0 +1,42 @@
+"""The settings that a run pins."""
+
+from typing import Annotated
+
+from pydantic import Field, StringConstraints
+
+from loopjudge.config.section import Section
+
+Text = Annotated[str, StringConstraints(pattern=r"\S")]
+
+
+class RuleSettings(Section):
+    ship_score: float = Field(default=80, ge=0, le=100)
+    max_iterations: int = Field(default=10, ge=1)
+    max_evolutions: int = Field(default=3, ge=0)
+    max_blocked: int = Field(default=5, ge=1)
+    ship_on_last_round: bool = False
+
+
+class GateSettings(Section):
+    max_age_seconds: float = Field(default=600, gt=0)
+
+
+class EvidenceSettings(Section):
+    timeout_seconds: float = Field(default=540, gt=0)
+    junit: Text | None = None
+    protect: list[Text] = []
+    strict: bool = False
+
+
+class JqSettings(Section):
+    report: Text | None = None
+    ship_only_if: Text | None = None
+    abort_if: Text | None = None
+
+
+class Settings(Section):
+    rule: RuleSettings = Field(default_factory=RuleSettings)
+    gate: GateSettings = Field(default_factory=GateSettings)
+    checks: dict[str, Text] = {}
+    evidence: EvidenceSettings = Field(default_factory=EvidenceSettings)
+    jq: JqSettings = Field(default_factory=JqSettings)

@@ -1,0 +1,7 @@
+"""The `[ticket]` table."""
+
+from loopjudge.config.section import Section
+
+
+class TicketSettings(Section):
+    api_url: str | None = None

@@ -1,0 +1,1 @@
+"""Four judges of other things. Each reads, judges and writes; none imports another."""

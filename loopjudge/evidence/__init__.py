@@ -1,0 +1,1 @@
+"""Evidence that we gather ourselves: the checks, the baseline and the scratch copy."""

@@ -1,0 +1,60 @@
+"""What we saw for ourselves. These are stored in the journal, so they hold no file lists."""
+
+from typing import Literal
+
+from loopjudge.frozen import Frozen
+from loopjudge.runners.result import TestRun
+
+
+class CheckRun(Frozen):
+    """One entry of `[checks]`, run."""
+
+    name: str
+    command: str
+    exit_code: int
+    started: bool = True
+    timed_out: bool = False
+    error: str | None = None
+    """For a failure, the line of its output that says most."""
+
+
+class Observation(Frozen):
+    """One run of all the checks."""
+
+    code: str
+    """The fingerprint of the files afterwards, without `generated`."""
+    generated: list[str] = []
+    """What runs of the checks have made so far; a folder ends with `/`."""
+    checks: list[CheckRun] = []
+    tests: TestRun | None = None
+    """What the check named `test` showed, in its output or its JUnit files."""
+    unstable: list[str] = []
+    """Existing files that changed under the checks, twice in a row."""
+
+    @property
+    def test(self) -> CheckRun | None:
+        return next((check for check in self.checks if check.name == "test"), None)
+
+
+class Baseline(Frozen):
+    """The files and results from before the agent's work."""
+
+    source: Literal["start", "head"]
+    key: str
+    """Names the stored list of files, or the commit."""
+    file_count: int
+    seen: Observation
+    """Without checks, only the fingerprint."""
+
+
+class Original(Frozen):
+    """The test command, run on today's source with the baseline's protected files."""
+
+    changed: list[str]
+    """The protected files that were edited or removed since the baseline."""
+    added: list[str] = []
+    """The protected files that are new."""
+    problem: str | None = None
+    """Why it could not run, if it could not."""
+    exit_code: int | None = None
+    tests: TestRun | None = None

@@ -1,0 +1,1 @@
+"""The completion judge: read a snapshot, decide purely, append one record."""

@@ -1,0 +1,1 @@
+"""Test output -> TestRun, with a module per format."""

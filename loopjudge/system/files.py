@@ -1,0 +1,183 @@
+"""Reading files within limits, and writing them whole or not at all."""
+
+import codecs
+import os
+import stat
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from loopjudge.errors import InputError, LoopjudgeError
+
+MIB = 1024 * 1024
+MAX_DOCUMENT_BYTES = 8 * MIB
+MAX_LOG_BYTES = 2048 * MIB
+
+_BINARY = getattr(os, "O_BINARY", 0)
+# Without this flag, opening a FIFO waits for the other end.
+_NO_WAIT = getattr(os, "O_NONBLOCK", 0)
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def open_regular(path: Path, limit_bytes: int | None = MAX_DOCUMENT_BYTES) -> BinaryIO | None:
+    """The file, open for reading, or None if it is absent. Never waits on a FIFO."""
+    try:
+        descriptor = os.open(path, os.O_RDONLY | _NO_WAIT | _BINARY)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}") from None
+    try:
+        _require_regular(path, os.fstat(descriptor), limit_bytes)
+    except InputError:
+        os.close(descriptor)
+        raise
+    return os.fdopen(descriptor, "rb")
+
+
+def _require_regular(path: Path, status: os.stat_result, limit_bytes: int | None = None) -> None:
+    if stat.S_ISDIR(status.st_mode):
+        raise InputError(f"{path}: is a folder, where a file should be")
+    if not stat.S_ISREG(status.st_mode):
+        raise InputError(f"{path}: is a FIFO or a device, where a regular file should be")
+    if limit_bytes is not None and status.st_size > limit_bytes:
+        size = limit_bytes // MIB
+        limit = f"{size // 1024} GiB" if size >= 1024 else f"{size} MiB"
+        raise InputError(f"{path}: is larger than the limit of {limit}")
+
+
+def read_bytes(path: Path, limit_bytes: int | None = MAX_DOCUMENT_BYTES) -> bytes | None:
+    """The file's content, or None if it is absent."""
+    file = open_regular(path, limit_bytes)
+    if file is None:
+        return None
+    with file:
+        return file.read()
+
+
+def read_text(path: Path) -> str | None:
+    """The file's text in whichever encoding it was saved, with its line ends as they are."""
+    data = read_bytes(path)
+    return None if data is None else decode(data)
+
+
+def sniff_encoding(head: bytes) -> str:
+    """The encoding that a file's first bytes show; UTF-8 where they show none."""
+    for mark, encoding in _MARKS:
+        if head.startswith(mark):
+            return encoding
+    if len(head) >= 4 and head[0] and head[2] and not head[1] and not head[3]:
+        return "utf-16-le"
+    if len(head) >= 4 and head[1] and head[3] and not head[0] and not head[2]:
+        return "utf-16-be"
+    return "utf-8"
+
+
+def encoding_of(data: bytes) -> str:
+    """The encoding of a whole file. What is not UTF-8 was saved by Windows as "ANSI"."""
+    encoding = sniff_encoding(data)
+    if encoding == "utf-8":
+        try:
+            data.decode(encoding)
+        except UnicodeDecodeError:
+            return "cp1252"
+    return encoding
+
+
+def decode(data: bytes) -> str:
+    return data.decode(encoding_of(data), errors="replace")
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Make the file's folder, and name the file in whatever goes wrong while it is written."""
+    try:
+        if not path.parent.is_dir():
+            path.parent.mkdir(parents=True, exist_ok=True)
+        yield
+    except FileExistsError as error:
+        raise LoopjudgeError(f"{error.filename}: is a file, where a folder should be") from None
+    except OSError as error:
+        raise LoopjudgeError(f"{path}: cannot be written: {error.strerror}") from None
+
+
+@contextmanager
+def replacing(path: Path, *, flush: bool = True) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` once it is whole. Links and permissions are kept."""
+    with writing(path):
+        target = Path(os.path.realpath(path)) if path.is_symlink() else path
+        # The name must match no pattern by which other tools look for reports.
+        draft = target.with_name(f".loopjudge-{os.urandom(6).hex()}.tmp")
+        try:
+            with open(draft, "xb") as file:
+                with suppress(FileNotFoundError):
+                    status = os.stat(target)
+                    _require_regular(path, status)
+                    os.chmod(draft, stat.S_IMODE(status.st_mode))
+                yield file
+                if flush:
+                    file.flush()
+                    os.fsync(file.fileno())
+            _replace(draft, target)
+        except BaseException:
+            with suppress(OSError):
+                os.unlink(draft)
+            raise
+
+
+def _replace(draft: Path, target: Path) -> None:
+    if sys.platform == "win32":
+        # Windows refuses while a reader has the target open.
+        for _ in range(50):
+            with suppress(PermissionError):
+                return os.replace(draft, target)
+            time.sleep(0.02)
+    return os.replace(draft, target)
+
+
+def write_atomic(path: Path, content: bytes | str, *, flush: bool = True) -> None:
+    """Replace the file whole. Text is saved as UTF-8 with its line ends as they are."""
+    with replacing(path, flush=flush) as file:
+        file.write(content if isinstance(content, bytes) else content.encode(errors="replace"))
+
+
+def append_line(path: Path, line: str, *, flush: bool = True) -> None:
+    """Add one whole line, or nothing. A last line that lacks its line feed is given one first."""
+    with writing(path):
+        flags = os.O_RDWR | os.O_APPEND | os.O_CREAT | _NO_WAIT | _BINARY
+        descriptor = os.open(path, flags, 0o666)
+        try:
+            status = os.fstat(descriptor)
+            _require_regular(path, status)
+            data = line.encode(errors="replace") + b"\n"
+            if status.st_size:
+                os.lseek(descriptor, -1, os.SEEK_END)
+                data = data if os.read(descriptor, 1) == b"\n" else b"\n" + data
+            try:
+                while data:
+                    data = data[os.write(descriptor, data) :]
+                if flush:
+                    os.fsync(descriptor)
+            except OSError:
+                os.ftruncate(descriptor, status.st_size)
+                raise
+        finally:
+            os.close(descriptor)
+
+
+def remove(path: Path) -> None:
+    try:
+        path.unlink(missing_ok=True)
+    except NotADirectoryError:
+        pass
+    except OSError as error:
+        raise LoopjudgeError(f"{path}: cannot be removed: {error.strerror}") from None

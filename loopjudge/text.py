@@ -1,0 +1,36 @@
+"""Making other people's text safe and short enough to show."""
+
+import re
+from collections.abc import Sequence
+
+_ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]{0,2000}(?:\x07|\x1b\\)|[@-_])")
+# Control characters, bidirectional overrides, and halves of surrogate pairs.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_MARKDOWN = re.compile(r"([\\`*\[\]<>|&]|(?<!\w)_|_(?!\w))")
+
+
+def printable(text: str) -> str:
+    """The text without anything that a terminal would obey. Line feeds and tabs stay."""
+    return _UNPRINTABLE.sub("", _ESCAPES.sub("", text))
+
+
+def one_line(text: str, limit: int = 300) -> str:
+    """The text as one printable line of at most `limit` characters."""
+    line = " ".join(printable(text.strip()[: limit * 20].replace("\r", " ")).split())
+    return line if len(line) <= limit else line[: limit - 3] + "..."
+
+
+def markdown_line(text: str, limit: int = 300) -> str:
+    """One line that Markdown shows as it is, after a bullet or in a table cell."""
+    return _MARKDOWN.sub(r"\\\1", one_line(text, limit))
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    """`1 test`, `2 tests`."""
+    return f"{number} {noun if number == 1 else plural or noun + 's'}"
+
+
+def listed(items: Sequence[str], limit: int = 3) -> str:
+    """`a, b, c and 4 more`."""
+    shown = ", ".join(items[:limit])
+    return shown if len(items) <= limit else f"{shown} and {len(items) - limit} more"
