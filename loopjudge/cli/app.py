@@ -14,8 +14,23 @@ from loopjudge.cli import output
 from loopjudge.errors import LoopjudgeError, MissingInputError
 
 # Each is the function `command` of the module of that name, loaded only when it is needed.
-COMMANDS: tuple[str, ...] = ()
-EVALUATORS: tuple[str, ...] = ()
+COMMANDS = (
+    "demo",
+    "init",
+    "start",
+    "verify",
+    "decide",
+    "watch",
+    "status",
+    "history",
+    "override",
+    "parse",
+    "install",
+    "uninstall",
+    "doctor",
+    "hook",
+)
+EVALUATORS = ("app", "sprint", "ticket", "skill")
 
 _HELP = """Decide from evidence whether a coding-agent loop should SHIP, FIX, EVOLVE or ABORT.
 
@@ -68,7 +83,8 @@ def build(arguments: list[str]) -> typer.Typer:
     app = _group(_HELP, () if first == ["eval"] else COMMANDS, "", first)
     app.callback(help=_HELP)(_options)
     if not set(first) & set(COMMANDS):
-        app.add_typer(_group(_EVAL_HELP, EVALUATORS, "eval_", arguments[1:2]), name="eval")
+        evaluators = _group(_EVAL_HELP, EVALUATORS, "eval_", arguments[1:2])
+        app.add_typer(evaluators, name="eval")
     return app
 
 
