@@ -1,0 +1,98 @@
+"""How a runner's output is described to the scanner."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+from loopjudge.runners.tally import Tally
+
+SIGHT_CHARS = 16_384
+"""How far a parser can see before and after its line."""
+
+
+class Line:
+    """A line that a rule matched, and the text around it."""
+
+    __slots__ = ("_start", "_window")
+
+    def __init__(self, window: str, start: int) -> None:
+        self._window = window
+        self._start = start
+        """Where the line feed before the line is."""
+
+    @property
+    def text(self) -> str:
+        return self._window[self._start + 1 : self._window.find("\n", self._start + 1)]
+
+    def after(self, limit: int = 60) -> Iterator[str]:
+        """The lines that follow."""
+        window = self._window
+        start = window.find("\n", self._start + 1) + 1
+        for _ in range(limit):
+            end = window.find("\n", start, self._start + SIGHT_CHARS)
+            if end < 0 or not start:
+                return
+            yield window[start:end]
+            start = end + 1
+
+    def before(self, limit: int = 60) -> Iterator[str]:
+        """The lines that came before, the nearest first."""
+        window, end = self._window, self._start
+        for _ in range(limit):
+            start = window.rfind("\n", max(self._start - SIGHT_CHARS, 0), end)
+            if start < 0:
+                return
+            yield window[start + 1 : end]
+            end = start
+
+    def find_after(self, pattern: str, limit: int = 60) -> str:
+        """From the next line that begins with the pattern: its last group, else the line."""
+        return _first(pattern, self.after(limit))
+
+    def find_before(self, pattern: str, limit: int = 60) -> str:
+        return _first(pattern, self.before(limit))
+
+    def message(self, until: str, skip: int = 0) -> str:
+        """The next few lines of text as one, up to a line that begins with `until`."""
+        stops = re.compile(until).match
+        lines: list[str] = []
+        for text in list(self.after(14 + skip))[skip:]:
+            if stops(text) or len(lines) == 4:
+                break
+            if text.strip():
+                lines.append(text.strip())
+        return " ".join(lines)
+
+
+def _first(pattern: str, lines: Iterator[str]) -> str:
+    for match in filter(None, map(re.compile(pattern).match, lines)):
+        return match[match.lastindex] if match.lastindex else match.string
+    return ""
+
+
+Handler = Callable[..., None]
+"""Called with the parser, the Line, and the groups of its pattern ("" where one took no part)."""
+
+
+class Format(NamedTuple):
+    name: str
+    signs: tuple[str, ...]
+    """Literal text that wakes the format; until then, none of its patterns is compiled.
+
+    At both ends of a log a sign may stand anywhere. In the middle of a long one it must begin a
+    line, after any spaces and digits, so the first and the last line of a run should have one.
+    """
+    rules: Mapping[str, Handler]
+    """Patterns that match at the start of a line. The first that matches is used."""
+    parser: Callable[[Tally], object] | None = None
+    """Makes what the handlers are called with, if they need more memory than the Tally."""
+    header: str | None = None
+    """The line that opens a run. From there to the summary, other runners' lines are mere text."""
+    within: Mapping[str, tuple[str, Handler]] = {}
+    """Rules for lines that have no fixed beginning, under the literal text that they hold."""
+    passes: tuple[str, ...] = ()
+    """Text that stands once for each passed test, counted without a call for each."""
+    between: Callable[[Any, str], None] | None = None
+    """Is shown the text between the lines that rules matched."""
+    close: Callable[[Any, Line], None] | None = None
+    """Is called at the end of the log."""

@@ -1,0 +1,142 @@
+"""What one runner has reported so far, over all its runs in a log."""
+
+import re
+
+from loopjudge.runners.ids import stable_id
+from loopjudge.text import one_line
+
+MAX_IDS = 10_000
+MAX_ERRORS = 200
+"""Failures whose error is kept. Nobody reads more of them in one round."""
+
+
+class Tally:
+    """A parser's account. Counts are None until the text gives them."""
+
+    def __init__(self, runner: str) -> None:
+        self.runner = runner
+        self.passed: int | None = None
+        self.failed: int | None = None
+        self.skipped: int | None = None
+        self.executed: int | None = 0
+        self.failures: dict[str, str] = {}
+        self.load_errors: set[str] = set()
+        self.skips: dict[str, None] = {}
+        self.cause = ""
+        """An error that belongs to no one test."""
+        self.spoke = False
+        self.red = False
+        self.cut = False
+        """An earlier run never reached its summary."""
+        self.interrupted = False
+        self.passed_uncounted = False
+        self.running = False
+        self.has_header = False
+        self.seen_passing = 0
+        """Of the run in progress, like the three below."""
+        self.seen_skipped = 0
+        self.suspects: dict[str, str] = {}
+        self.seen_failing = False
+
+    def begin(self) -> None:
+        """A runner's opening line: whatever ran before it is over."""
+        self.abandon()
+        self.progress()
+        self.has_header = True
+
+    def progress(self) -> None:
+        """A run is under way, and owes a summary."""
+        self.spoke = self.running = True
+
+    def fail(self, name: str, error: str = "") -> None:
+        """A failed test. Its first error stays."""
+        self.spoke = True
+        if self.running:
+            self.seen_failing = True
+        else:
+            self.red = True
+        failures = self.suspects if self.running else self.failures
+        if len(failures) < MAX_IDS and (test := stable_id(name)) and not failures.get(test):
+            failures[test] = one_line(error) if error and len(failures) <= MAX_ERRORS else ""
+
+    def fail_to_load(self, name: str, error: str = "") -> None:
+        """A file or a package that did not load or compile. No summary makes up for it."""
+        self.broke(error)
+        if len(self.failures) < MAX_IDS and not self.failures.get(test := stable_id(name)):
+            self.failures[test] = one_line(error)
+            self.load_errors.add(test)
+
+    def broke(self, error: str = "") -> None:
+        """The run failed, in no test that it names."""
+        self.spoke = self.red = True
+        self.explain(error)
+
+    def explain(self, error: str) -> None:
+        self.cause = self.cause or one_line(error)
+
+    def skip(self, name: str) -> None:
+        self.seen_skipped += self.running
+        if len(self.skips) < MAX_IDS and name:
+            self.skips[stable_id(name)] = None
+
+    def acquit(self, name: str) -> None:
+        """The test passed when it was tried again."""
+        self.suspects.pop(stable_id(name), None)
+
+    def finish(self, passed: int, failed: int, skipped: int, executed: int | None = None) -> None:
+        """A summary. Unless told otherwise, what passed or failed was executed."""
+        self._add(passed, failed, skipped)
+        if self.executed is not None:
+            self.executed += passed + failed if executed is None else max(executed, 0)
+        if self.has_header and not failed:
+            # We saw the whole run, so what looked like a failure was retried or printed by a test.
+            self.suspects, self.seen_failing = {}, False
+        self._end()
+
+    def finish_uncounted(self, *, passed: bool) -> None:
+        """A summary that gives no total."""
+        self.passed_uncounted |= passed
+        self.executed = None
+        if self.suspects:
+            self.failed = (self.failed or 0) + len(self.suspects)
+        self._end()
+
+    def abandon(self) -> None:
+        """If a run is under way, it stops here, and the results in sight are all there are."""
+        if self.running:
+            if self.seen_passing:
+                self._add(self.seen_passing, 0, self.seen_skipped)
+            self.cut = True
+            self.finish_uncounted(passed=False)
+        self.seen_passing = 0
+
+    def _add(self, passed: int, failed: int, skipped: int) -> None:
+        self.passed = (self.passed or 0) + max(passed, 0)
+        self.failed = (self.failed or 0) + failed
+        self.skipped = (self.skipped or 0) + skipped
+        self.red |= failed > 0
+
+    def _end(self) -> None:
+        self.red |= self.seen_failing
+        for test, error in self.suspects.items():
+            if len(self.failures) < MAX_IDS and not self.failures.get(test):
+                self.failures[test] = error
+        self.spoke = True
+        self.running = self.has_header = self.seen_failing = False
+        self.seen_passing = self.seen_skipped = 0
+        self.suspects = {}
+
+
+class Counts(dict[str, int]):
+    """The numbers of a summary by their word, from `2 failed, 1 error` or `Failures: 2`."""
+
+    def __init__(self, summary: str) -> None:
+        if summary.lstrip()[:1].isdigit():
+            pairs = [(w, n) for n, w in re.findall(r"\b(\d{1,12}) ([a-z][a-z ]*[a-z])", summary)]
+        else:
+            pairs = re.findall(r"\b([A-Za-z][A-Za-z ]{0,30})[:=] *(\d{1,12})", summary)
+        super().__init__((word.lower(), int(number)) for word, number in pairs)
+
+    def of(self, *words: str) -> int:
+        """The sum for these words, in the singular or the plural."""
+        return sum(self.get(word, 0) + self.get(word + "s", 0) for word in words)

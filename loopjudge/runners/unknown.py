@@ -1,0 +1,111 @@
+"""What can be said of a log that no known runner wrote."""
+
+import re
+from functools import cache
+
+from loopjudge.text import one_line
+
+# Each pattern stands under text that it needs, and begins with a literal, which is quick to find.
+_PASSING = {
+    "✓": "✓",
+    "PASS": r"PASS(?<!\wPASS)\b",
+    "passed": r"passed(?<!\wpassed)(?<!\b0 passed)(?<!not passed)\b(?![:=] ?0\b)",
+    "OK": r"OK(?<!\wOK)(?<!NOT OK)(?<!not OK)\b",
+}
+_OTHER_MARKS = {
+    "✗": "✗",
+    "FAIL": r"FAIL(?<!\wFAIL)\b",
+    "failed": r"failed(?<!\wfailed)\b",
+    "ERROR": r"ERROR(?<!\wERROR)\b",
+    "passed": r"passed(?<!\wpassed)\b",
+    "OK": r"OK(?<!\wOK)\b",
+}
+_FAILING_LINE = r"\n[ \t]*+(?:\[ *+)?(?:FAIL|not ok\b|[✗✘✖✕❌])"
+_WORD_STEMS = ("ail", "AIL", "rror", "RROR")
+_NOUN = r"(?:(?:tests?|specs?|checks?|cases?|examples?|assertions?|suites?|scenarios?) ){0,2}"
+_FAILURES = r"(?:failed|failures?|failing|fails?|errors?|errored)"
+_COUNT = (
+    # `3 failed`, `2 of 5 tests failed`; not `passed: 3 failed: 0`, `test 3 failed as it should`.
+    rf"(?<![\w.:#/-])(?<!test )(?<!step )(?<!attempt )(?<!http )[1-9]\d{{0,8}}"
+    rf"(?:(?:/| of | out of )\d{{1,9}})? {_NOUN}(?:(?:has|have) )?{_FAILURES}\b"
+    r"(?![\"']? ?[:=] *+\d)(?! 0\b)"
+    # `Failures: 3`, `"failed": 3`, `numFailedTests=3`, `# fail 3`.
+    rf"|(?<!expected )(?:failed|failures?|failing|fail|errors)(?:[ _]?(?:tests?|count))?"
+    r"[\"']? ?[:=] *+[\"']?[1-9]\d{0,8}\b(?![.:/-]\d)"
+    r"|(?:^\W{0,4}|[,|] |\d )fail(?:ed|ures)? ++[1-9]\d{0,8} *+(?:$|[,|/])"
+)
+_CAUSE = (
+    r"^[ \t]*+(?:[\w.$]{0,80}(?:Error|Exception)\b(?: \[\w+\])?:|(?:fatal |npm )?error\b|ERROR\b"
+    r"|panic:|fatal:|Killed|Terminated|Segmentation fault|Aborted|Fatal |PHP (?:Fatal|Parse)"
+    r"|make(?:\[\d+\])?: \*\*\*)"
+    r"|: (?:fatal )?error\b|: (?:command )?not found$|: No such file or directory$"
+    r"|: No module named |: Permission denied$"
+)
+_CAUSE_STEMS = ("rror", "RROR", "xception", "panic", "atal", "Killed", "Terminated", "fault")
+_MORE_CAUSE_STEMS = ("Aborted", "***", "not found", "No such", "No module", "denied")
+
+
+class Marks:
+    """The marks of passing and failing in the text read so far."""
+
+    def __init__(self) -> None:
+        self.passing = False
+        self.any = False
+        self.failure = ""
+        """The first line that states a failure."""
+
+    def read(self, text: str) -> None:
+        """Take whole lines, with a line feed before the first."""
+        self.passing = self.passing or _holds(_PASSING, text)
+        self.any = self.any or self.passing or _holds(_OTHER_MARKS, text)
+        self.failure = self.failure or _failing_line(text) or _count_of_failures(text)
+
+
+def likely_cause(text: str) -> str:
+    """The first line that looks like the reason why a command failed."""
+    if not any(stem in text for stem in (*_CAUSE_STEMS, *_MORE_CAUSE_STEMS)):
+        return ""
+    match = _compiled(_CAUSE).search(text)
+    return _line_at(text, match.end() - 1) if match else ""
+
+
+@cache
+def _compiled(pattern: str, flags: int = 0) -> re.Pattern[str]:
+    return re.compile(pattern, re.MULTILINE | flags)
+
+
+def _holds(marks: dict[str, str], text: str) -> bool:
+    return any(word in text and _compiled(mark).search(text) for word, mark in marks.items())
+
+
+def _failing_line(text: str) -> str:
+    for match in _compiled(_FAILING_LINE).finditer(text):
+        line = _line_at(text, match.end() - 1)
+        if not _compiled(r"FAIL\w* ?[:=] *0\b(?!\.)").match(line):
+            return line
+    return ""
+
+
+def _count_of_failures(text: str) -> str:
+    for stem in _WORD_STEMS:
+        if stem not in text:
+            continue
+        # Only the words beside a number are worth the full pattern.
+        for word in _compiled(_beside_a_number(stem)).finditer(text):
+            start = max(text.rfind("\n", 0, word.start()) + 1, word.start() - 60)
+            end = min(text.find("\n", word.start()), word.start() + 60)
+            if _compiled(_COUNT, re.IGNORECASE).search(text, start, end):
+                return _line_at(text, word.start())
+    return ""
+
+
+def _beside_a_number(stem: str) -> str:
+    after_count = rf"(?<=[1-9] .{stem})|(?<=\d0 .{stem})"
+    after_noun = rf"(?<=(?i:[tcke]s|st|ec|ck|se|le|on|te|io|ns|os|as|ve) .{stem})"
+    before_count = r"(?=[\w ]{0,12}[\"']? ?[:= ] *+[\"']?[1-9])"
+    return f"{stem}(?:{after_count}|{after_noun}|{before_count})"
+
+
+def _line_at(text: str, position: int) -> str:
+    end = text.find("\n", position)
+    return one_line(text[text.rfind("\n", 0, position) + 1 : end if end >= 0 else None])
