@@ -1,0 +1,93 @@
+"""What evaluation needs of bober.config.json."""
+
+from typing import Any
+
+from pydantic import Field, field_validator
+
+from loopjudge.evaluators.sprint.lenient import Lenient, word
+
+BUILT_IN = ("build", "typecheck", "lint", "unit-test", "playwright", "api-check")
+SUITES = ("unit-test", "playwright")
+
+_TIMEOUT_SECONDS = {"build": 60, "typecheck": 60, "lint": 60, "unit-test": 60, "api-check": 10}
+_OTHER_TIMEOUT_SECONDS = 120
+
+
+class Endpoint(Lenient):
+    method: str = "GET"
+    path: str
+    expected_status: int = 200
+    body: Any = None
+    headers: dict[str, str] = {}
+
+
+class Options(Lenient):
+    """The keys of a strategy's `config` that the built-in types read."""
+
+    timeout: float | None = Field(default=None, gt=0, allow_inf_nan=False)
+    base_url: str = "http://localhost:3000"
+    endpoints: list[Endpoint] = []
+
+
+class Strategy(Lenient):
+    bare_field = "type"
+
+    type: str
+    required: bool = True
+    command: str | None = None
+    label: str | None = None
+    plugin: str | None = None
+    config: dict[str, Any] = {}
+
+    @field_validator("config")
+    @classmethod
+    def _holds_options(cls, config: dict[str, Any]) -> dict[str, Any]:
+        Options.model_validate(config)
+        return config
+
+    @property
+    def options(self) -> Options:
+        return Options.model_validate(self.config)
+
+    @property
+    def timeout_seconds(self) -> float:
+        if (timeout_ms := self.options.timeout) is not None:
+            return timeout_ms / 1000
+        return _TIMEOUT_SECONDS.get(self.kind, _OTHER_TIMEOUT_SECONDS)
+
+    @property
+    def kind(self) -> str:
+        return word(self.type)
+
+    @property
+    def name(self) -> str:
+        return self.type if self.kind in BUILT_IN else self.label or self.type
+
+
+class Panel(Lenient):
+    enabled: bool = False
+    lenses: list[str] = []
+    max_concurrent: int = Field(default=4, ge=1)
+
+    @property
+    def sits(self) -> bool:
+        return self.enabled and len(self.lenses) >= 2
+
+
+class Evaluator(Lenient):
+    strategies: list[Strategy] = []
+    max_iterations: int = 3
+    plugins: list[str] = []
+    panel: Panel = Field(default_factory=Panel)
+
+
+class Commands(Lenient):
+    build: str | None = None
+    typecheck: str | None = None
+    lint: str | None = None
+    test: str | None = None
+
+
+class BoberConfig(Lenient):
+    commands: Commands = Field(default_factory=Commands)
+    evaluator: Evaluator = Field(default_factory=Evaluator)

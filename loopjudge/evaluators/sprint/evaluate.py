@@ -1,0 +1,133 @@
+"""One evaluation: read, run, judge, write."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from loopjudge.errors import InputError, LoopjudgeError, MissingInputError
+from loopjudge.evaluators.sprint import criteria, grading
+from loopjudge.evaluators.sprint.checkout import Checkout, read_checkout
+from loopjudge.evaluators.sprint.choose import Target, read_target
+from loopjudge.evaluators.sprint.config import BoberConfig, Panel
+from loopjudge.evaluators.sprint.contracts import Contract, Sprint
+from loopjudge.evaluators.sprint.earlier import Earlier
+from loopjudge.evaluators.sprint.judge import Seen, judge
+from loopjudge.evaluators.sprint.opinions import Opinions
+from loopjudge.evaluators.sprint.plugins import PluginContext
+from loopjudge.evaluators.sprint.results import CriterionResult, EvalResult, StrategyResult
+from loopjudge.evaluators.sprint.strategies import run_strategies
+from loopjudge.evaluators.sprint.workspace import Workspace, read_contract, read_plan
+from loopjudge.evaluators.sprint.write import write_result
+from loopjudge.root import WORK
+from loopjudge.system import files
+from loopjudge.system.grader import Grader
+from loopjudge.system.lock import locked
+
+
+class Evaluation(NamedTuple):
+    title: str
+    checkout: Checkout
+    result: EvalResult
+    notes: list[str]
+
+
+def evaluate(
+    root: Path, contract_id: str | None = None, grader: Grader | None = None
+) -> Evaluation:
+    """Judge the sprint and save the result. If there is no verdict, nothing is saved."""
+    workspace = Workspace(root)
+    config = workspace.read_config()
+    target = read_target(workspace, contract_id)
+    if config.evaluator.panel.sits and grader is None:
+        raise MissingInputError(
+            "`evaluator.panel` is enabled, and its lenses can give no verdicts without a grader; "
+            "pass --grader CMD, set `[grader] command`, or disable the panel"
+        )
+    checkout = read_checkout(root)
+    context = PluginContext(
+        config.evaluator.plugins, workspace.config_path(), target.path, checkout.uncommitted or []
+    )
+    strategies = run_strategies(root, config, target.contract, context)
+    seen = _decide(workspace, target.contract, strategies, grader, config.evaluator.panel)
+    result, notes = _save(workspace, target, seen)
+    notes += _remarks(workspace, config, grader, result)
+    return Evaluation(target.contract.title, checkout, result, notes)
+
+
+def _decide(
+    workspace: Workspace,
+    contract: Contract,
+    strategies: list[StrategyResult],
+    grader: Grader | None,
+    panel: Panel,
+) -> Seen:
+    decided = [(each, criteria.decide(each, strategies)) for each in contract.success_criteria]
+    undecided = [criterion for criterion, result in decided if result is None]
+    checks: list[StrategyResult | CriterionResult] = [*strategies]
+    checks += [result for _, result in decided if result]
+    holds = all(check.result == "pass" for check in checks if check.required)
+    # A review of the principles alone is not worth its price while the checks still fail.
+    if grader and (undecided or panel.sits or (holds and workspace.read_principles())):
+        material = grading.read_material(workspace, contract, undecided, strategies)
+        opinions = grading.ask(grader, material, undecided, panel)
+    else:
+        opinions = Opinions([criteria.without_grader(each, strategies) for each in undecided])
+    graded = iter(opinions.criteria)
+    results = [result or next(graded) for _, result in decided]
+    return Seen(strategies, results, opinions.concerns, opinions.lens_verdicts)
+
+
+def _save(workspace: Workspace, judged: Target, seen: Seen) -> tuple[EvalResult, list[str]]:
+    """Under the lock, read again whatever another run may have changed meanwhile."""
+    work = workspace.root / WORK
+    if not (work / ".gitignore").exists():
+        files.write_atomic(work / ".gitignore", "*\n", flush=False)
+    with locked(work / "sprint.lock"):
+        contract = read_contract(judged.path).model_copy(
+            update={"spec_id": judged.contract.spec_id}
+        )
+        if contract.success_criteria != judged.contract.success_criteria:
+            raise LoopjudgeError(
+                f"{judged.path}: its criteria changed during the evaluation. "
+                "No verdict was saved; try again."
+            )
+        sprints, notes = _read_sprints(workspace, judged)
+        result = judge(
+            contract,
+            seen,
+            _read_earlier(workspace, contract, sprints),
+            workspace.next_iteration(contract.contract_id),
+            f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}",
+        )
+        target = judged._replace(contract=contract)
+        return result, write_result(workspace, target, sprints, result) + notes
+
+
+def _read_sprints(workspace: Workspace, target: Target) -> tuple[list[Sprint], list[str]]:
+    """Another sprint's broken contract costs this one nothing, but leaves the plan open."""
+    try:
+        return workspace.read_sprints(read_plan(target.plan_path)) if target.plan_path else [], []
+    except InputError as error:
+        return [], [f"The plan was left as it is: {error}"]
+
+
+def _read_earlier(
+    workspace: Workspace, contract: Contract, sprints: Sequence[Sprint]
+) -> Earlier | None:
+    """The contract's last result; for its first, that of the nearest sprint before it."""
+    ids = [sprint.contract_id for sprint in sprints]
+    before = ids[: ids.index(contract.contract_id)] if contract.contract_id in ids else []
+    results = map(workspace.read_last_result, [contract.contract_id, *reversed(before)])
+    return next(filter(None, results), None)
+
+
+def _remarks(
+    workspace: Workspace, config: BoberConfig, grader: Grader | None, result: EvalResult
+) -> list[str]:
+    remarks = []
+    if grader is None and (workspace.folder / "principles.md").is_file():
+        remarks.append("The principles were not reviewed: that takes a grader.")
+    if not result.passed and result.iteration >= (limit := config.evaluator.max_iterations):
+        remarks.append(f"This sprint has used up `evaluator.maxIterations` ({limit}).")
+    return remarks

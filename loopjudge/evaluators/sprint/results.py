@@ -1,0 +1,108 @@
+"""The result file."""
+
+from typing import Any, Literal
+
+from pydantic import ConfigDict, Field
+from pydantic.alias_generators import to_camel
+
+from loopjudge.frozen import Frozen
+
+Outcome = Literal["pass", "fail", "skipped"]
+Priority = Literal["critical", "high", "medium", "low"]
+Category = Literal["bug", "missing-feature", "regression", "quality", "performance"]
+Severity = Literal["critical", "major", "minor"]
+
+_CAMEL = ConfigDict(alias_generator=to_camel, populate_by_name=True)
+
+
+class StrategyResult(Frozen):
+    model_config = _CAMEL
+
+    strategy: str
+    required: bool
+    result: Outcome
+    output: str = ""
+    details: str
+    tests_executed: int | None = None
+    # What only judging needs.
+    kind: str = Field(exclude=True)
+    command: str | None = Field(default=None, exclude=True)
+    faults: dict[str, str] = Field(default={}, exclude=True)
+    """What failed within it, by stable id: tests or requests, each with its error."""
+    checked_nothing: bool = Field(default=False, exclude=True)
+
+
+class CriterionResult(Frozen):
+    model_config = _CAMEL
+
+    criterion_id: str
+    description: str
+    required: bool
+    result: Outcome
+    evidence: str
+    feedback: str = ""
+    rests_on: list[StrategyResult] = Field(default=[], exclude=True)
+    basis: str = Field(exclude=True)
+    """The evidence in a few words, for the report's table."""
+
+
+class Regression(Frozen):
+    description: str
+    evidence: str
+    severity: Severity
+
+
+class Feedback(Frozen):
+    priority: Priority
+    category: Category
+    file: str | None = None
+    line: int | str | None = None
+    description: str
+    expected: str = ""
+    reproduction: str = ""
+
+
+class LensVerdict(Frozen):
+    lens: str
+    passed: bool
+    summary: str
+
+
+class Score(Frozen):
+    model_config = _CAMEL
+
+    criteria_total: int
+    criteria_passed: int
+    criteria_failed: int
+    criteria_skipped: int
+    required_passed: int
+    required_failed: int
+    required_total: int
+
+
+class EvalResult(Frozen):
+    model_config = _CAMEL
+
+    eval_id: str
+    contract_id: str
+    spec_id: str
+    timestamp: str
+    iteration: int
+    overall_result: Literal["pass", "fail"]
+    score: Score
+    strategy_results: list[StrategyResult]
+    criteria_results: list[CriterionResult]
+    regressions: list[Regression]
+    generator_feedback: list[Feedback]
+    summary: str
+    evaluator: Literal["panel"] | None = None
+    lens_verdicts: list[LensVerdict] | None = None
+    concerns: list[Feedback] = Field(default=[], exclude=True)
+    """The part of `generator_feedback` that the grader volunteered."""
+
+    @property
+    def passed(self) -> bool:
+        return self.overall_result == "pass"
+
+    def as_json(self) -> dict[str, Any]:
+        return self.model_dump(by_alias=True, exclude_none=True)
