@@ -1,0 +1,49 @@
+"""`loopjudge eval app`."""
+
+from typing import Annotated, Literal
+
+import typer
+
+from loopjudge.cli import output
+from loopjudge.cli.options import Decide, Dir, GraderCommand, Jq, Json, choose_grader, project_root
+
+
+def command(
+    group: Annotated[
+        str, typer.Argument(metavar="GROUP", help="The contract sprint-contracts/GROUP.json.")
+    ],
+    mode: Annotated[
+        Literal["full", "lean"] | None,
+        typer.Option(
+            case_sensitive=False,
+            help="Lean skips design, and only warns about accessibility and the SLO.",
+        ),
+    ] = None,
+    grader: GraderCommand = None,
+    decide: Decide = False,
+    directory: Dir = None,
+    as_json: Json = False,
+    jq: Jq = None,
+) -> None:
+    """Check a running application against a sprint contract.
+
+    Updates features.json and writes specs/reviews/evaluator-report.md.
+    Exits 0 for PASS, 10 for FAIL, and 3 when the contract or project-manifest.json is missing.
+
+    \b
+    Example:
+      loopjudge eval app A --mode lean
+    """
+    from loopjudge.config import read_config
+    from loopjudge.evaluators.app import report
+    from loopjudge.evaluators.app.evaluate import evaluate
+    from loopjudge.evaluators.app.project import MANIFEST, read_project
+    from loopjudge.evaluators.app.write import write_evaluation
+
+    root = project_root(directory, MANIFEST)
+    config = read_config(root)
+    chosen = choose_grader(root, config, grader)
+    evaluation = evaluate(read_project(root, group, mode, config.app, chosen))
+    write_evaluation(evaluation)
+    output.show(report.render_data(evaluation), report.render_text(evaluation), as_json, jq)
+    raise typer.Exit(output.EXIT_FAIL if evaluation.failure else 0)

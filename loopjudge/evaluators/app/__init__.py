@@ -1,0 +1,1 @@
+"""`eval app`: a running application, judged against its sprint contract."""

@@ -1,0 +1,220 @@
+"""sprint-contracts/{group}.json, in the documented shape and in those that real projects use."""
+
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field, StringConstraints
+
+from loopjudge.evaluators.app.foreign import (
+    Foreign,
+    Name,
+    Names,
+    Number,
+    Texts,
+    Word,
+    Words,
+    as_list,
+    spelt,
+)
+
+Method = Annotated[
+    str, StringConstraints(strip_whitespace=True, to_upper=True, pattern=r"^\s*[A-Za-z]+\s*$")
+]
+Status = Annotated[int, Field(ge=100, le=599)]
+
+
+def _among(*known: str) -> AfterValidator:
+    """A mistyped level would block nothing."""
+
+    def check(words: list[str]) -> list[str]:
+        if unknown := [word for word in words if word not in known]:
+            raise ValueError(f"`{unknown[0]}` is none of {', '.join(known)}")
+        return words
+
+    return AfterValidator(check)
+
+
+class Traced(Foreign):
+    id: Name = ""
+    matrix_ids: Names = []
+
+
+class Request(Traced):
+    method: Method = "GET"
+    path: Name = Field(validation_alias=AliasChoices("path", "endpoint", "url"))
+    headers: dict[str, str] = {}
+    body: Any = None
+
+    @classmethod
+    def reshape(cls, data: Any) -> Any:
+        """`"endpoint": "POST /items"` names its method."""
+        if isinstance(data, dict) and isinstance(endpoint := data.get("endpoint"), str):
+            method, _, path = endpoint.strip().partition(" ")
+            if method.isalpha() and path:
+                return {"method": method, **data, "endpoint": path}
+        return data
+
+    @property
+    def title(self) -> str:
+        return f"{self.method} {self.path}"
+
+
+class ApiCheck(Request):
+    expected_status: Status | None = None
+    expected_body: Any = None
+    expected_body_contains: Texts = []
+    expected_body_keys: Names = []
+    expected_headers: dict[str, str] = {}
+    schema_ref: Name = ""
+
+    @classmethod
+    def reshape(cls, data: Any) -> Any:
+        """`expect.status` is `expected_status`, and so on."""
+        data = super().reshape(data)
+        if not isinstance(data, dict):
+            return data
+        if not isinstance(expect := data.pop("expect", {}), dict):
+            return {**data, "expected": expect}
+        if "body_contains" in data:
+            expect = {"body_contains": data.pop("body_contains"), **expect}
+        for key, value in spelt(expect).items():
+            name = key if key == "schema_ref" else f"expected_{key}"
+            if data.setdefault(name, value) != value:
+                raise ValueError(f"`expect.{key}` contradicts `{name}`")
+        return data
+
+
+class PerformanceCheck(Request):
+    max_response_time_ms: Number | None = None
+    regression_threshold_pct: Number | None = None
+
+
+class Step(Foreign):
+    action: str = ""
+    selector: Name = ""
+    value: str | None = None
+    assertion: Name = ""
+
+    @classmethod
+    def reshape(cls, data: Any) -> Any:
+        if isinstance(data, dict) and "url" in data:
+            return {"value": data.pop("url"), **data}
+        return {"action": data} if isinstance(data, str) else data
+
+
+class BrowserCheck(Traced):
+    description: str = ""
+    url: Name = ""
+    steps: Annotated[list[Step], BeforeValidator(as_list)] = []
+
+    @classmethod
+    def reshape(cls, data: Any) -> Any:
+        """Assertions that stand beside the steps come after them."""
+        if isinstance(data, dict):
+            for key in ("assertion", "assertions", "expected", "expect"):
+                claims = _listed(data.pop(key, []))
+                closing = [
+                    claim if isinstance(claim, dict) else {"action": "assert", "assertion": claim}
+                    for claim in claims
+                ]
+                data["steps"] = _listed(data.get("steps", [])) + closing
+        return {"description": data} if isinstance(data, str) else data
+
+
+class AccessibilityCheck(Traced):
+    required: bool = False
+    block_impacts: Annotated[Words, _among("minor", "moderate", "serious", "critical")] = [
+        "serious",
+        "critical",
+    ]
+    urls: Names = []
+
+
+class SecurityCheck(Traced):
+    required: bool = True
+    block_severities: Annotated[Words, _among("critical", "high", "medium", "low", "info")] = [
+        "critical",
+        "high",
+    ]
+
+
+class DesignCheck(Traced):
+    name: Word = Field(default="", validation_alias=AliasChoices("name", "criterion", "id"))
+    required: bool = True
+    min_score: Number | None = None
+
+    @classmethod
+    def reshape(cls, data: Any) -> Any:
+        return {"name": data} if isinstance(data, str) else data
+
+
+class Architecture(Traced):
+    files_must_exist: Names = []
+
+    @classmethod
+    def reshape(cls, data: Any) -> Any:
+        if isinstance(data, list):
+            return {f"rule_{number}": rule for number, rule in enumerate(data, 1)}
+        return data
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def _checks(value: Any) -> list[Any]:
+    return [] if value == {} else _listed(value)
+
+
+def _criteria(value: Any) -> Any:
+    """`{"craft": {...}}` and `{"craft": 7}` as a list. Notes beside the criteria are left out."""
+    if not isinstance(value, dict):
+        return value
+    criteria = []
+    for name, rule in spelt(value).items():
+        if isinstance(rule, dict):
+            criteria.append({**rule, "name": name})
+        elif str(rule).replace(".", "", 1).isdecimal():
+            criteria.append({"name": name, "min_score": rule})
+    return criteria
+
+
+class Contract(Foreign):
+    stories: Names = []
+    features: Names = []
+    api_checks: Annotated[list[ApiCheck], BeforeValidator(_checks)] = []
+    playwright_checks: Annotated[list[BrowserCheck], BeforeValidator(_checks)] = []
+    accessibility_checks: Annotated[list[AccessibilityCheck], BeforeValidator(_listed)] = []
+    design_checks: Annotated[list[DesignCheck], BeforeValidator(_criteria)] = []
+    performance_checks: Annotated[list[PerformanceCheck], BeforeValidator(_checks)] = []
+    security_checks: Annotated[list[SecurityCheck], BeforeValidator(_checks)] = []
+    architecture_checks: Architecture = Field(default_factory=Architecture)
+
+    @classmethod
+    def reshape(cls, data: Any) -> Any:
+        """Checks stand under `contract`, at the top level, or in both places."""
+        if not isinstance(data, dict):
+            return data
+        nested = data.pop("contract", {})
+        if not isinstance(nested, dict):
+            raise ValueError("`contract` must be an object")
+        return _merged(spelt(nested), data)
+
+    @property
+    def needs_app(self) -> bool:
+        live = (self.api_checks, self.playwright_checks, self.performance_checks)
+        return any((*live, self.accessibility_checks, self.design_checks))
+
+    @property
+    def unknown_checks(self) -> list[str]:
+        """The keys of checks that we cannot run, such as `unit_test_checks`."""
+        extra = self.model_extra or {}
+        return [key for key in extra if key.endswith(("check", "checks")) and extra[key]]
+
+
+def _merged(first: Any, second: Any) -> Any:
+    if isinstance(first, dict) and isinstance(second, dict):
+        shared = {key: _merged(first[key], second[key]) for key in first.keys() & second.keys()}
+        return {**first, **second, **shared}
+    if isinstance(first, list) and isinstance(second, list):
+        return first + [item for item in second if item not in first]
+    return second if first in ([], {}) else first

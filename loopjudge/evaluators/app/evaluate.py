@@ -1,0 +1,109 @@
+"""Running every layer in order. Nothing is written here but what a reviewer's command makes."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from typing import Any
+
+from loopjudge.evaluators.app import api, latency, ui
+from loopjudge.evaluators.app.architecture import check_architecture
+from loopjudge.evaluators.app.design import check_design
+from loopjudge.evaluators.app.health import check_health
+from loopjudge.evaluators.app.matrix import judge_matrix
+from loopjudge.evaluators.app.outcome import Outcome, Section, distinct, first_failure
+from loopjudge.evaluators.app.placeholders import Values
+from loopjudge.evaluators.app.project import REPORT, Project
+from loopjudge.evaluators.app.ratchet import Timing
+from loopjudge.evaluators.app.security import check_security
+from loopjudge.evaluators.app.slo import check_slo
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    project: Project
+    outcomes: list[Outcome]
+    timings: dict[str, Timing] = field(default_factory=dict)
+    slo_verdict: dict[str, Any] | None = None
+    matrix_verdict: dict[str, Any] | None = None
+    timestamp: str = ""
+
+    @property
+    def failure(self) -> Outcome | None:
+        return first_failure(self.outcomes)
+
+    @property
+    def verdict(self) -> str:
+        return "FAIL" if self.failure else "PASS"
+
+
+def evaluate(project: Project) -> Evaluation:
+    health = check_health(project)
+    if health.status == "PASS":
+        evaluation = _evaluate_live(project, health)
+    else:
+        offline = [*check_architecture(project), *check_security(project)]
+        evaluation = Evaluation(project, [health, *_not_run(project), *offline])
+    evaluation = _with_matrix(evaluation)
+    now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    outcomes = [_masked(outcome, project.values) for outcome in distinct(evaluation.outcomes)]
+    return replace(evaluation, outcomes=outcomes, timestamp=now)
+
+
+def _masked(outcome: Outcome, values: Values) -> Outcome:
+    evidence = [values.masked(line) for line in outcome.evidence]
+    return outcome._replace(detail=values.masked(outcome.detail), evidence=evidence)
+
+
+def _evaluate_live(project: Project, health: Outcome) -> Evaluation:
+    exchanges, values = api.run_api_checks(project)
+    outcomes = [health, *(exchange.outcome for exchange in exchanges)]
+    outcomes += ui.check_ui(project, values)
+    outcomes += check_design(project)
+    outcomes += check_architecture(project)
+    outcomes += check_security(project)
+    measured = latency.measure(project, exchanges, values)
+    outcomes += measured.outcomes
+    if project.baseline is None and measured.timings:
+        detail = "No baseline existed, so one is recorded; the ratchet holds from the next run"
+        outcomes.append(Outcome("performance", "performance", "baseline", "WARN", detail))
+    slo = check_slo(project)
+    return Evaluation(project, outcomes + slo.outcomes, measured.timings, slo.verdict)
+
+
+def _not_run(project: Project) -> Iterator[Outcome]:
+    contract, reason = project.contract, "not run: the application is down"
+    yield from (api.api_outcome(check, "SKIP", reason) for check in contract.api_checks)
+    yield from (ui.flow_outcome(check, "SKIP", reason) for check in contract.playwright_checks)
+    layers: list[tuple[Section, str, object]] = [
+        ("playwright", "accessibility", contract.accessibility_checks),
+        ("design", "design", contract.design_checks),
+        ("performance", "performance", contract.api_checks or contract.performance_checks),
+    ]
+    for section, layer, checks in layers:
+        if checks:
+            yield Outcome(section, layer, layer, "SKIP", f"{layer.title()} checks {reason}")
+
+
+def _with_matrix(evaluation: Evaluation) -> Evaluation:
+    project = evaluation.project
+    if project.matrix is None:
+        return evaluation
+    modified = _read_times(project, project.matrix.paths(project.group))
+    passed = evaluation.failure is None
+    outcomes, verdict = judge_matrix(
+        project.matrix, project.contract, project.group, modified, passed
+    )
+    return replace(evaluation, outcomes=evaluation.outcomes + outcomes, matrix_verdict=verdict)
+
+
+def _read_times(project: Project, names: set[str]) -> dict[str, float]:
+    """When each file was last changed. The report is about to be written, so it is the newest."""
+    modified: dict[str, float] = {}
+    for name in names:
+        path = project.root / name.replace("\\", "/").lstrip("/")
+        with suppress(OSError, ValueError):
+            is_report = path == project.root / REPORT
+            modified[name] = math.inf if is_report else path.stat().st_mtime_ns
+    return modified
