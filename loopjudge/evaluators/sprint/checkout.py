@@ -36,13 +36,16 @@ def read_code(root: Path, since: datetime | None, mentions: str) -> dict[str, ob
     """The sprint's diff, the files named in `mentions` or changed, and a digest of all code."""
     code = tree.list_files(root, may_cache=False)
     names = sorted(name for name in code if not Path(name).name.startswith(".env"))
-    diff, changed = _read_changes(root, since)
+    # Generators commit as they go, so the sprint begins at the last commit before `since`.
+    base = since and git.ask(root, "rev-list", "-1", f"--before={since.isoformat()}", "HEAD", "--")
+    diff, changed = _read_changes(root, base or "HEAD")
     words = {word.rstrip(".").removeprefix("./") for word in re.findall(r"[\w./@+-]+", mentions)}
     named = [name for name in names if name in words or Path(name).name in words]
     visible = [name for name in names if "/." not in f"/{name}"]
+    touched = [name for name in visible if name in changed]
     # Where nothing says what the sprint touched, any file may matter.
-    others = [name for name in visible if name in changed] or visible
-    texts, omitted = _read_texts(root, dict.fromkeys(named + others))
+    others = [] if base and touched else visible
+    texts, omitted = _read_texts(root, dict.fromkeys(named + touched + others))
     if len(diff) > _MAX_DIFF_CHARACTERS:
         omitted.insert(0, "the end of the diff")
     return {
@@ -53,10 +56,8 @@ def read_code(root: Path, since: datetime | None, mentions: str) -> dict[str, ob
     }
 
 
-def _read_changes(root: Path, since: datetime | None) -> tuple[str, set[str]]:
-    """Generators commit as they go, so the sprint begins at the last commit before `since`."""
-    base = since and git.ask(root, "rev-list", "-1", f"--before={since.isoformat()}", "HEAD", "--")
-    diff = ("diff", "--relative", "--no-color", "--no-ext-diff", "--no-textconv", base or "HEAD")
+def _read_changes(root: Path, base: str) -> tuple[str, set[str]]:
+    diff = ("diff", "--relative", "--no-color", "--no-ext-diff", "--no-textconv", base)
     changed = git.Question(root, *diff, "--name-only", "-z", *_ONLY_CODE).records()
     new = git.Question(root, "ls-files", "-z", "--others", "--exclude-standard").records()
     return git.ask(root, *diff, *_ONLY_CODE) or "", {*(changed or ()), *(new or ())}

@@ -52,7 +52,7 @@ def mark_plan(text: str, spec_id: str, sprints: int) -> str:
 
 
 def _lines(text: str) -> list[str]:
-    return re.split(r"(?<=\n)", text)
+    return re.split(r"(?<=\n)|(?<=\r)(?!\n)", text)
 
 
 def _with_status(match: re.Match[str], status: str) -> str:
@@ -82,7 +82,7 @@ def _plan_lines(lines: list[str], spec_id: str) -> Iterator[int]:
         lists_sprints = True
         for place in section:
             if lines[place].startswith("###"):
-                lists_sprints = "sprint" in lines[place].lower()
+                lists_sprints = bool(re.search("sprint|breakdown", lines[place], re.I))
             elif lists_sprints:
                 yield place
 

@@ -14,6 +14,7 @@ PLAN = "## Plan: Export\n- Spec: spec-a\n"
     "text",
     [
         PLAN + "### Sprint Breakdown\n1. [completed] A\n2. [<proposed>] B [proposed] -- note\n",
+        PLAN.replace("\n", "\r") + "### Breakdown\r1. [completed] A\r2. [<proposed>] B\r",
         PLAN + "12. [proposed] L\n2.   [<In Progress>] B",
         "## Active Run: spec-a — resumed\n2. [<in-progress>] Sprint 2: B\n",
         "## Plan: X\n- **Spec:** `spec-a` (v2)\n2) **[<proposed>]** B\n",
