@@ -21,7 +21,8 @@ _ANNOTATIONS = {"title", "description", "$schema", "$id", "$comment"}
 def schema_fault(document: Any, name: str, body: Any) -> str | None:
     """Why the body does not fit the schema of that name, or why that cannot be known."""
     is_openapi_3_0 = str(document.get("openapi")).startswith("3.0")
-    kind = Draft4Validator if is_openapi_3_0 else validator_for(document, Draft202012Validator)
+    draft = {"$schema": str(document.get("$schema"))}
+    kind = Draft4Validator if is_openapi_3_0 else validator_for(draft, Draft202012Validator)
     keys, schema = _find(document, name)
     if not _is_schema(schema, kind):
         return f"the schema file has no schema `{name}`"
@@ -36,7 +37,7 @@ def schema_fault(document: Any, name: str, body: Any) -> str | None:
         return f"the schema `{name}` is not valid: {one_line(error.message)}"
     except RecursionError:
         return f"the schema `{name}` refers to itself without end"
-    except (UnknownType, re.error, TypeError, AttributeError):
+    except (UnknownType, re.error, TypeError, ValueError, AttributeError, ArithmeticError):
         return f"the schema `{name}` refers to a schema that is not valid"
 
 
