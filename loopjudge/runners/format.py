@@ -1,13 +1,16 @@
 """How a runner's output is described to the scanner."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import islice, takewhile
 from typing import Any, NamedTuple
 
 from loopjudge.runners.tally import Tally
 
 SIGHT_CHARS = 16_384
 """How far a parser can see before and after its line."""
+EXCEPTION = r"\s*+((?:[\w.$]{0,80}(?:Error|Exception)\b[^:]{0,40}|error): .*)"
+"""A line that states an error, in most languages."""
 
 
 class Line:
@@ -45,26 +48,38 @@ class Line:
             yield window[start + 1 : end]
             end = start
 
+    @property
+    def previous(self) -> str | None:
+        """None where the log begins with this line."""
+        return next(self.before(1), None)
+
+    @property
+    def next(self) -> str:
+        return next(self.after(1), "")
+
     def find_after(self, pattern: str, limit: int = 60) -> str:
-        """From the next line that begins with the pattern: its last group, else the line."""
-        return _first(pattern, self.after(limit))
+        return first(pattern, self.after(limit))
 
     def find_before(self, pattern: str, limit: int = 60) -> str:
-        return _first(pattern, self.before(limit))
+        return first(pattern, self.before(limit))
+
+    def until(self, pattern: str, limit: int = 60) -> list[str]:
+        """The lines that follow, up to one that begins with the pattern."""
+        stops = re.compile(pattern).match
+        return list(takewhile(lambda text: not stops(text), self.after(limit)))
 
     def message(self, until: str, skip: int = 0) -> str:
         """The next few lines of text as one, up to a line that begins with `until`."""
-        stops = re.compile(until).match
-        lines: list[str] = []
-        for text in list(self.after(14 + skip))[skip:]:
-            if stops(text) or len(lines) == 4:
-                break
-            if text.strip():
-                lines.append(text.strip())
-        return " ".join(lines)
+        return joined(self.until(until, 14 + skip)[skip:])
 
 
-def _first(pattern: str, lines: Iterator[str]) -> str:
+def joined(lines: Iterable[str]) -> str:
+    """The first few lines of an error, as one."""
+    return " ".join(islice(filter(None, map(str.strip, lines)), 4))
+
+
+def first(pattern: str, lines: Iterable[str]) -> str:
+    """From the first line that begins with the pattern: its last group, else the line."""
     for match in filter(None, map(re.compile(pattern).match, lines)):
         return match[match.lastindex] if match.lastindex else match.string
     return ""

@@ -15,7 +15,7 @@ def add_up(tallies: Sequence[Tally], cause: str = "") -> TestRun:
     errors = dict(islice(((test, error) for test, error in failures.items() if error), MAX_ERRORS))
     skips = dict.fromkeys(test for t in tallies for test in t.skips if test not in failures)
     causes = [*errors.values(), *(tally.cause for tally in tallies), cause]
-    executed = [tally.executed for tally in tallies]
+    has_total = not any(tally.lacks_total for tally in tallies)
     is_counted = not any(tally.passed_uncounted for tally in tallies)
     return TestRun(
         runner="+".join(dict.fromkeys(tally.runner for tally in tallies)),
@@ -23,7 +23,7 @@ def add_up(tallies: Sequence[Tally], cause: str = "") -> TestRun:
         passed=_sum(tally.passed for tally in tallies) if is_counted else None,
         failed=_sum(tally.failed for tally in tallies),
         skipped=_sum(tally.skipped for tally in tallies) if is_counted else None,
-        executed=None if None in executed else _sum(executed),
+        executed=_sum(tally.executed for tally in tallies) if has_total else None,
         failed_tests=list(failures),
         skipped_tests=list(skips)[:MAX_IDS],
         load_errors=[test for test in failures if any(test in t.load_errors for t in tallies)],

@@ -18,35 +18,63 @@ class Tally:
         self.passed: int | None = None
         self.failed: int | None = None
         self.skipped: int | None = None
-        self.executed: int | None = 0
+        self.executed: int | None = None
         self.failures: dict[str, str] = {}
         self.load_errors: set[str] = set()
         self.skips: dict[str, None] = {}
         self.cause = ""
         """An error that belongs to no one test."""
+        self.summaries = 0
         self.spoke = False
         self.red = False
         self.cut = False
-        """An earlier run never reached its summary."""
+        """A run never reached its summary."""
         self.interrupted = False
+        """A run has a summary, but not of all its tests."""
         self.passed_uncounted = False
+        self.lacks_total = False
+        self._reset()
+
+    def _reset(self) -> None:
+        """Forget what is known only of the run in progress."""
         self.running = False
         self.has_header = False
+        self.encloses = False
+        self.is_doubtful = False
+        """Its lines may as well be what another runner's tests print."""
         self.seen_passing = 0
-        """Of the run in progress, like the three below."""
         self.seen_skipped = 0
-        self.suspects: dict[str, str] = {}
+        self.unloaded = 0
+        """Load errors, which many runners count as failed tests."""
         self.seen_failing = False
+        self.suspects: dict[str, str] = {}
+        self._glimpses: dict[str, str] = {}
 
     def begin(self) -> None:
-        """A runner's opening line: whatever ran before it is over."""
+        """A runner's opening line: whatever it ran before is over."""
         self.abandon()
-        self.progress()
+        self.enclose()
         self.has_header = True
+
+    def enclose(self) -> None:
+        """A run is under way, and up to its summary other runners' lines are what tests print."""
+        self.progress()
+        self.encloses = True
 
     def progress(self) -> None:
         """A run is under way, and owes a summary."""
         self.spoke = self.running = True
+
+    def glimpse(self, name: str, error: str = "") -> None:
+        """A failure as a progress line has it, for use if the run never names it properly."""
+        self.progress()
+        self.seen_failing = True
+        if len(self._glimpses) < MAX_ERRORS and name and not self._glimpses.get(name):
+            self._glimpses[name] = error
+
+    def forget_glimpses(self) -> None:
+        """The failures are named after the summary."""
+        self._glimpses = {}
 
     def fail(self, name: str, error: str = "") -> None:
         """A failed test. Its first error stays."""
@@ -63,6 +91,7 @@ class Tally:
         """A file or a package that did not load or compile. No summary makes up for it."""
         self.broke(error)
         if len(self.failures) < MAX_IDS and not self.failures.get(test := stable_id(name)):
+            self.unloaded += test not in self.failures
             self.failures[test] = one_line(error)
             self.load_errors.add(test)
 
@@ -86,20 +115,19 @@ class Tally:
     def finish(self, passed: int, failed: int, skipped: int, executed: int | None = None) -> None:
         """A summary. Unless told otherwise, what passed or failed was executed."""
         self._add(passed, failed, skipped)
-        if self.executed is not None:
-            self.executed += passed + failed if executed is None else max(executed, 0)
+        executed = passed + failed if executed is None else executed
+        self.executed = (self.executed or 0) + max(executed, 0)
+        self.summaries += 1
         if self.has_header and not failed:
             # We saw the whole run, so what looked like a failure was retried or printed by a test.
-            self.suspects, self.seen_failing = {}, False
+            self.suspects, self._glimpses, self.seen_failing = {}, {}, False
         self._end()
 
-    def finish_uncounted(self, *, passed: bool) -> None:
+    def finish_uncounted(self, *, passed: bool, failed: int = 0) -> None:
         """A summary that gives no total."""
         self.passed_uncounted |= passed
-        self.executed = None
-        if self.suspects:
-            self.failed = (self.failed or 0) + len(self.suspects)
-        self._end()
+        self.summaries += 1
+        self._end_without_total(failed)
 
     def abandon(self) -> None:
         """If a run is under way, it stops here, and the results in sight are all there are."""
@@ -107,8 +135,13 @@ class Tally:
             if self.seen_passing:
                 self._add(self.seen_passing, 0, self.seen_skipped)
             self.cut = True
-            self.finish_uncounted(passed=False)
-        self.seen_passing = 0
+            self._end_without_total(max(len(self.suspects), len(self._glimpses)))
+
+    def _end_without_total(self, failed: int) -> None:
+        if failed:
+            self.failed = (self.failed or 0) + failed
+        self.lacks_total = True
+        self._end()
 
     def _add(self, passed: int, failed: int, skipped: int) -> None:
         self.passed = (self.passed or 0) + max(passed, 0)
@@ -117,14 +150,15 @@ class Tally:
         self.red |= failed > 0
 
     def _end(self) -> None:
-        self.red |= self.seen_failing
+        if not self.suspects:
+            for name, error in self._glimpses.items():
+                self.fail(name, error)
         for test, error in self.suspects.items():
             if len(self.failures) < MAX_IDS and not self.failures.get(test):
                 self.failures[test] = error
         self.spoke = True
-        self.running = self.has_header = self.seen_failing = False
-        self.seen_passing = self.seen_skipped = 0
-        self.suspects = {}
+        self.red |= self.seen_failing
+        self._reset()
 
 
 class Counts(dict[str, int]):

@@ -1,5 +1,32 @@
 """The formats that are read, each in a module of its own."""
 
-from loopjudge.runners.formats import pytest, unittest
+from importlib import import_module
 
-FORMATS = (pytest.FORMAT, unittest.FORMAT)
+from loopjudge.runners.format import Format
+
+_MODULES = (
+    "pytest",
+    "unittest",
+    "jest",
+    "vitest",
+    "mocha",
+    "node",
+    "bun",
+    "playwright",
+    "go",
+    "go_json",
+    "cargo",
+    "nextest",
+    "rspec",
+    "minitest",
+    "phpunit",
+    "ctest",
+    "tap",
+    "prove",
+    "bats",
+    "maven",
+    "gradle",
+    "exunit",
+)
+
+FORMATS: tuple[Format, ...] = tuple(import_module(f"{__name__}.{name}").FORMAT for name in _MODULES)

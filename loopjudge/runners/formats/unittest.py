@@ -6,6 +6,7 @@ from loopjudge.runners.format import Format, Line
 from loopjudge.runners.tally import MAX_IDS, Counts, Tally
 
 _TEST = r"(\S++) \(([\w.<>]++)\)"
+_STARTED = r"\ntest\w*+ \(\w++\.[\w.]++\) \.\.\. "
 _FIXTURES = ("setUpClass", "tearDownClass", "setUpModule", "tearDownModule")
 
 
@@ -15,7 +16,7 @@ class _Parser:
         self.unloaded: set[str] = set()
 
     def failure(self, line: Line, name: str, owner: str) -> None:
-        if not next(line.before(1), "").startswith("====="):
+        if not (line.previous or "").startswith("====="):
             return
         self.tally.progress()
         error = _exception(line)
@@ -28,8 +29,8 @@ class _Parser:
 
     def verbose(self, line: Line, result: str) -> None:
         # A test with a docstring has its name on the line above.
-        named = re.match(_TEST, line.text) or re.match(_TEST + "$", next(line.before(1), ""))
-        if not named or "loader._FailedTest" in named[2]:
+        named = re.match(_TEST, line.text) or re.match(_TEST + "$", line.previous or "")
+        if not named or "." not in named[2] or "loader._FailedTest" in named[2]:
             return
         self.tally.progress()
         if result in ("FAIL", "ERROR", "unexpected success"):
@@ -38,8 +39,8 @@ class _Parser:
             self.tally.skip(_id(named[1], named[2]))
 
     def look_for_tests(self, text: str) -> None:
-        if not self.tally.running and ") ... " in text and re.search(rf"\n{_TEST} \.\.\. ", text):
-            self.tally.progress()
+        if not self.tally.encloses and ") ... " in text and re.search(_STARTED, text):
+            self.tally.enclose()
 
     def ran(self, line: Line, number: str) -> None:
         self.tally.progress()
@@ -54,8 +55,11 @@ class _Parser:
         is_named = self.tally.suspects or self.unloaded
         executed = int(number) - not_run - len(self.unloaded)
         passed = executed - (tests if is_named else failed)
-        if passed <= 0 and not failed and counts.of("skipped") > int(number):
-            passed = executed = 0
+        if passed <= 0 and not_run:
+            # So is each skipped subtest and class.
+            marks = line.find_before(r"[.sxuEF]+$", 2)
+            passed = max(self.tally.seen_passing, marks.count("."))
+            executed = max(executed, passed)
         self.tally.finish(passed, int(failed), counts.of("skipped"), executed)
         self.unloaded = set()
 
@@ -96,6 +100,6 @@ FORMAT = Format(
         f"... {word}": (rf".* \.\.\. ({word})", _Parser.verbose)
         for word in ("FAIL", "ERROR", "skipped", "expected failure")
     },
-    passes=("... ok\n",),
+    passes=(" ... ok",),
     between=_Parser.look_for_tests,
 )

@@ -1,0 +1,89 @@
+"""Finding the few lines of a log that concern a format.
+
+Python is slow by the line, so regular expressions and substring searches do the walking.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from itertools import groupby
+from operator import itemgetter
+
+from loopjudge.runners.format import Format, Handler
+
+Event = tuple[int, Format, Handler | None, Sequence[str]]
+"""The line feed before a line, whose line it is, its handler (None for a header), its groups."""
+
+
+def find_events(formats: Sequence[Format], window: str, start: int, end: int) -> list[Event]:
+    """The lines that the formats' rules match, in the order of the log."""
+    events: list[Event] = []
+    for form in formats:
+        events += _at_line_starts(form, window, start, end)
+        events += _within_lines(form, window, start, end)
+    return sorted(events, key=itemgetter(0))
+
+
+def signs_at_line_starts(signs: tuple[str, ...], window: str, start: int) -> set[str]:
+    beginnings = set(_any_of(signs).findall(window, start))
+    return {sign for sign in signs for each in beginnings if sign.startswith(each)}
+
+
+def _at_line_starts(form: Format, window: str, start: int, end: int) -> Iterator[Event]:
+    rules: dict[str, Handler | None] = {form.header: None} if form.header else {}
+    rules |= form.rules
+    if not rules:
+        return
+    handlers = list(rules.values())
+    pattern, by_last_group = _combined(tuple(rules))
+    for match in pattern.finditer(window, start):
+        if match.start() >= end:
+            break
+        last = match.lastindex or 0
+        number, first = by_last_group[last]
+        yield match.start(), form, handlers[number], match.groups("")[first : last - 1]
+
+
+def _within_lines(form: Format, window: str, start: int, end: int) -> Iterator[Event]:
+    for needle, (rule, handler) in form.within.items():
+        found = window.find(needle, start, end + 1)
+        while found >= 0:
+            position = window.rfind("\n", 0, found)
+            if line := _compiled(rule).match(window, position + 1):
+                yield position, form, handler, line.groups("")
+            found = window.find(needle, window.find("\n", found), end + 1)
+
+
+@cache
+def _compiled(rule: str) -> re.Pattern[str]:
+    return re.compile(rule, re.MULTILINE)
+
+
+@cache
+def _combined(rules: tuple[str, ...]) -> tuple[re.Pattern[str], dict[int, tuple[int, int]]]:
+    """One pattern for all rules; and by its last group, each rule's number and first group.
+
+    The group that tells a rule comes last, as `re` skips quickly only what begins with a literal.
+    """
+    branches = "|".join(f"{rule}(?P<r{number}>)" for number, rule in enumerate(rules))
+    pattern = _compiled(f"\n(?:{branches})")
+    lasts = sorted(pattern.groupindex.values())
+    return pattern, {last: (number, [0, *lasts][number]) for number, last in enumerate(lasts)}
+
+
+@cache
+def _any_of(signs: tuple[str, ...]) -> re.Pattern[str]:
+    tree = _tree(sign for sign in signs if sign[0] not in " 0123456789")
+    return re.compile(f"\n[ 0-9]*+({tree})")
+
+
+def _tree(words: Iterable[str]) -> str:
+    """A pattern for any of the words, which looks at each character once."""
+    ordered = sorted(set(words))
+    if not ordered or not ordered[0]:
+        return "" if ordered else "(?!)"
+    branches = [
+        re.escape(first) + _tree(word[1:] for word in group)
+        for first, group in groupby(ordered, itemgetter(0))
+    ]
+    return branches[0] if len(branches) == 1 else f"(?:{'|'.join(branches)})"

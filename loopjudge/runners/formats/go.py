@@ -1,0 +1,134 @@
+"""go test, plain and with -v. Each package is a run."""
+
+import re
+from collections.abc import Iterable
+from itertools import takewhile
+
+from loopjudge.runners.format import Format, Line, first, joined
+from loopjudge.runners.tally import MAX_ERRORS, MAX_IDS, Tally
+
+COMPILER_ERROR = r"\S+\.go:\d+:\d+: .*"
+
+
+def message(lines: Iterable[str]) -> str:
+    """What a test logged, without the labels that testify puts around it."""
+    return joined(text for text in lines if not re.match(r"\s*(?:Error Trace|Test):|--- ", text))
+
+
+class _Parser:
+    def __init__(self, tally: Tally) -> None:
+        self.tally = tally
+        self.reset()
+
+    def reset(self) -> None:
+        """Results wait for the line that names their package."""
+        self.failures: dict[str, str] = {}
+        self.skips: list[str] = []
+        self.failed = self.skipped = 0
+        self.is_verbose = False
+        self.crash = ""
+
+    def look_for_tests(self, text: str) -> None:
+        if not self.is_verbose and "\n=== RUN " in text:
+            self.is_verbose = True
+            self.tally.enclose()
+
+    def result(self, line: Line, word: str, name: str) -> None:
+        self.tally.enclose()
+        if word == "SKIP":
+            self.skipped += 1
+            self.skips += [name] * (len(self.skips) < MAX_IDS)
+            return
+        self.failed += 1
+        self.tally.seen_failing = True
+        self.failures.pop(name.rpartition("/")[0], None)  # A parent fails with its subtest.
+        if len(self.failures) < MAX_IDS:
+            self.failures[name] = _error(line, name) if self.failed <= MAX_ERRORS else ""
+
+    def panicked(self, line: Line) -> None:
+        self.crash = self.crash or line.text
+        if "test timed out" in line.text and (name := line.find_after(r"\t\t(\S+) \(", 2)):
+            self.failures[name] = line.text
+
+    def passed(self, _: Line, package: str, rest: str) -> None:
+        self.finish(package, passed="[no tests to run]" not in rest)
+
+    def package_failed(self, line: Line, package: str, stage: str) -> None:
+        self.tally.broke()
+        if stage:
+            self.tally.fail_to_load(package, _compiler_error(line, package))
+            return
+        if not self.failures:
+            self.tally.fail_to_load(package, self.crash or line.previous or "")
+        self.finish(package, passed=False)
+
+    def finish(self, package: str, *, passed: bool) -> None:
+        self.name_tests(f"{package}::")
+        if self.is_verbose:
+            self.tally.finish(self.tally.seen_passing, self.failed, self.skipped)
+        elif passed or self.tally.running:
+            self.tally.finish_uncounted(passed=passed, failed=self.failed)
+        self.tally.spoke = True
+        self.reset()
+
+    def name_tests(self, prefix: str) -> None:
+        for name, error in self.failures.items():
+            self.tally.fail(prefix + name, error or self.crash)
+        for name in self.skips:
+            self.tally.skip(prefix + name)
+
+    def no_tests(self, _: Line) -> None:
+        self.tally.spoke = True
+
+    def failed_overall(self, _: Line) -> None:
+        if self.tally.spoke:
+            self.tally.broke()
+
+    def build_error(self, line: Line, package: str) -> None:
+        if not self.tally.running and re.match(COMPILER_ERROR, line.next):
+            self.tally.fail_to_load(package.removesuffix("_test"), line.next)
+
+    def close(self, end: Line) -> None:
+        if not self.tally.spoke and end.find_before(r" *--- PASS: \S+ \(\d"):
+            self.tally.progress()
+        self.name_tests("")
+
+
+def _error(line: Line, name: str) -> str:
+    """A test's log is under its result; with -v, under the line that runs or continues it."""
+    if below := message(line.until(r"\S| *--- ", 8)):
+        return below
+    above = list(line.before(200))
+    for number, text in enumerate(above):
+        if text.startswith("=== ") and text.endswith(f" {name}"):
+            logged = takewhile(lambda each: not each.startswith("=== "), reversed(above[:number]))
+            if found := message(t for t in logged if t[:1].isspace() and "--- " not in t):
+                return found
+    return ""
+
+
+def _compiler_error(line: Line, package: str) -> str:
+    return first(COMPILER_ERROR, reversed(list(line.before(20)))) or f"{package} does not build"
+
+
+FORMAT = Format(
+    name="go",
+    signs=("=== RUN", "--- FAIL", "--- PASS", "ok  \t", "FAIL\t", "?   \t", ".test]"),
+    parser=_Parser,
+    rules={
+        r"ok  \t(\S++)\t(.*)": _Parser.passed,
+        r"FAIL\t(\S++)(?:\t\d| \[(\w+) failed\])": _Parser.package_failed,
+        r"FAIL$": _Parser.failed_overall,
+        r"\?   \t\S+\t\[no test files\]": _Parser.no_tests,
+        r"panic: ": _Parser.panicked,
+        r"# (\S++)(?: \[\S+\])?$": _Parser.build_error,
+    },
+    # A test that prints without a line feed leaves its text before the result.
+    within={
+        f"--- {word}: ": (r"[^{\n]*?--- (FAIL|SKIP): (\S++) \(\d", _Parser.result)
+        for word in ("FAIL", "SKIP")
+    },
+    passes=("--- PASS: ",),
+    between=_Parser.look_for_tests,
+    close=_Parser.close,
+)

@@ -1,0 +1,92 @@
+"""Mocha, with the reporters that end in `N passing`."""
+
+import re
+
+from loopjudge.runners.format import EXCEPTION, Format, Line, joined
+from loopjudge.runners.tally import MAX_IDS, Tally
+
+_RESULT = r" +(?:[✔✓√] |\d+\) |- )"
+
+
+class _Parser:
+    def __init__(self, tally: Tally) -> None:
+        self.tally = tally
+        self.details_due = 0
+
+    def opening(self, line: Line) -> None:
+        """Mocha has no header but two empty lines. After npm's banner there are three."""
+        if self.tally.running or line.find_before(r"> ", 3):
+            return
+        if re.match(r"  [✔✓√] ", line.text) or line.find_after(r"    +[✔✓√] ", 30):
+            self.tally.enclose()
+
+    def numbered(self, line: Line, indent: str, title: str) -> None:
+        if self.details_due and len(indent) == 2:
+            self.detail(line, title)
+        elif self.tally.running and len(self.tally.suspects) < MAX_IDS:
+            self.tally.glimpse(" ".join([*_suites(line, len(indent)), title]))
+
+    def detail(self, line: Line, title: str) -> None:
+        """A title runs over several lines, a suite on each, and ends with a colon."""
+        lines = [title, *line.until(r" +at |  \d+\) ", 24)]
+        ends = next((n for n, text in enumerate(lines) if text.endswith(":")), None)
+        if ends is not None:
+            self.details_due -= 1
+            test = " ".join(text.strip() for text in lines[: ends + 1])
+            error = joined(text for text in lines[ends + 1 : ends + 5] if "+ expected" not in text)
+            self.tally.fail(test.removesuffix(":"), error)
+
+    def pending(self, line: Line, indent: str, title: str) -> None:
+        if self.tally.running and len(self.tally.skips) < MAX_IDS:
+            self.tally.skip(" ".join([*_suites(line, len(indent)), title]))
+
+    def summary(self, line: Line, passed: str) -> None:
+        pending = int(line.find_after(r"  (\d{1,12}) pending$", 1) or 0)
+        failed = int(line.find_after(r"  (\d{1,12}) failing$", 2) or 0)
+        if not failed and "" not in line.after(2):
+            self.tally.progress()  # An empty line ends the summary; `failing` may be cut off.
+            return
+        # A hook that fails is counted as a test.
+        hooks = sum(bool(re.search(r'"(?:before|after) \w+" hook', t)) for t in line.after(400))
+        self.tally.has_header = True
+        self.tally.forget_glimpses()
+        self.tally.finish(int(passed), failed, pending, int(passed) + max(failed - hooks, 0))
+
+    def failing(self, _: Line, number: str) -> None:
+        self.tally.broke()
+        self.details_due = int(number)
+
+    def crashed(self, line: Line) -> None:
+        self.tally.broke(line.find_after(EXCEPTION, 12) or line.text)
+
+    def no_tests(self, _: Line) -> None:
+        self.tally.finish(0, 0, 0)
+
+
+def _suites(line: Line, indent: int) -> list[str]:
+    titles: list[str] = []
+    for text in line.before(400):
+        depth = len(text) - len(text.lstrip())
+        if indent <= 2:
+            break
+        if depth == indent - 2 and not re.match(_RESULT, text):
+            indent = depth
+            titles.insert(0, text.strip())
+    return titles
+
+
+FORMAT = Format(
+    name="mocha",
+    signs=("✔ ", "✓ ", "√ ", "passing (", "failing\n", "Exception during run", "Error: No test f"),
+    parser=_Parser,
+    rules={
+        r"  (\d{1,12}) passing \(\d+\w+\)$": _Parser.summary,
+        r"  ([1-9]\d{0,11}) failing$": _Parser.failing,
+        r"(  ++)\d++\) (.+)": _Parser.numbered,
+        r"(  ++)- (.+)": _Parser.pending,
+        r"  (?<=\n\n\n  )\S": _Parser.opening,
+        r" Exception during run: ": _Parser.crashed,
+        r"Error: No test files found": _Parser.no_tests,
+    },
+    passes=("✔", "✓", "√"),
+)

@@ -1,0 +1,141 @@
+"""The Test Anything Protocol, as bats, Node.js, tape, Perl and Mocha write it."""
+
+import re
+
+from loopjudge.runners.format import EXCEPTION, Format, Line, first, joined
+from loopjudge.runners.formats.node import IS_A_FILE, read_totals
+from loopjudge.runners.ids import file_name
+from loopjudge.runners.tally import MAX_IDS, Tally
+
+_DIRECTIVE = r"(?i)(?<!\\)# *(?:skip|todo)"
+_TIME = r" in \d+ms$| # time=\S+(?: \{)?$| # timeout after.*"
+
+
+class _Parser:
+    def __init__(self, tally: Tally) -> None:
+        self.tally = tally
+        self.reset()
+
+    def reset(self) -> None:
+        self.plan: int | None = None
+        self.ok = self.not_ok = self.todo = self.skipped = 0
+        """Of the outermost tests, which are those that the plan counts."""
+        self.failed_depth = -1
+
+    def count_passes(self, text: str) -> None:
+        if self.tally.running or re.search(r"\nok \d", text):
+            self.ok += text.count("\nok ") - text.count("\nok  \t")  # That is how `go test` ends.
+            self.open()
+
+    def open(self) -> None:
+        if not self.tally.running:
+            self.tally.progress()
+            self.tally.is_doubtful = True
+
+    def version(self, _: Line) -> None:
+        self.settle()
+        self.tally.progress()
+
+    def planned(self, line: Line, number: str) -> None:
+        if self.plan is not None or (self.ok + self.not_ok not in (0, int(number))):
+            self.settle()
+        self.tally.progress()
+        self.tally.is_doubtful = False
+        self.plan = int(number)
+        # Node.js owes its totals: its plan counts suites.
+        is_node = line.find_before(r" +duration_ms: ") or line.find_after(r"# suites \d", 30)
+        if is_node:
+            self.plan = None
+        elif self.ok + self.not_ok == self.plan:
+            self.settle()
+
+    def result(self, line: Line, indent: str, negation: str, number: str, rest: str) -> None:
+        if indent and not self.tally.running and not line.find_before(r" *# Subtest"):
+            return
+        self.open()
+        name, *directive = re.split(_DIRECTIVE, rest, maxsplit=1)
+        if not indent:
+            self.not_ok += bool(negation)
+            self.todo += bool(negation and directive)
+            self.skipped += bool(directive)
+        name = re.sub(_TIME, "", name.strip()).replace("\\#", "#") or f"test {number}"
+        if directive and len(self.tally.skips) < MAX_IDS:
+            self.tally.skip(_id(line, len(indent), name))
+        elif negation and not directive:
+            self.failure(line, len(indent), name, opens=rest.endswith("{"))
+
+    def failure(self, line: Line, depth: int, name: str, *, opens: bool) -> None:
+        self.tally.seen_failing = True
+        below = line.until(r" *(?:(?:not )?ok\b|\d+\.\.\d|# Subtest)", 40)
+        ends_subtests = self.failed_depth > depth and line.find_before(r" +1\.\.\d", 2)
+        self.failed_depth = depth
+        if opens or ends_subtests or len(self.tally.suspects) >= MAX_IDS:
+            return
+        if not depth and re.match(IS_A_FILE, name):
+            self.tally.fail_to_load(file_name(name), line.find_before(f"#{EXCEPTION}"))
+        else:
+            self.tally.fail(_id(line, depth, name), _error(below))
+
+    def totals(self, line: Line) -> None:
+        if line.find_after(r"# (?:suites|cancelled) \d", 3):
+            self.tally.runner = "node"
+            read_totals(self.tally, line)
+            self.reset()
+
+    def fragment(self, _: Line, word: str, number: str) -> None:
+        if not self.tally.summaries:
+            self.open()
+            self.tally.seen_failing |= word != "duration_ms" and number != "0"
+
+    def bailed_out(self, line: Line) -> None:
+        self.tally.broke(line.text)
+
+    def settle(self, _: Line | None = None) -> None:
+        if not self.tally.running:
+            return
+        passed = self.ok - (self.skipped - self.todo)
+        if self.plan == self.ok + self.not_ok:
+            self.tally.finish(passed, self.not_ok - self.todo, self.skipped)
+        else:
+            self.tally.seen_passing = passed
+            self.tally.abandon()
+        self.reset()
+
+
+def _id(line: Line, depth: int, name: str) -> str:
+    """The name after those of the subtests that hold it, each indented four spaces less."""
+    names = [name]
+    for outer in range(depth - 4, -1, -4)[:8]:
+        opening = rf" {{{outer}}}(?:# Subtest: |(?:not )?ok \d+ - (?=.*\{{$))(.*)"
+        names.insert(0, re.sub(_TIME, "", line.find_before(opening, 2000)))
+    return " > ".join(filter(None, names))
+
+
+def _error(below: list[str]) -> str:
+    for number, text in enumerate(below):
+        if found := re.match(r" +(?:error|message): (.+)", text):
+            if found[1][0] not in "|>":
+                return found[1].strip("'\"")
+            return joined(t for t in below[number + 1 : number + 4] if not re.match(r" +\w+: ", t))
+    stated = first(EXCEPTION, below[:3])
+    return stated or joined(text.strip(" #") for text in below if text.strip(" -."))
+
+
+_DIRECTED = (r"( *+)()ok\b ?(\d*+) ?(?:- )?(.*)", _Parser.result)
+
+FORMAT = Format(
+    name="tap",
+    signs=("TAP version", "1..", "..", "ok 1", "not ok", "# tests ", "# duration_ms", "\nok "),
+    parser=_Parser,
+    rules={
+        r"TAP version \d+$": _Parser.version,
+        r"1\.\.(\d{1,12})(?: *#.*)?$": _Parser.planned,
+        r"( *+)(not) ok\b ?(\d++) ?(?:- )?(.*)": _Parser.result,
+        r"# tests \d+$": _Parser.totals,
+        r"# (fail|cancelled|duration_ms) +(\d+)": _Parser.fragment,
+        r"Bail out!": _Parser.bailed_out,
+    },
+    within=dict.fromkeys(("# SKIP", "# skip", "# Skip", "# TODO", "# todo"), _DIRECTED),
+    between=_Parser.count_passes,
+    close=_Parser.settle,
+)
