@@ -1,6 +1,6 @@
 """The API checks: each request is sent once, in the contract's order."""
 
-import json
+import os
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
@@ -8,7 +8,7 @@ from loopjudge.errors import InputError
 from loopjudge.evaluators.app import expectations, placeholders, server_log
 from loopjudge.evaluators.app.contract import ApiCheck, Request
 from loopjudge.evaluators.app.outcome import Outcome, Status
-from loopjudge.evaluators.app.placeholders import Values
+from loopjudge.evaluators.app.placeholders import Values, as_text
 from loopjudge.evaluators.app.project import SCHEMAS, Project
 from loopjudge.system import documents, http
 from loopjudge.text import listed, one_line
@@ -47,22 +47,32 @@ def unfilled(request: Request, values: Values) -> str | None:
 
 def send(project: Project, request: Request, values: Values) -> http.Response:
     headers = {name: values.fill_text(value) for name, value in request.headers.items()}
-    kind = next((value for name, value in headers.items() if name.lower() == "content-type"), None)
-    if request.body is not None and kind is None:
-        headers["Content-Type"] = "application/json"
+    body = None
+    if request.body is not None:
+        key = next((name for name in headers if name.lower() == "content-type"), "Content-Type")
+        body, headers[key] = _encoded(
+            values.fill(request.body), headers.get(key, "application/json")
+        )
     return http.request(
         request.method,
         project.manifest.api_url(values.fill_path(request.path)),
         headers=headers,
-        body=None if request.body is None else _encoded(values.fill(request.body), kind or ""),
+        body=body,
         timeout_seconds=project.settings.timeout_seconds,
     )
 
 
-def _encoded(body: Any, content_type: str) -> bytes:
-    if isinstance(body, dict) and "x-www-form-urlencoded" in content_type.lower():
-        return urlencode(body, doseq=True, errors="replace").encode()
-    return (body if isinstance(body, str) else json.dumps(body)).encode(errors="replace")
+def _encoded(body: Any, content_type: str) -> tuple[bytes, str]:
+    """The body in the form that its content type names, and that type in full."""
+    kind = content_type.partition(";")[0].strip().lower()
+    if isinstance(body, dict) and kind == "application/x-www-form-urlencoded":
+        body = urlencode({name: as_text(value) for name, value in body.items()}, errors="replace")
+    elif isinstance(body, dict) and kind == "multipart/form-data":
+        boundary = os.urandom(16).hex()
+        head = f"--{boundary}\r\nContent-Disposition: form-data; name="
+        parts = [f'{head}"{name}"\r\n\r\n{as_text(value)}\r\n' for name, value in body.items()]
+        body, content_type = "".join(parts) + f"--{boundary}--\r\n", f"{kind}; boundary={boundary}"
+    return as_text(body).encode(errors="replace"), content_type
 
 
 def _run(project: Project, check: ApiCheck, values: Values) -> Exchange:

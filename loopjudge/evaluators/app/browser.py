@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from importlib.util import find_spec
@@ -76,3 +77,29 @@ def open_browser(program: str, timeout_seconds: float) -> Iterator["BrowserConte
         yield context
         with suppress(Error):
             browser.close()
+
+
+@contextmanager
+def ending_frozen_pages(seconds: float) -> Iterator[threading.Event]:
+    """Playwright's assertions wait for ever on a page whose script never yields.
+
+    After `seconds`, the pages of our own browser are ended and the event is set.
+    """
+    frozen = threading.Event()
+    timer = threading.Timer(seconds, _end_pages, [frozen])
+    timer.daemon = True
+    timer.start()
+    try:
+        yield frozen
+    finally:
+        timer.cancel()
+
+
+def _end_pages(frozen: threading.Event) -> None:
+    import psutil
+
+    frozen.set()
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            if "--type=renderer" in " ".join(child.cmdline()):
+                child.kill()

@@ -102,7 +102,7 @@ class Step(Foreign):
 
 
 class BrowserCheck(Traced):
-    description: str = ""
+    description: Name = ""
     url: Name = ""
     steps: Annotated[list[Step], BeforeValidator(as_list)] = []
 

@@ -9,7 +9,7 @@ from loopjudge.evaluators.app.contract import BrowserCheck, Step
 from loopjudge.evaluators.app.page import StepError
 from loopjudge.evaluators.app.placeholders import Values
 from loopjudge.evaluators.app.project import Project
-from loopjudge.evaluators.app.steps import Planned, Prose, render_step, unfilled
+from loopjudge.evaluators.app.steps import Planned, Prose, filled, render_step, unfilled
 from loopjudge.evaluators.app.translate import translate
 from loopjudge.system.grader import GraderError
 from loopjudge.text import one_line
@@ -49,29 +49,25 @@ class Flow:
         return self._refused
 
     def _perform(self, page: Page, step: Step) -> None:
-        project, values = self._project, self._values
+        values = self._values
         if names := unfilled(step, values):
             raise StepError(placeholders.advice(names))
         self.done.append(step)
         try:
             if step.action == "navigate":
-                url = project.manifest.ui_url(values.fill_path(step.value or ""))
-                status = pages.navigate(page, url)
-                # An error page fails the check unless an assertion shows that it was meant.
-                if status >= 400:
-                    self._refused = f"{url} answered {status}"
-                return
-            filled = Step(
-                action=step.action,
-                selector=values.fill_text(step.selector),
-                value=step.value and values.fill_text(step.value),
-            )
-            base_url = project.manifest.evaluation.ui_base_url
-            pages.perform(page, filled, base_url, project.settings.timeout_seconds)
+                self._navigate(page, values.fill_path(step.value or ""))
+            else:
+                pages.perform(page, filled(step, values), self._project)
         except StepError as error:
             raise StepError(f"{render_step(step)}: {error}") from None
         if step.action in ("assert_visible", "assert_text"):
             self._refused = None
+
+    def _navigate(self, page: Page, path: str) -> None:
+        """An error page fails the check, unless a later assertion shows that it was meant."""
+        url = self._project.manifest.ui_url(path)
+        if (status := pages.navigate(page, url)) >= 400:
+            self._refused = f"{url} answered {status}"
 
     def _interpret(self, page: Page, prose: Prose, number: int) -> None:
         grader = self._project.grader

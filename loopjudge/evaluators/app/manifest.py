@@ -9,10 +9,11 @@ from loopjudge.evaluators.app.foreign import Foreign, Name, Number, Word
 
 Mode = Literal["full", "lean"]
 
+_OLD_MODES = {"solo": "lean", "turbo": "full"}
 _ABSOLUTE = re.compile(r"https?://", re.IGNORECASE)
 
 
-def join_url(base: str, path: str) -> str:
+def _joined(base: str, path: str) -> str:
     """The path under the whole base, its own path included. A full URL stands as it is."""
     if _ABSOLUTE.match(path):
         return path
@@ -26,8 +27,8 @@ def _web_address(url: str) -> str:
 
 
 def _mode(name: object) -> object:
-    word = name.strip().lower() if isinstance(name, str) else name
-    return "lean" if word == "solo" else word
+    word = str(name).strip().lower()
+    return _OLD_MODES.get(word, word)
 
 
 Address = Annotated[Name, AfterValidator(_web_address)]
@@ -86,11 +87,11 @@ class Manifest(Foreign):
     observability: Observability | None = None
 
     def api_url(self, path: str) -> str:
-        return join_url(self.evaluation.api_base_url, path)
+        return _joined(self.evaluation.api_base_url, path)
 
     def ui_url(self, path: str) -> str:
-        return join_url(self.evaluation.ui_base_url, path)
+        return _joined(self.evaluation.ui_base_url, path)
 
     def metrics_url(self, path: str) -> str:
         local = self.verification.local.backend_url if self.verification.mode == "local" else ""
-        return join_url(local or self.evaluation.api_base_url, path)
+        return _joined(local or self.evaluation.api_base_url, path)

@@ -145,6 +145,6 @@ def _outcome(gap: Gap) -> Outcome:
     detail = f"Matrix: {_EXPLANATIONS[gap.code].format(**gap.facts)}"
     if gap.status == "WARN":
         detail += "; mark it as executed, with this report as its evidence"
-    name = f"matrix {gap.code} {row or gap.facts['check_id']} {layer}"
+    name = f"matrix {gap.code} {row or gap.facts.get('check_id')} {layer}"
     layer = _FAILURE_LAYERS.get(layer, layer if layer in _CONTRACT_LAYERS else "evidence")
     return Outcome("architecture", layer, name, gap.status, detail, [row] if row else [])

@@ -1,22 +1,27 @@
 """Running one structured step on a real page."""
 
+import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
 
 from playwright.sync_api import BrowserContext, Error, Locator, Page, expect
 from playwright.sync_api import TimeoutError as WaitedTooLong
 
 from loopjudge.errors import LoopjudgeError
+from loopjudge.evaluators.app.browser import ending_frozen_pages
 from loopjudge.evaluators.app.contract import Step
 from loopjudge.evaluators.app.foreign import snake_case
 from loopjudge.evaluators.app.locators import parse_locator
-from loopjudge.evaluators.app.manifest import join_url
+from loopjudge.evaluators.app.project import Project
 from loopjudge.text import one_line
 
 _SETTLE_MS = 2000
+_GRACE_SECONDS = 3
+_FROZEN = "the page has stopped responding"
 _WHY = re.compile(r"intercepts pointer events|element is not \w+|did not find some options")
 
 
@@ -58,23 +63,55 @@ def outline(page: Page) -> str:
         return f"(the page cannot be read: {explain(error)})"
 
 
-def perform(page: Page, step: Step, base_url: str, timeout_seconds: float) -> None:
+def perform(page: Page, step: Step, project: Project) -> None:
     """Any step but `navigate`. Playwright waits for each condition, so there are no sleeps."""
-    value, timeout = step.value or "", timeout_seconds * 1000
-    try:
-        if step.action == "reload":
-            page.reload()
-        elif step.action == "resize":
-            width, height = map(int, value.split("x"))
-            page.set_viewport_size({"width": width, "height": height})
-        elif step.action == "assert_url":
-            expect(page).to_have_url(_url_pattern(base_url, value), timeout=timeout)
-        else:
-            if step.action == "assert_hidden" or (step.action, value) == ("assert_count", "0"):
-                settle(page)  # Everything is absent from a page that is still loading.
-            _on_element(_locate(page, step.selector), step.action, value, timeout)
-    except (Error, AssertionError) as error:
-        raise StepError(explain(error)) from None
+    with ending_frozen_pages(3 * project.settings.timeout_seconds + _GRACE_SECONDS) as frozen:
+        try:
+            _perform(page, step, project)
+        except (Error, AssertionError) as error:
+            raise StepError(_FROZEN if frozen.is_set() else explain(error)) from None
+    if frozen.is_set():
+        raise StepError(_FROZEN)
+
+
+def _perform(page: Page, step: Step, project: Project) -> None:
+    value, timeout = step.value or "", project.settings.timeout_seconds * 1000
+    if step.action == "reload":
+        page.reload()
+    elif step.action == "resize":
+        width, height = map(int, value.split("x"))
+        page.set_viewport_size({"width": width, "height": height})
+    elif step.action == "assert_url":
+        expect(page).to_have_url(
+            _url_pattern(project.manifest.ui_url(value), value), timeout=timeout
+        )
+    elif step.action == "fill":
+        _fill(_locate(page, step.selector), value, project.root)
+    else:
+        if step.action == "assert_hidden" or (step.action, value) == ("assert_count", "0"):
+            settle(page)  # Everything is absent from a page that is still loading.
+        _on_element(_locate(page, step.selector), step.action, value, timeout)
+
+
+def _fill(found: Locator, value: str, root: Path) -> None:
+    """Contracts use `fill` for every kind of field."""
+    # A file input is often hidden behind its label.
+    chooser = found.and_(found.page.locator("input[type=file]"))
+    shown = found.filter(visible=True)
+    shown.or_(chooser).first.wait_for(state="attached")
+    if chooser.count():
+        chooser.set_input_files(_upload(root, value))
+    elif shown.and_(found.page.locator("select")).count():
+        shown.select_option(value)
+    else:
+        shown.fill(value)
+
+
+def _upload(root: Path, name: str) -> str:
+    path = os.path.realpath(root / name.replace("\0", ""))
+    if not (os.path.isfile(path) and Path(path).is_relative_to(root.resolve())):
+        raise StepError("the field takes a file, and the project has none at that path")
+    return path
 
 
 def _on_element(found: Locator, action: str, value: str, timeout: float) -> None:
@@ -85,7 +122,6 @@ def _on_element(found: Locator, action: str, value: str, timeout: float) -> None
         "hover": shown.hover,
         "check": found.check,
         "uncheck": found.uncheck,
-        "fill": lambda: shown.fill(value),
         "select": lambda: found.select_option(value),
         "press": lambda: shown.press(value),
         "assert_visible": lambda: expect((holding if value else shown).first).to_be_visible(
@@ -111,11 +147,12 @@ def _locate(page: Page, selector: str) -> Locator:
     return found
 
 
-def _url_pattern(base_url: str, expected: str) -> re.Pattern[str]:
+def _url_pattern(url: str, written: str) -> re.Pattern[str]:
     """The whole path must match. A query or fragment counts only if the step gives one."""
-    wanted = urlsplit(join_url(base_url, expected))._replace(scheme="", netloc="").geturl()
+    host, _, wanted = url.partition("://")[2].partition("/")
+    wanted = f"/{wanted}"
     path = re.escape(quote(wanted.rstrip("/"), safe="%/:@!$&'()*+,;=?#[]", errors="replace"))
-    host = re.escape(urlsplit(expected).netloc) if "://" in expected else "[^/]+"
+    host = re.escape(host) if url == written else "[^/]+"
     return re.compile(rf"^https?://{host}{path}/?(?:[?#&].*)?$")
 
 
@@ -123,8 +160,9 @@ def explain(error: Error | AssertionError) -> str:
     """Playwright's message, without its log of retries."""
     message, _, log = str(error).partition("Call log:")
     if isinstance(error, WaitedTooLong) and message.startswith("Locator."):
-        why = _WHY.search(log)
-        return f"the element cannot be used ({why[0]})" if why else "no such element is visible"
+        if why := _WHY.search(log):
+            return f"the element cannot be used ({why[0]})"
+        return "it did not finish in time" if "resolved to" in log else "no such element is visible"
     if message.startswith("Locator expected to be visible"):
         return "no such element is visible"
     if message.startswith("Page URL expected"):

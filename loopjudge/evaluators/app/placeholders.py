@@ -85,8 +85,7 @@ class Values(NamedTuple):
             value = self._look_up(found)
             if value is _UNKNOWN:
                 return found[0]
-            written = value if isinstance(value, str) else json.dumps(value)
-            return quote(written, safe="", errors="replace") if quoted else written
+            return quote(as_text(value), safe="", errors="replace") if quoted else as_text(value)
 
         return pattern.sub(replacement, text)
 
@@ -112,6 +111,10 @@ def _descend(value: Any, keys: list[str]) -> Any:
             return _UNKNOWN
         value = value[key]
     return value
+
+
+def as_text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value)
 
 
 def advice(unfilled: list[str]) -> str:

@@ -131,6 +131,12 @@ def unfilled(step: Step, values: Values) -> list[str]:
     return values.unfilled_in_data([step.value, *_QUOTED.findall(step.selector)])
 
 
+def filled(step: Step, values: Values) -> Step:
+    fill = values.fill_path if step.action == "assert_url" else values.fill_text
+    selector, value = values.fill_text(step.selector), step.value and fill(step.value)
+    return step.model_copy(update={"selector": selector, "value": value})
+
+
 def render_step(step: Step) -> str:
     value = "" if step.value is None else f'"{step.value}"'
     return one_line(

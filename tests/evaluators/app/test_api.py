@@ -1,3 +1,4 @@
+import email
 import json
 import os
 import sys
@@ -195,6 +196,16 @@ def test_a_form_is_sent_as_a_form(site, app):
     form = {"content-type": "application/x-www-form-urlencoded"}
     judged(site, {}, {"expected_status": 200, "headers": form, "body": {"user": "a b"}})
     assert app.heard("POST /item")[0].body == b"user=a+b"
+
+
+def test_a_multipart_form_gets_its_boundary(site, app):
+    form = {"Content-Type": "multipart/form-data"}
+    judged(site, {}, {"expected_status": 200, "headers": form, "body": {"user": "a b", "n": 1}})
+    (request,) = app.heard("POST /item")
+    head = f"Content-Type: {request.headers['Content-Type']}\r\n\r\n".encode()
+    parts = email.message_from_bytes(head + request.body).get_payload()
+    fields = {p.get_param("name", header="Content-Disposition"): p.get_payload() for p in parts}
+    assert fields == {"user": "a b", "n": "1"}
 
 
 @pytest.mark.parametrize("setting", ["log_file", "log_command"])

@@ -11,6 +11,7 @@ pytestmark = pytest.mark.usefixtures("chromium")
 
 PAGE = """<!doctype html><html lang="en"><title>Cart</title><main><h1>Cart</h1>
 <label>Name <input id="who"></label> <label>Gift <input type="checkbox"></label>
+<label>Scan <input type="file" hidden onchange="note.textContent = this.files[0].name"></label>
 <label>Size <select><option>Small<option value="l">Large</select></label>
 <button onclick="confirm('Pay?') && setTimeout(() => note.textContent = 'Paid by ' + who.value, 50)"
 >Pay</button> <button disabled>Refund</button> <a href="/café?from=cart">Next</a>
@@ -43,6 +44,10 @@ def test_every_action_runs(site):
         step("uncheck", "getByLabel('Gift')"),
         step("select", "getByLabel('Size')", "Large"),
         step("assert_value", "getByLabel('Size')", "l"),
+        step("fill", "getByLabel('Size')", "Small"),
+        step("assert_value", "getByLabel('Size')", "Small"),
+        step("fill", "getByLabel('Scan')", "features.json"),
+        step("assert_text", "getByTestId('note')", "features.json"),
         step("hover", PAY),
         step("assert_enabled", PAY),
         step("assert_disabled", "getByText(/refund/i)"),
@@ -62,7 +67,7 @@ def test_every_action_runs(site):
     contract(site, {"pay": paying, "session": [step("navigate", value="/account")], "404": meant})
     assert site.run().failure is None
     entry = site.read("specs/reviews/evaluator-evidence.json")["checks"][0]
-    assert (entry["id"], entry["verdict"], len(entry["interactions"])) == ("pay", "pass", 22)
+    assert (entry["id"], entry["verdict"], len(entry["interactions"])) == ("pay", "pass", 26)
 
 
 def test_every_assertion_can_fail_also_when_the_grader_wrote_it(site):
@@ -76,6 +81,7 @@ def test_every_assertion_can_fail_also_when_the_grader_wrote_it(site):
         step("assert_value", NAME, "x"),
         step("assert_url", value="/cart"),
         step("click", "getByText('Gone')"),
+        step("fill", "getByLabel('Scan')", __file__),
     ]
     flows = {one["action"]: [one] for one in untrue}
     site.configure(timeout_seconds=0.3)
@@ -86,6 +92,16 @@ def test_every_assertion_can_fail_also_when_the_grader_wrote_it(site):
         assert f"step 1: {action} " in outcome(evaluation, action).detail
     assert "'Secret'): no such element is visible" in outcome(evaluation, "prose").detail
     assert "answered 404" in outcome(evaluation, "404").detail
+
+
+def test_a_frozen_page_fails_its_check_and_the_next_one_runs(site, app):
+    freeze = "<h1>Busy</h1><script>onload = () => setTimeout(() => { for (;;); })</script>"
+    app.routes["GET /busy"] = (200, freeze)
+    waiting = [step("navigate", value="/busy"), step("assert_visible", "getByText('Done')")]
+    site.configure(timeout_seconds=0.2)
+    contract(site, {"frozen": waiting, "next": [step("navigate", value="/")]})
+    evaluation = site.run()
+    assert [outcome(evaluation, name).status for name in ("frozen", "next")] == ["FAIL", "PASS"]
 
 
 GRADER = """
