@@ -1,0 +1,1 @@
+"""Scoring the delivered tickets of a KittyClaw board."""

@@ -1,0 +1,84 @@
+"""The rules for a worker's reply: does it deal in full with what the owner asked?"""
+
+import re
+
+from loopjudge.evaluators.ticket.asks import Ask, separate_asks, subjects
+from loopjudge.evaluators.ticket.changes import UNDONE, reports_change
+from loopjudge.evaluators.ticket.sentences import (
+    any_of,
+    differ_in_language,
+    fold,
+    sentences,
+    topics,
+)
+
+_DONE = any_of(
+    "done, addressed, sorted(?! by), as requested, fait, c'est bon, voila, regle, comme demande"
+)
+_ALL = any_of(
+    r"""
+    both, all (?:\w+ )?(?:points|items|issues|comments|feedback|done|fixed|addressed|three)
+    everything, les (?:deux|trois|quatre|[2-9]), tous les points, tout est, toutes les remarques
+    """
+)
+# Said beside the work, and no sign that any of it is left.
+_HARMLESS = any_of(
+    """
+    in mind, next time, from now on, in (?:the )?future, at first, initially, tested
+    a l'avenir, prochaine fois, au debut, d'abord, teste
+    """
+)
+_COURTESY = any_of(
+    """
+    thanks?, noted, understood, agreed?, you're right, you are right, good (?:point|idea), indeed
+    i see, sorry, merci, note, compris, d'accord, raison, bonne idee, en effet, je vois, desole
+    """
+)
+_COMPLEMENT = re.compile(r" (?:to|in|en|dans) ")
+_ENUMERATION = re.compile(r" and | et |, ")
+_ANSWER_TOPICS = 3
+_RESTATED_TOPICS = 2
+
+
+def addresses(comment: str, reply: str) -> bool:
+    """The reply puts nothing off, reports a result, and speaks of each thing that was asked."""
+    said = [sentence for sentence in sentences(reply) if not sentence.endswith("?")]
+    if any(_puts_off(sentence, fold(comment)) for sentence in said):
+        return False
+    asks, told = separate_asks(comment), " ".join(said)
+    if asks and all(ask.wants_an_answer for ask in asks) and len(topics(told)) >= _ANSWER_TOPICS:
+        return True
+    if not any(_is_result(sentence, asks) for sentence in said):
+        return False
+    if _ALL.search(told) or (len(asks) < 2 and _names_no_other_thing(told)):
+        return True
+    if differ_in_language(comment, reply):
+        # No words are shared, so all that can be compared is the number of things.
+        return len(_ENUMERATION.findall(told)) + len(said) >= len(asks)
+    mentioned = topics(told)
+    return all(_shared(ask.subjects, mentioned) for ask in asks)
+
+
+def _puts_off(sentence: str, request: str) -> bool:
+    """The owner's own words, such as a column called In Progress, are no excuse."""
+    excuses = [found[0] for found in UNDONE.finditer(sentence) if found[0] not in request]
+    return bool(excuses) and not _HARMLESS.search(sentence)
+
+
+def _is_result(sentence: str, asks: list[Ask]) -> bool:
+    """A report of a change, or a plain statement that things are as they were asked to be."""
+    if reports_change(sentence) or _DONE.search(sentence):
+        return True
+    stated = set() if _COURTESY.search(sentence) else topics(sentence)
+    return any(_shared(ask.subjects, stated) >= _RESTATED_TOPICS for ask in asks)
+
+
+def _names_no_other_thing(told: str) -> bool:
+    """`Fixed.`, `Renamed it to Save.`"""
+    return not subjects(_COURTESY.sub("", _DONE.sub("", _COMPLEMENT.split(told)[0])))
+
+
+def _shared(wanted: set[str], found: set[str]) -> int:
+    """How many of the stems are found. `doc` stands for `documentation`."""
+    short = {stem[:length] for stem in found for length in (3, 4)}
+    return sum(stem in short or bool({stem, stem[:3], stem[:4]} & found) for stem in wanted)

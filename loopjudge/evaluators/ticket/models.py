@@ -1,0 +1,91 @@
+"""What the server sends, what the cache keeps, and what a run reports."""
+
+from datetime import UTC, datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field
+from pydantic.alias_generators import to_camel
+
+from loopjudge.frozen import Frozen
+
+
+def _no_data(value: object) -> object:
+    return None if isinstance(value, str) and value.strip().lower() in ("n/a", "") else value
+
+
+Instant = Annotated[datetime, AfterValidator(lambda at: at.replace(tzinfo=at.tzinfo or UTC))]
+Words = Annotated[str, BeforeValidator(lambda text: "" if text is None else text)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Judge = Literal["rules", "grader"]
+
+
+class Camel(Frozen):
+    model_config = ConfigDict(alias_generator=to_camel, populate_by_name=True)
+
+
+class Comment(Camel):
+    author: Words
+    content: Words
+    created_at: Instant
+
+
+class Activity(Camel):
+    text: Words
+    created_at: Instant
+
+
+class Ticket(Camel):
+    id: int
+    title: Words = ""
+    status: str
+    assigned_to: Words = ""
+    updated_at: str
+    comments: list[Comment]
+    activities: list[Activity]
+
+
+class Summary(Camel):
+    id: int
+    updated_at: str | None = None
+    comment_count: int | None = None
+
+
+class Entry(Camel):
+    """One value of scores.json."""
+
+    worker: str
+    first_pass: bool
+    feedback_compliance: Annotated[Share | None, BeforeValidator(_no_data)] = None
+    delivery_quality: Share
+    blocked: bool
+    last_comment_count: int | None = None
+    last_updated_at: str | None = None
+
+    def is_current(self, updated_at: str | None, comment_count: int | None) -> bool:
+        seen = (self.last_updated_at, self.last_comment_count)
+        return None not in seen and seen == (updated_at, comment_count)
+
+
+class JudgedBy(Camel):
+    worker: Judge
+    feedback_compliance: Judge
+    delivery_quality: Judge
+
+
+class Result(Frozen):
+    ticket: int
+    outcome: Literal["scored", "unchanged", "skipped", "failed"]
+    entry: Entry | None = None
+    judged_by: JudgedBy | None = None
+    reason: str | None = None
+
+    def as_json(self) -> dict[str, Any]:
+        """Flat, and with the scores under the names that they have in scores.json."""
+        empty = dict.fromkeys(map(to_camel, Entry.model_fields))
+        return {
+            "ticket": self.ticket,
+            "outcome": self.outcome,
+            **(self.entry.model_dump(by_alias=True) if self.entry else empty),
+            "judgedBy": self.judged_by and self.judged_by.model_dump(by_alias=True),
+            "reason": self.reason,
+        }

@@ -1,0 +1,83 @@
+"""Saving scores under one lock: the workers' memories, our own, and last the cache.
+
+Until the cache has a ticket, the next run scores it again, so a crash leaves no table stale.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from datetime import date
+from pathlib import Path
+
+from loopjudge.errors import LoopjudgeError
+from loopjudge.evaluators.ticket import agents, memory
+from loopjudge.evaluators.ticket.cache import Cache, read_cache
+from loopjudge.evaluators.ticket.models import Entry
+from loopjudge.evaluators.ticket.performance import Performance, measure, render_evaluation
+from loopjudge.root import WORK
+from loopjudge.system import files
+from loopjudge.system.lock import locked
+
+
+def save(root: Path, seen: Cache, scores: Mapping[int, Entry], today: date) -> dict[int, str]:
+    """Save what was scored against `seen`. Returns the cause for each ticket that was not saved."""
+    if not (root / WORK / ".gitignore").exists():
+        files.write_atomic(root / WORK / ".gitignore", "*\n", flush=False)
+    with locked(root / WORK / "ticket.lock"):
+        cache = read_cache(root)
+        new = {
+            str(ticket): entry
+            for ticket, entry in scores.items()
+            if not _is_overtaken(
+                entry, seen.entries.get(str(ticket)), cache.entries.get(str(ticket))
+            )
+        }
+        agents.read_memory(root, agents.EVALUATOR)  # If it is unreadable, nothing is touched.
+        faults = _write_tables(root, cache.entries | new, {e.worker for e in new.values()}, today)
+        if saved := {key: entry for key, entry in new.items() if entry.worker not in faults}:
+            _record(root, cache, saved, today)
+    return {ticket: faults[e.worker] for ticket, e in scores.items() if e.worker in faults}
+
+
+def _is_overtaken(ours: Entry, seen: Entry | None, stored: Entry | None) -> bool:
+    """Another run has meanwhile saved the same state of the ticket, or a later one."""
+    return stored is not None and stored != seen and _state(stored) >= _state(ours)
+
+
+def _state(entry: Entry) -> tuple[str, int]:
+    # The server's times are all UTC and of one form, so they sort as text.
+    return (entry.last_updated_at or "").removesuffix("Z"), entry.last_comment_count or 0
+
+
+def _write_tables(
+    root: Path, entries: Mapping[str, Entry], workers: set[str], today: date
+) -> dict[str, str]:
+    figures, faults = _by_worker(entries.values()), {}
+    for worker in sorted(workers):
+        try:
+            with agents.editing_memory(root, worker) as page:
+                memory.set_performance(page, figures.get(worker, measure([])), today)
+        except LoopjudgeError as error:
+            faults[worker] = str(error)
+    return faults
+
+
+def _record(root: Path, cache: Cache, saved: dict[str, Entry], today: date) -> None:
+    entries = cache.entries | saved
+    # A ticket that has changed hands also leaves its former worker's table.
+    former = {cache.entries[key].worker for key in saved if key in cache.entries}
+    former -= {entry.worker for entry in saved.values()}
+    _write_tables(root, entries, former, today)
+    figures = {worker: measure([]) for worker in sorted(former)} | _by_worker(entries.values())
+    with agents.editing_memory(root, agents.EVALUATOR) as page:
+        named = {worker: now for worker, now in figures.items() if agents.is_folder_name(worker)}
+        memory.set_metrics(page, named, today)
+        lines = [render_evaluation(int(key), entry, today) for key, entry in saved.items()]
+        memory.add_evaluations(page, lines)
+    cache.write_with(saved)
+
+
+def _by_worker(entries: Iterable[Entry]) -> dict[str, Performance]:
+    groups = defaultdict(list)
+    for entry in entries:
+        groups[entry.worker].append(entry)
+    return {worker: measure(group) for worker, group in groups.items()}
