@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field, StringConstraints
+from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field
 
 from loopjudge.evaluators.app.foreign import (
     Foreign,
@@ -10,15 +10,19 @@ from loopjudge.evaluators.app.foreign import (
     Names,
     Number,
     Texts,
-    Word,
     Words,
     as_list,
     spelt,
 )
 
-Method = Annotated[
-    str, StringConstraints(strip_whitespace=True, to_upper=True, pattern=r"^\s*[A-Za-z]+\s*$")
-]
+
+def _method(name: str) -> str:
+    if not (name.isascii() and name.isalpha()):
+        raise ValueError(f"`{name}` is not an HTTP method")
+    return name.upper()
+
+
+Method = Annotated[Name, AfterValidator(_method)]
 Status = Annotated[int, Field(ge=100, le=599)]
 
 
@@ -138,7 +142,7 @@ class SecurityCheck(Traced):
 
 
 class DesignCheck(Traced):
-    name: Word = Field(default="", validation_alias=AliasChoices("name", "criterion", "id"))
+    name: Name = Field(default="", validation_alias=AliasChoices("name", "criterion", "id"))
     required: bool = True
     min_score: Number | None = None
 

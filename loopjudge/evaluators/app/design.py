@@ -63,6 +63,7 @@ def judge_design(
         yield Outcome("design", "design", subject.lower(), "PASS", detail)
         return
     reasons = f" ({listed(critique.failing_criteria, 5)})" if critique.failing_criteria else ""
-    detail = f"{subject}: the critic does not pass it{reasons}"
+    word = critique.verdict.upper() or "missing, and its scores do not make a PASS"
+    detail = f"{subject}: the critic's verdict is {word}{reasons}"
     evidence = [one_line(str(critique.critique), 1000)] if critique.critique else []
     yield Outcome("design", "design", subject.lower(), failed, detail, evidence=evidence)

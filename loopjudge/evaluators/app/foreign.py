@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
 
 from loopjudge.frozen import Frozen
+from loopjudge.system.documents import same_value
 
 _WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|[- ]")
 
@@ -18,7 +19,7 @@ def spelt(data: dict[str, Any]) -> dict[str, Any]:
     """The object with its keys in snake case. `null` means what a missing key does."""
     fields: dict[str, Any] = {}
     for key, value in data.items():
-        if value is not None and fields.setdefault(snake_case(key), value) != value:
+        if value is not None and not same_value(fields.setdefault(snake_case(key), value), value):
             raise ValueError(f"gives `{snake_case(key)}` twice, with different values")
     return fields
 

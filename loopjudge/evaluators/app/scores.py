@@ -45,7 +45,7 @@ class Critique(Foreign):
     def passes(self) -> bool:
         """The critic's word. Only where it gave none is its rule applied."""
         if self.verdict or not _WEIGHTS.keys() <= self.scores.keys():
-            return self.verdict in ("pass", "passed")
+            return self.verdict.rstrip(".!") in ("pass", "passed")
         total = sum(self.scores[name] * weight for name, weight in _WEIGHTS.items())
         mean = total / sum(_WEIGHTS.values())
         return mean >= self.threshold and min(self.scores.values()) >= self.per_criterion_minimum

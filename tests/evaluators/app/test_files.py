@@ -124,6 +124,8 @@ def test_what_cannot_be_run_is_never_shown_as_passed(site):
         ("project-manifest.json", {"evaluation": {"api_base_url": "shop"}}, "must start with http"),
         ("features.json", {"F001": {}}, "must hold a JSON array"),
         (BASELINE, '{"endpoints": ', "is cut off"),
+        (BASELINE, '{"endpoints": {"/": {"p95": NaN}}}', "should be a finite number"),
+        (CONTRACT, {"api_checks": [get("/", method="GET /")]}, "is not an HTTP method"),
         ("specs/test_artefacts/verification-matrix.json", {}, "requirements"),
     ],
 )

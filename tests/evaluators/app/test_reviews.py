@@ -93,6 +93,7 @@ def designed(site):
         (critique((8, 8, 6.9, 8)), False),
         (critique((8, 8)), False),
         (critique(verdict="FAIL"), False),
+        (critique(verdict="Pass."), True),
         (critique((5, 5, 7, 5)), True),
         (critique((8, 7, 7, 5), verdict=None), True),
         (critique((6, 6, 8, 9), verdict=None), False),
