@@ -1,0 +1,1 @@
+"""Judging whether a skill-improvement loop should continue or stop."""

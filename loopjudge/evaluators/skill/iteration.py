@@ -1,0 +1,146 @@
+"""Reading one `iteration-N` folder."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from loopjudge.errors import InputError
+from loopjudge.evaluators.skill.benchmark import parse_benchmark
+from loopjudge.evaluators.skill.fields import Fields, plain_name
+from loopjudge.evaluators.skill.grading import parse_run, parse_seconds
+from loopjudge.evaluators.skill.models import BASELINES, CANDIDATES, OVERALL, Iteration, Run
+from loopjudge.system import documents
+from loopjudge.text import listed
+
+_NUMBERED = re.compile(r"eval[-_](\d{1,9})(?:[-_].*)?")
+
+
+def read_iteration(folder: Path, number: int, declared: set[str], warnings: list[str]) -> Iteration:
+    """The gradings; for a configuration that has none, what benchmark.json says of it."""
+    gradings = _read_gradings(folder, declared, warnings)
+    candidate = _first_graded(gradings, CANDIDATES)
+    benchmark, fallback = _read_benchmark(folder, bool(candidate), warnings)
+    fallback = {name: _declared(runs, declared) for name, runs in fallback.items()}
+    baselines = {
+        name: runs
+        for name in BASELINES
+        if (runs := _first_graded(gradings, [name]) or _first_graded(fallback, [name]))
+    }
+    chosen = candidate or _first_graded(fallback, CANDIDATES)
+    read = [run for runs in (*gradings.values(), *baselines.values(), chosen) for run in runs]
+    changes = Fields.of({"changes": _read_aside(folder / "skill_changes.json", warnings)}, "")
+    return Iteration(
+        number=number,
+        source="grading.json" if candidate else "benchmark.json",
+        candidate=chosen,
+        baselines=baselines,
+        analytical=any(run.analytical for run in read),
+        changes=_texts(changes.child("changes").children("changes") or changes.children("changes")),
+        notes=_texts(benchmark.children("notes", "analyst_observations")),
+    )
+
+
+def _texts(items: list[Fields]) -> list[str]:
+    return [text for item in items if (text := item.text("text", "description", "change"))]
+
+
+def _first_graded(runs: dict[str, list[Run]], names: Iterable[str]) -> list[Run]:
+    groups = (runs.get(name, []) for name in names)
+    return next((group for group in groups if any(run.rate is not None for run in group)), [])
+
+
+def _declared(runs: list[Run], declared: set[str]) -> list[Run]:
+    if not declared:
+        return runs
+    return [run for run in runs if run.name == OVERALL or run.eval_id in {None, *declared}]
+
+
+def _read_benchmark(
+    folder: Path, is_spare: bool, warnings: list[str]
+) -> tuple[Fields, dict[str, list[Run]]]:
+    try:
+        benchmark = _read_fields(folder / "benchmark.json")
+        return benchmark, parse_benchmark(benchmark)
+    except InputError as error:
+        if not is_spare:
+            raise
+        warnings.append(f"{error}; it is ignored")
+        return Fields.of(None, ""), {}
+
+
+def _read_gradings(folder: Path, declared: set[str], warnings: list[str]) -> dict[str, list[Run]]:
+    evals = {
+        path: _identify(path, warnings)
+        for path in (*subfolders(folder), *subfolders(folder / "runs"))
+        if any(plain_name(child.name) in CANDIDATES + BASELINES for child in subfolders(path))
+    }
+    strays = _strays(evals, declared)
+    if strays:
+        names = listed([path.name for path in strays])
+        warnings.append(f"{folder.name}: left out {names}, which evals.json does not list")
+    runs: dict[str, list[Run]] = defaultdict(list)
+    for path, identity in evals.items():
+        for child in subfolders(path) if path not in strays else ():
+            if (name := plain_name(child.name)) in CANDIDATES + BASELINES:
+                runs[name] += [_read_run(place, identity, warnings) for place in _places(child)]
+    return runs
+
+
+def _strays(evals: dict[Path, Run], declared: set[str]) -> list[Path]:
+    """A folder's number may count from 0 where ids count from 1, so it is weaker than an id."""
+    all_are_here = declared <= {run.key for run in evals.values()}
+    return [
+        path
+        for path, run in evals.items()
+        if declared
+        and run.eval_id not in {None, *declared}
+        and (all_are_here or (path / "eval_metadata.json").exists())
+    ]
+
+
+def _identify(folder: Path, warnings: list[str]) -> Run:
+    metadata = Fields.of(_read_aside(folder / "eval_metadata.json", warnings), "")
+    numbered = _NUMBERED.fullmatch(folder.name)
+    return Run(folder.name, metadata.text("eval_id") or (numbered and str(int(numbered[1]))))
+
+
+def _places(configuration: Path) -> list[Path]:
+    """The folders of a configuration's runs."""
+    runs = [path for path in subfolders(configuration) if re.match(r"run[-_]", path.name)]
+    graded_here = (configuration / "grading.json").exists()
+    if not runs or (graded_here and not any((path / "grading.json").exists() for path in runs)):
+        return [configuration]
+    return runs
+
+
+def _read_run(folder: Path, identity: Run, warnings: list[str]) -> Run:
+    grading = _read_fields(folder / "grading.json")
+    summary = grading.child("summary")
+    timing = Fields.of(_read_aside(folder / "timing.json", warnings), "")
+    return replace(
+        parse_run(grading, summary if summary.data else grading, identity),
+        seconds=parse_seconds(timing) or parse_seconds(grading.child("timing")),
+        tokens=timing.amount("total_tokens") or None,
+    )
+
+
+def _read_fields(path: Path) -> Fields:
+    value = documents.read_json(path)
+    if not isinstance(value, dict | list | None):
+        raise InputError(f"{path}: must hold a JSON object")
+    return Fields.of({"expectations": value} if isinstance(value, list) else value, str(path))
+
+
+def _read_aside(path: Path, warnings: list[str]) -> object:
+    """A file that the judgement can do without."""
+    try:
+        return documents.read_json(path)
+    except InputError as error:
+        warnings.append(f"{error}; it is ignored")
+        return None
+
+
+def subfolders(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.iterdir() if path.is_dir()) if folder.is_dir() else []

@@ -1,0 +1,88 @@
+"""What takes an opinion, as our rules form it."""
+
+import math
+import re
+from dataclasses import dataclass
+from itertools import pairwise
+
+from loopjudge.evaluators.skill import rates
+from loopjudge.evaluators.skill.facts import Facts, Failure
+from loopjudge.evaluators.skill.models import Confidence, Criticism, Judge
+from loopjudge.evaluators.skill.overfitting import tuned_change
+
+# The pass rate at which each band of the quality scale begins.
+_SCALE = ((0.0, 1.0), (0.5, 3.0), (0.6, 5.0), (0.7, 7.0), (0.8, 8.0), (1.0, 10.0))
+_FAILING_RATE = 0.5
+_COMMON_SHARE = 0.2
+_SETBACK = 0.05
+
+_UNTESTABLE = re.compile(
+    r"\b(?:(?:cannot|can't|could not|couldn't) be (?:verified|checked|determined|evaluated|judged)"
+    r"|(?:un|not )(?:verifiable|testable)|subjective|no way to (?:verify|check|tell)"
+    r"|(?:assertion|expectation|test|eval|criterion) (?:itself )?(?:is|seems) (?:too )?"
+    r"(?:ambiguous|vague|unclear|wrong|impossible|contradictory))",
+    re.IGNORECASE,
+)
+_TASTE = re.compile(
+    r"\b(?:(?:is|are|looks?|reads?|sounds?|seems?) (?:\w+ )?(?:good|nice|well|great|professional"
+    r"|polished|elegant|natural|engaging|appropriate|helpful|beautiful)(?![\w-])"
+    r"|feels?\b|(?:high|good|overall)[ -]quality\b)",
+    re.IGNORECASE,
+)
+_CONCRETE = re.compile(r"[\d`\"]")
+
+
+@dataclass(frozen=True)
+class Opinion:
+    by: Judge
+    quality: float
+    actionable: list[Failure]
+    overfitting: str | None
+    """The sign of it, if there is one."""
+    confidence: Confidence = "high"
+    """An upper limit."""
+    ideas: tuple[str, ...] = ()
+
+
+def form_opinion(facts: Facts) -> Opinion:
+    criticisms, change = facts.criticisms, tuned_change(facts)
+    return Opinion(
+        by="rules",
+        quality=math.floor(round(min(_scaled(facts.pass_rate), _ceiling(facts)) * 10, 6)) / 10,
+        actionable=[failure for failure in facts.failures if _is_actionable(failure, criticisms)],
+        overfitting=change and f'an edit is aimed at a test: "{change}"',
+    )
+
+
+def _scaled(rate: float) -> float:
+    (x0, y0), (x1, y1) = next(band for band in pairwise(_SCALE) if rate <= band[1][0])
+    return y0 + (y1 - y0) * (rate - x0) / (x1 - x0)
+
+
+def _ceiling(facts: Facts) -> float:
+    delta = facts.delta
+    if facts.adds_little and delta is not None:
+        return 4.9 if delta < 0 else 5 + 1.9 * delta / rates.CREDIBLE_DELTA
+    if failing_evals(facts) or is_worse_than_baseline(facts):
+        return 7.9
+    return 8.9 if facts.is_new and (delta or 0) < rates.CREDIBLE_DELTA else 10
+
+
+def is_worse_than_baseline(facts: Facts) -> bool:
+    return (facts.delta or 0) < -_SETBACK
+
+
+def failing_evals(facts: Facts) -> list[str]:
+    """The evals that fail more than they pass, if they are too many to be rare cases."""
+    evals = rates.by_eval(facts.current.candidate).values()
+    names = [runs[0].name for runs in evals if rates.pass_rate(runs) < _FAILING_RATE]
+    return names if len(names) / len(evals) >= _COMMON_SHARE else []
+
+
+def _is_actionable(failure: Failure, criticisms: list[Criticism]) -> bool:
+    """It is, unless something says that the test is at fault or that it is a matter of taste."""
+    text = failure.assertion.casefold()
+    if text and any(text == criticism.assertion.casefold() for criticism in criticisms):
+        return False
+    is_vague = _TASTE.search(text) and not _CONCRETE.search(text)
+    return not (is_vague or _UNTESTABLE.search(failure.evidence))

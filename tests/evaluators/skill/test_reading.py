@@ -1,0 +1,159 @@
+"""Workspaces as aggregators and agents write them."""
+
+import pytest
+
+from loopjudge.errors import InputError, MissingInputError
+from tests.evaluators.skill.workspaces import graded, grading, judged, put
+
+GRADING = "iteration-1/eval-1/with_skill/grading.json"
+BENCHMARK = "iteration-1/benchmark.json"
+
+
+def test_the_rate_is_the_mean_of_runs_and_runs_are_counted(tmp_path):
+    put(tmp_path, "iteration-1/runs/small/new_skill/run-1/grading.json", grading(1, 1))
+    put(tmp_path, "iteration-1/runs/small/new_skill/run-2/grading.json", grading(0, 1))
+    put(tmp_path, "iteration-1/runs/large/new_skill/grading.json", grading(20, 20))
+    put(tmp_path, "iteration-1/runs/large/new_skill/outputs/grading.json", grading(0, 20))
+    put(tmp_path, BENCHMARK, {"metadata": {"runs_per_configuration": 3}, "with_skill": {}})
+    [step] = judged(tmp_path).trend
+    assert (step.pass_rate, step.stddev, step.evals, step.runs) == (0.6667, 0.5774, 2, 3)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        grading(3, 4),
+        grading(3, 4, summary={"passed": 4, "total": 4, "pass_rate": 1}),
+        grading(0, 1, summary={"passed": 4, "total": 4}),
+        grading(3, 4)["expectations"],
+        {"summary": {"passed": 3, "failed": 1}},
+        *({"summary": {"pass_rate": rate}} for rate in (0.75, 75, "75%", "0.75", "3/4")),
+        {"Assertion_Results": [{"passed": mark} for mark in ("true", "PASS", 1, "false")]},
+    ],
+)
+def test_gradings_of_every_shape(tmp_path, content):
+    put(tmp_path, GRADING, content)
+    assert judged(tmp_path).pass_rate == 0.75
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ({"expectations": [{"passed": "perhaps"}]}, r"expectations\[0\]: `passed` must be true or"),
+        *(({"pass_rate": rate}, "must be a rate") for rate in (True, -1, 1.5, 101, float("nan"))),
+        ({"summary": {"passed": 5, "total": 4}}, "more passed"),
+        ("text", "must hold a JSON object"),
+    ],
+)
+def test_a_bad_grading_is_named(tmp_path, content, message):
+    put(tmp_path, GRADING, content)
+    with pytest.raises(InputError, match=rf"grading\.json.*{message}"):
+        judged(tmp_path)
+
+
+def test_gradings_outrank_the_benchmark_which_may_then_be_broken(tmp_path):
+    graded(tmp_path, 1, 10)
+    put(tmp_path, BENCHMARK, {"run_summary": {"with_skill": {"pass_rate": {"mean": 1}}}})
+    assert judged(tmp_path).pass_rate == 0.5
+    (tmp_path / BENCHMARK).write_text("{")
+    assert "benchmark.json: is cut off" in judged(tmp_path).warnings[0]
+
+
+def run(configuration, rate, **result):
+    return {"eval_id": 1, "configuration": configuration, "result": {"pass_rate": rate, **result}}
+
+
+def both(shape):
+    return {"old_skill": shape(0.5), "with_skill": shape(0.9)}
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        {
+            "runs": [run("old_skill", 0.5), run("with_skill", 0.9)],
+            "run_summary": {"delta": {"pass_rate": "-0.40"}},
+        },
+        {"runs": [run("old_skill", 0.5), run("with_skill", 0, total=0) | grading(9, 10)]},
+        {"run_summary": {**both(lambda r: {"pass_rate": {"mean": r}}), "per_eval": {"a": {}}}},
+        {"summary": both(lambda r: {"pass_rate": f"{r:.0%}", "passed": 1, "total": 7})},
+        both(lambda r: {"evals": [{"eval_id": 1, "pass_rate": r}], "overall_pass_rate": 0}),
+        {"configs": [{"name": n, "mean_pass_rate": r} for n, r in both(float).items()]},
+        {"configurations": both(lambda r: {"aggregate": {"pass_rate": r}})},
+        {"evals": [{"name": "a", **both(lambda r: {"passed": r * 10, "total": 10})}]},
+    ],
+)
+def test_benchmarks_of_every_shape_give_the_delta_its_right_sign(tmp_path, content):
+    put(tmp_path, BENCHMARK, content)
+    result = judged(tmp_path)
+    assert (result.pass_rate, result.baseline_delta, result.skill) == (0.9, 0.4, "existing")
+    assert (result.decision, result.eval_confidence) == ("stop", "medium")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        {"runs": [run("with_skill", 1)], "run_summary": {"delta": {"pass_rate": "+1.00"}}},
+        {"run_summary": {"with_skill": {"pass_rate": 1}, "delta": None}},
+        {"with_skill": {"pass_rate": 1}, "without_skill": {"pass_rate": {"mean": 0, "n": 0}}},
+        {"runs": [run("with_skill", 1), run("without_skill", 0, passed=0, total=0)]},
+    ],
+)
+def test_a_baseline_that_never_ran_gives_no_delta(tmp_path, content):
+    put(tmp_path, BENCHMARK, content)
+    result = judged(tmp_path, new=True)
+    assert (result.baseline_delta, result.decision) == (None, "continue")
+
+
+@pytest.mark.parametrize(("stats", "decision"), [({}, "continue"), ({"n": 1}, "stop")])
+def test_tokens_that_may_be_characters_are_no_saving(tmp_path, stats, decision):
+    runs = [run("with_skill", 0.9, tokens=100), run("without_skill", 0.9, tokens=900)]
+    put(tmp_path, BENCHMARK, {"runs": runs, "run_summary": {"with_skill": {"pass_rate": stats}}})
+    assert judged(tmp_path).decision == decision
+
+
+def test_overall_rates_are_compared_only_on_the_same_evals(tmp_path):
+    for number, (ids, rate) in enumerate([([1, 2], 0.5), ([2, 1], 0.7), ([1], 1)], 1):
+        content = {"metadata": {"evals_run": ids}, "with_skill": {"pass_rate": rate}}
+        put(tmp_path, f"iteration-{number}/benchmark.json", content)
+    assert [step.change for step in judged(tmp_path).trend] == [None, 0.2, None]
+
+
+def test_iterations_are_sorted_by_number(tmp_path):
+    for number, passed in [(2, 10), (10, 18), (9, 12), ("10b", 0)]:
+        graded(tmp_path, number, passed)
+    (tmp_path / "iteration-3").mkdir()
+    put(tmp_path, "judge-output.json", {"decision": "continue"})
+    result = judged(tmp_path)
+    assert ([step.iteration for step in result.trend], result.decision) == ([2, 9, 10], "stop")
+    assert "iteration-10b" in result.warnings[0]
+    assert judged(tmp_path, iteration=9).pass_rate == 0.6
+    assert judged(tmp_path / "iteration-9").pass_rate == 0.6
+
+
+def test_an_eval_is_known_by_its_id_else_by_its_folder(tmp_path):
+    for number, name, passed in [(1, "first-name", 5), (2, "renamed", 10), (3, "renamed", 12)]:
+        put(tmp_path, f"iteration-{number}/{name}/with_skill/grading.json", grading(passed))
+    put(tmp_path, "iteration-1/first-name/eval_metadata.json", {"eval_id": 0})
+    put(tmp_path, "iteration-2/renamed/eval_metadata.json", {"eval_id": "0"})
+    assert [step.change for step in judged(tmp_path).trend] == [None, 0.25, 0.1]
+
+
+def test_evals_that_are_not_declared_are_left_out(tmp_path):
+    graded(tmp_path, 1, [20, 20, 0])
+    put(tmp_path, "evals.json", {"evals": [{"id": 0}, {"id": 1}, {"id": 2}]})
+    assert judged(tmp_path).pass_rate == 0.6667
+    put(tmp_path, "iteration-1/eval-3/eval_metadata.json", {"eval_id": 99})
+    result = judged(tmp_path)
+    assert result.pass_rate == 1
+    assert "left out eval-3" in result.warnings[-1]
+
+
+def test_an_iteration_without_results_is_not_judged_by_an_earlier_one(tmp_path):
+    with pytest.raises(MissingInputError, match="has no folder iteration-1"):
+        judged(tmp_path)
+    graded(tmp_path, 1, 20)
+    put(tmp_path, "iteration-2/eval-1/with_skill/grading.json", {})
+    put(tmp_path, "iteration-2/benchmark.json", {"notes": []})
+    with pytest.raises(MissingInputError, match="iteration-2: has no pass rate"):
+        judged(tmp_path)
