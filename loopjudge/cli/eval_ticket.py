@@ -21,7 +21,7 @@ _PROGRESS_LINES = 20
 
 def command(
     ticket: Annotated[
-        int | None, typer.Argument(metavar="[ID]", help="Default: $KITTYCLAW_TICKET_ID.")
+        int | None, typer.Argument(metavar="ID", help="Default: $KITTYCLAW_TICKET_ID.")
     ] = None,
     every: Annotated[bool, typer.Option("--all", help="Score every Done ticket.")] = False,
     project: Annotated[

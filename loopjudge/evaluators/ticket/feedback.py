@@ -2,7 +2,7 @@
 
 import re
 
-from loopjudge.evaluators.ticket.asks import Ask, separate_asks, subjects
+from loopjudge.evaluators.ticket.asks import separate_asks, subjects
 from loopjudge.evaluators.ticket.changes import UNDONE, reports_change
 from loopjudge.evaluators.ticket.sentences import (
     any_of,
@@ -43,20 +43,21 @@ _RESTATED_TOPICS = 2
 def addresses(comment: str, reply: str) -> bool:
     """The reply puts nothing off, reports a result, and speaks of each thing that was asked."""
     said = [sentence for sentence in sentences(reply) if not sentence.endswith("?")]
-    if any(_puts_off(sentence, fold(comment)) for sentence in said):
+    request = fold(comment)
+    if any(_puts_off(sentence, request) for sentence in said):
         return False
     asks, told = separate_asks(comment), " ".join(said)
     if asks and all(ask.wants_an_answer for ask in asks) and len(topics(told)) >= _ANSWER_TOPICS:
         return True
-    if not any(_is_result(sentence, asks) for sentence in said):
+    asked = {stem for ask in asks for stem in ask.subjects}
+    if not any(_is_result(sentence, asked) for sentence in said):
         return False
     if _ALL.search(told) or (len(asks) < 2 and _names_no_other_thing(told)):
         return True
     if differ_in_language(comment, reply):
         # No words are shared, so all that can be compared is the number of things.
         return len(_ENUMERATION.findall(told)) + len(said) >= len(asks)
-    mentioned = topics(told)
-    return all(_shared(ask.subjects, mentioned) for ask in asks)
+    return _mentions_each(topics(told), [ask.subjects for ask in asks])
 
 
 def _puts_off(sentence: str, request: str) -> bool:
@@ -65,12 +66,12 @@ def _puts_off(sentence: str, request: str) -> bool:
     return bool(excuses) and not _HARMLESS.search(sentence)
 
 
-def _is_result(sentence: str, asks: list[Ask]) -> bool:
+def _is_result(sentence: str, asked: set[str]) -> bool:
     """A report of a change, or a plain statement that things are as they were asked to be."""
     if reports_change(sentence) or _DONE.search(sentence):
         return True
     stated = set() if _COURTESY.search(sentence) else topics(sentence)
-    return any(_shared(ask.subjects, stated) >= _RESTATED_TOPICS for ask in asks)
+    return len(stated & asked) >= _RESTATED_TOPICS
 
 
 def _names_no_other_thing(told: str) -> bool:
@@ -78,7 +79,7 @@ def _names_no_other_thing(told: str) -> bool:
     return not subjects(_COURTESY.sub("", _DONE.sub("", _COMPLEMENT.split(told)[0])))
 
 
-def _shared(wanted: set[str], found: set[str]) -> int:
-    """How many of the stems are found. `doc` stands for `documentation`."""
+def _mentions_each(found: set[str], asks: list[set[str]]) -> bool:
+    """Each ask has a stem among those found. `doc` stands for `documentation`."""
     short = {stem[:length] for stem in found for length in (3, 4)}
-    return sum(stem in short or bool({stem, stem[:3], stem[:4]} & found) for stem in wanted)
+    return all(any(s in short or {s, s[:3], s[:4]} & found for s in ask) for ask in asks)

@@ -45,9 +45,11 @@ class Ticket(Camel):
 
 
 class Summary(Camel):
+    """A ticket in a list. A fault in any field but `id` must not cost the whole list."""
+
     id: int
-    updated_at: str | None = None
-    comment_count: int | None = None
+    updated_at: object = None
+    comment_count: object = None
 
 
 class Entry(Camel):
@@ -61,7 +63,7 @@ class Entry(Camel):
     last_comment_count: int | None = None
     last_updated_at: str | None = None
 
-    def is_current(self, updated_at: str | None, comment_count: int | None) -> bool:
+    def is_current(self, updated_at: object, comment_count: object) -> bool:
         seen = (self.last_updated_at, self.last_comment_count)
         return None not in seen and seen == (updated_at, comment_count)
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+import socket
 import subprocess
 import sys
 import threading
@@ -214,6 +215,15 @@ def test_a_bad_answer_is_named(evaluator, server, answer, message):
         evaluator.score_one(1)
 
 
+def test_a_server_that_is_down_is_a_missing_input(root):
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{unheard.getsockname()[1]}"
+        done = loopjudge("eval", "ticket", "--all", "--api-url", url, cwd=root)
+    assert done.returncode == 3
+    assert f"cannot reach the KittyClaw server: {url}" in done.stderr
+
+
 def test_a_silent_server_is_given_up(server):
     release = threading.Event()
     server.overrides[""] = lambda: release.wait(30) and None
@@ -254,12 +264,13 @@ def test_all_carries_on_past_bad_tickets(root, run, server):
     for number, worker in enumerate(["dev", "../x", "owner", "broken", "dev", "dev"], 2):
         server.add(number, worker)
     server.add(8, status="Review")
+    server.add(9, updatedAt=[])
     server.overrides = {"/tickets/2": (500, b""), "/tickets/6": drop}
     (root / ".agents/broken/memory.md").mkdir(parents=True)
     done = run("--all")
     assert done.returncode == 1
-    assert done.stdout.endswith("7 tickets: 2 scored, 0 unchanged, 1 skipped, 4 failed\n")
-    assert "7/7 tickets" in done.stderr
+    assert done.stdout.endswith("8 tickets: 2 scored, 0 unchanged, 1 skipped, 5 failed\n")
+    assert "8/8 tickets" in done.stderr
     assert list(scores(root)) == ["1", "7"]
 
 
