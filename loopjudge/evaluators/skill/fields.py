@@ -52,6 +52,7 @@ class Fields:
 
     def text(self, *names: str) -> str:
         value = self.get(*names)
+        value = int(value) if isinstance(value, float) and value.is_integer() else value
         return str(value).strip() if isinstance(value, str | int | float) else ""
 
     def flag(self, *names: str) -> bool | None:

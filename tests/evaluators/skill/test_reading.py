@@ -134,7 +134,7 @@ def test_iterations_are_sorted_by_number(tmp_path):
 def test_an_eval_is_known_by_its_id_else_by_its_folder(tmp_path):
     for number, name, passed in [(1, "first-name", 5), (2, "renamed", 10), (3, "renamed", 12)]:
         put(tmp_path, f"iteration-{number}/{name}/with_skill/grading.json", grading(passed))
-    put(tmp_path, "iteration-1/first-name/eval_metadata.json", {"eval_id": 0})
+    put(tmp_path, "iteration-1/first-name/eval_metadata.json", {"eval_id": 0.0})
     put(tmp_path, "iteration-2/renamed/eval_metadata.json", {"eval_id": "0"})
     assert [step.change for step in judged(tmp_path).trend] == [None, 0.25, 0.1]
 
