@@ -58,3 +58,7 @@ class Original(Frozen):
     """Why it could not run, if it could not."""
     exit_code: int | None = None
     tests: TestRun | None = None
+    unreliable: list[str] = []
+    """Tests that fail in a scratch copy even in today's form, and so prove nothing there."""
+    held_failures: list[str] = []
+    """Those of `changed` that held a test which failed at baseline."""

@@ -1,0 +1,101 @@
+"""The baseline: the files and results from before the agent's work."""
+
+import tempfile
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from loopjudge.config.loop import Settings
+from loopjudge.evidence import store, tree
+from loopjudge.evidence.check import TEST, Watch
+from loopjudge.evidence.diff import render_patch
+from loopjudge.evidence.models import Baseline, Observation
+from loopjudge.evidence.original import protection_of
+from loopjudge.evidence.run import observe
+from loopjudge.evidence.scratch import Edits, Scratch, Version
+from loopjudge.system import git
+
+
+def record_start(
+    root: Path,
+    settings: Settings,
+    generated: Sequence[str],
+    progress: Callable[[str], None],
+    cancelled: Callable[[], bool],
+) -> Baseline:
+    """Run the checks, and keep what is needed to bring back today's protected files."""
+    with tempfile.TemporaryDirectory(prefix="loopjudge-", ignore_cleanup_errors=True) as folder:
+        log = Path(folder, "output.txt")
+        seen, files = observe(root, settings, generated, log, progress, cancelled)
+    protection = protection_of(root, settings, files, lambda path: store.read_now(root, path))
+
+    def is_needed(path: str) -> bool:
+        return TEST in settings.checks and (
+            protection.covers(path) or protection.covers_settings(path)
+        )
+
+    if all(check.started for check in seen.checks):
+        store.write_archive(root, seen.code, files, is_needed)
+    return Baseline(source="start", key=seen.code, file_count=len(files), seen=seen)
+
+
+def forget_others(root: Path, keep: Baseline | None) -> None:
+    """Remove what was stored for every other baseline."""
+    kept = store.archive_path(root, keep.key if keep else "")
+    for path in kept.parent.glob("*.zip"):
+        if path != kept:
+            with suppress(OSError):
+                path.unlink()
+
+
+def record_head(
+    root: Path,
+    settings: Settings,
+    seen: Observation,
+    progress: Callable[[str], None],
+    cancelled: Callable[[], bool],
+) -> Baseline | None:
+    """git's HEAD, tested in a scratch copy unless `seen` is already about those files."""
+    commit = git.head(root)
+    if commit is None:
+        return None
+    today = tree.list_files(root, seen.generated)
+    past = store.at_commit(root, commit, today, seen.generated)
+    if past is None:
+        return None
+    code = tree.digest(past.files)
+    if code != seen.code:
+        seen = Observation(code=code, generated=seen.generated)
+        edits = _back_to(past, today) if TEST in settings.checks else None
+        if edits is not None:
+            watch = Watch(settings.evidence.timeout_seconds, progress, cancelled)
+            seen = _tested(seen, Scratch(root, today, settings, watch), edits)
+    return Baseline(source="head", key=commit, file_count=len(past.files), seen=seen)
+
+
+def _back_to(past: store.Past, today: tree.Files) -> Edits | None:
+    edits: Edits = {}
+    for path in tree.differing(past.files, today):
+        content = past.read(path)
+        if content is None and path in past.files:
+            return None
+        edits[path] = None if content is None else Version(past.files[path][:6], content)
+    return edits
+
+
+def _tested(seen: Observation, scratch: Scratch, edits: Edits) -> Observation:
+    result = scratch.test("test at HEAD", edits)
+    if not result.passed and scratch.widen():
+        result = scratch.test("test at HEAD", edits)
+    if result.problem or result.check is None:
+        return seen
+    return seen.model_copy(update={"checks": [result.check], "tests": result.tests})
+
+
+def render_diff(root: Path, baseline: Baseline | None, generated: Sequence[str]) -> str:
+    """What changed since the baseline, else since HEAD."""
+    today = tree.list_files(root, generated)
+    with store.open_past(root, baseline, today, list(generated)) as past:
+        return (
+            render_patch(root, past, today) if past else "There is no baseline to compare with.\n"
+        )

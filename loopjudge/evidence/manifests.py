@@ -1,0 +1,201 @@
+"""Putting a manifest's test settings back as they were, while its dependencies stay."""
+
+import json
+import re
+import tomllib
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+_Span = tuple[int, int]
+_Restore = Callable[[str, str, str], str]
+
+_PYPROJECT = (
+    "tool.pytest",
+    "tool.tox",
+    "tool.poe.tasks",
+    "tool.pdm.scripts",
+    "tool.taskipy",
+    "tool.hatch.envs.default.scripts",
+    "tool.hatch.envs.test.scripts",
+    "project.entry-points.pytest11",
+)
+_CARGO = (
+    "test",
+    "package.autotests",
+    "lib.test",
+    "lib.doctest",
+    "lib.harness",
+    "profile.test",
+    "workspace.default-members",
+)
+_RUNNER_KEYS = ("jest", "mocha", "ava", "tap", "vitest", "jasmine")
+_TEST_SCRIPT = re.compile(r"(?:pre|post)?test(?:$|[:_-])")
+_MAVEN_PLUGIN = (
+    r"<plugin>(?:(?!</plugin>).)*?maven-(?:surefire|failsafe)-plugin(?:(?!</plugin>).)*</plugin>"
+)
+_MAVEN_PROPERTY = (
+    r"<(skipTests|skipITs|test|groups|excludedGroups|testFailureIgnore|maven\.test\.[\w.]+"
+    r"|surefire\.(?!version)[\w.]+)>[^<]*</\1>"
+)
+_GRADLE = (
+    r"^[ \t]*(?:(?:tasks\.)?test|tasks\.(?:named|withType|getByName)[^\n{]*\b[Tt]est\b[^\n{]*)"
+    r"\s*\{|^[ \t]*(?:tasks\.)?test\.\w+[^\n{]*$"
+)
+
+
+def is_manifest(path: str) -> bool:
+    return path.rpartition("/")[2] in _MANIFESTS
+
+
+def with_test_settings(path: str, old: str, new: str, command: str) -> str:
+    """`new` with the test settings of `old`: `new` itself where they are the same."""
+    try:
+        return _MANIFESTS[path.rpartition("/")[2]](old, new, command)
+    except (ValueError, TypeError, AttributeError, RecursionError):
+        # It cannot be taken apart, so all of it counts.
+        return old or new
+
+
+def test_scripts_text(package: str, command: str) -> str:
+    """The commands that package.json runs for the tests."""
+    try:
+        scripts = _load_json(package).get("scripts", {})
+        return "\n".join(str(scripts[name]) for name in _test_scripts(scripts, command))
+    except (ValueError, TypeError, AttributeError, RecursionError):
+        return ""
+
+
+def _load_json(text: str) -> Any:
+    return json.loads(text.removeprefix("\ufeff") or "{}")
+
+
+def _test_scripts(scripts: dict[str, Any], command: str) -> set[str]:
+    """Those named for testing or by the command, and those that they call, builds aside."""
+    names = {name for name in scripts if _TEST_SCRIPT.match(name)}
+    texts = [command, *(str(scripts[name]) for name in names)]
+    while texts:
+        for word in re.findall(r"[\w:.-]+", texts.pop()):
+            if word in scripts and word not in names and not word.startswith(("build", "compile")):
+                names.add(word)
+                texts.append(str(scripts[word]))
+    return names
+
+
+def _package_json(old: str, new: str, command: str) -> str:
+    before, after = _load_json(old), _load_json(new)
+    scripts = before.get("scripts", {})
+    # `npm init` writes a test script that only says that there is none.
+    if "no test specified" in str(scripts.get("test")):
+        return new
+    names = _test_scripts(scripts, command)
+    names |= {hook + name for name in names for hook in ("pre", "post")}
+    places = [(key,) for key in _RUNNER_KEYS] + [("scripts", name) for name in names]
+    moved = [place for place in places if _get(before, place) != _get(after, place)]
+    for place in moved:
+        _put(after, place, _get(before, place))
+    return json.dumps(after, indent=2) + "\n" if moved else new
+
+
+def _toml(keys: tuple[str, ...], old: str, new: str, command: str) -> str:
+    before, after = (tomllib.loads(text.removeprefix("\ufeff")) for text in (old, new))
+    places = [tuple(key.split(".")) for key in keys]
+    moved = [place for place in places if _get(before, place) != _get(after, place)]
+    if not moved:
+        return new
+    import tomlkit
+
+    for place in moved:
+        _put(after, place, _get(before, place))
+    return tomlkit.dumps(after)
+
+
+def _get(document: Any, place: tuple[str, ...]) -> Any:
+    for key in place:
+        document = document.get(key) if isinstance(document, dict) else None
+    return document
+
+
+def _put(document: Any, place: tuple[str, ...], value: Any) -> None:
+    for key in place[:-1]:
+        document = document.setdefault(key, {})
+    if value is None:
+        del document[place[-1]]
+    else:
+        document[place[-1]] = value
+
+
+def _swap(find: Callable[[str], list[_Span]], old: str, new: str, anchor: str = r"\Z") -> str:
+    """Put the parts of `old` where `new` has such parts, or else after `anchor`."""
+    wanted = [old[start:end] for start, end in find(old)]
+    spans = find(new)
+    if [part.split() for part in wanted] == [new[start:end].split() for start, end in spans]:
+        return new
+    if not spans:
+        place = re.search(anchor, new)
+        if place is None:
+            return old
+        return "\n".join([new[: place.end()], *wanted, new[place.end() :]])
+    parts = wanted[: len(spans) - 1] + ["\n".join(wanted[len(spans) - 1 :])]
+    parts += [""] * (len(spans) - len(parts))
+    for (start, end), part in reversed(list(zip(spans, parts, strict=True))):
+        new = new[:start] + part + new[end:]
+    return new
+
+
+def _matches(pattern: str, text: str) -> list[_Span]:
+    return [match.span() for match in re.finditer(pattern, text, re.MULTILINE | re.DOTALL)]
+
+
+def _blocks(opening: str, text: str) -> Iterator[_Span]:
+    """Each match of `opening`, up to the brace that closes it and a comma after that."""
+    end = 0
+    for match in re.finditer(opening, text, re.MULTILINE):
+        if match.start() < end:
+            continue
+        end, depth = match.end(), int(match[0].endswith("{"))
+        while depth and end < len(text):
+            depth += {"{": 1, "}": -1}.get(text[end], 0)
+            end += 1
+        end += text.startswith(",", end)
+        yield match.start(), end
+
+
+def _setup_cfg(old: str, new: str, command: str) -> str:
+    return _swap(partial(_matches, r"^\[(?:tool:pytest|nosetests)\].*?(?=^\[|\Z)"), old, new)
+
+
+def _tox_ini(old: str, new: str, command: str) -> str:
+    new = _swap(partial(_matches, r"^\[pytest\].*?(?=^\[|\Z)"), old, new)
+    commands = r"^(?:commands\w*|ignore_outcome)\s*=.*?(?=^\S|\Z)"
+    return _swap(partial(_matches, commands), old, new, r"(?m)^\[testenv\]") if old else new
+
+
+def _pom(old: str, new: str, command: str) -> str:
+    def properties(text: str) -> list[_Span]:
+        plugins = _matches(_MAVEN_PLUGIN, text)
+        spans = _matches(_MAVEN_PROPERTY, text)
+        return [span for span in spans if not any(a <= span[0] < b for a, b in plugins)]
+
+    new = _swap(partial(_matches, _MAVEN_PLUGIN), old, new, "<plugins>")
+    return _swap(properties, old, new, "<properties>")
+
+
+def _braced(opening: str, anchor: str, old: str, new: str, command: str) -> str:
+    return _swap(lambda text: list(_blocks(opening, text)), old, new, anchor)
+
+
+_vite = partial(_braced, r"\btest\s*:\s*\{", r"defineConfig\(\{|export default \{")
+_MANIFESTS: dict[str, _Restore] = {
+    "pyproject.toml": partial(_toml, _PYPROJECT),
+    "setup.cfg": _setup_cfg,
+    "tox.ini": _tox_ini,
+    "package.json": _package_json,
+    "composer.json": _package_json,
+    "bunfig.toml": partial(_toml, ("test",)),
+    "Cargo.toml": partial(_toml, _CARGO),
+    "pom.xml": _pom,
+    "build.gradle": partial(_braced, _GRADLE, r"\Z"),
+    "build.gradle.kts": partial(_braced, _GRADLE, r"\Z"),
+    **{f"vite.config.{suffix}": _vite for suffix in ("js", "mjs", "ts", "mts")},
+}

@@ -1,0 +1,57 @@
+"""The `sitecustomize` of every Python that starts in a scratch copy.
+
+An editable install imports from the real project wherever the tests are. This sends such imports
+to the copy. It runs in the project's Python, which may be old and has no loopjudge.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable
+
+
+def install(places: dict[str, str]) -> None:
+    def moved(path: str) -> str:
+        for real, copy in places.items():
+            if (path + os.sep).startswith(real + os.sep) and "site-packages" not in path:
+                there = copy + path[len(real) :]
+                return there if os.path.exists(there) or os.path.exists(there + ".py") else path
+        return path
+
+    sys.path[:] = map(moved, sys.path)
+    for name, module in list(sys.modules.items()):
+        # How setuptools and the editables library map packages to folders.
+        if name.startswith("__editable__"):
+            _move_values(getattr(module, "MAPPING", {}), moved)
+            _move_values(getattr(module, "NAMESPACES", {}), moved)
+        elif name == "editables.redirector":
+            _move_values(getattr(module.RedirectingFinder, "_redirections", {}), moved)
+    _keep_pip_from_installing(places)
+    _run_the_hidden_sitecustomize()
+
+
+def _move_values(mapping: dict[str, str | list[str]], moved: Callable[[str], str]) -> None:
+    for key, value in mapping.items():
+        mapping[key] = moved(value) if isinstance(value, str) else [moved(path) for path in value]
+
+
+def _keep_pip_from_installing(places: dict[str, str]) -> None:
+    """`pip install -e .` would leave the user's environment pointing at a folder that is gone."""
+    words = getattr(sys, "orig_argv", sys.argv)[:3]
+    is_pip = any(os.path.basename(word).rstrip("0123456789.") == "pip" for word in words)
+    if is_pip and not sys.prefix.startswith(tuple(places.values())):
+        # An environment that the tests have just made for themselves is theirs to fill.
+        made = os.path.join(sys.prefix, "pyvenv.cfg")
+        if not os.path.exists(made) or os.path.getmtime(made) < os.path.getmtime(__file__):
+            os.environ["PIP_DRY_RUN"] = "1"
+
+
+def _run_the_hidden_sitecustomize() -> None:
+    from importlib.machinery import PathFinder
+    from importlib.util import module_from_spec
+
+    later = sys.path[sys.path.index(os.path.dirname(__file__)) + 1 :]
+    spec = PathFinder.find_spec("sitecustomize", later)
+    if spec and spec.loader:
+        spec.loader.exec_module(module_from_spec(spec))
