@@ -9,7 +9,7 @@ from functools import cache
 from itertools import groupby
 from operator import itemgetter
 
-from loopjudge.runners.format import Format, Handler
+from loopjudge.runners.format import Format, Handler, may_hold
 
 Event = tuple[int, Format, Handler | None, Sequence[str]]
 """The line feed before a line, whose line it is, its handler (None for a header), its groups."""
@@ -35,7 +35,7 @@ def _at_line_starts(form: Format, window: str, start: int, end: int) -> Iterator
     if not rules:
         return
     handlers = list(rules.values())
-    pattern, by_last_group = _combined(tuple(rules))
+    pattern, by_last_group = _combined(form.gate, tuple(rules))
     for match in pattern.finditer(window, start):
         if match.start() >= end:
             break
@@ -46,7 +46,7 @@ def _at_line_starts(form: Format, window: str, start: int, end: int) -> Iterator
 
 def _within_lines(form: Format, window: str, start: int, end: int) -> Iterator[Event]:
     for needle, (rule, handler) in form.within.items():
-        found = window.find(needle, start, end + 1)
+        found = window.find(needle, start, end + 1) if may_hold(window, needle) else -1
         while found >= 0:
             position = window.rfind("\n", 0, found)
             if line := _compiled(rule).match(window, position + 1):
@@ -60,21 +60,24 @@ def _compiled(rule: str) -> re.Pattern[str]:
 
 
 @cache
-def _combined(rules: tuple[str, ...]) -> tuple[re.Pattern[str], dict[int, tuple[int, int]]]:
+def _combined(
+    gate: str, rules: tuple[str, ...]
+) -> tuple[re.Pattern[str], dict[int, tuple[int, int]]]:
     """One pattern for all rules; and by its last group, each rule's number and first group.
 
     The group that tells a rule comes last, as `re` skips quickly only what begins with a literal.
     """
     branches = "|".join(f"{rule}(?P<r{number}>)" for number, rule in enumerate(rules))
-    pattern = _compiled(f"\n(?:{branches})")
+    pattern = _compiled(f"\n(?={gate})(?:{branches})" if gate else f"\n(?:{branches})")
     lasts = sorted(pattern.groupindex.values())
     return pattern, {last: (number, [0, *lasts][number]) for number, last in enumerate(lasts)}
 
 
 @cache
 def _any_of(signs: tuple[str, ...]) -> re.Pattern[str]:
-    tree = _tree(sign for sign in signs if sign[0] not in " 0123456789")
-    return re.compile(f"\n[ 0-9]*+({tree})")
+    words = [sign for sign in signs if sign[0] not in " \n0123456789"]
+    firsts = re.escape("".join(sorted({word[0] for word in words})))
+    return re.compile(f"\n[ 0-9]*+(?!-[0-9])(?=[{firsts}])({_tree(words)})")
 
 
 def _tree(words: Iterable[str]) -> str:

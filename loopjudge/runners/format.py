@@ -73,6 +73,11 @@ class Line:
         return joined(self.until(until, 14 + skip)[skip:])
 
 
+def may_hold(text: str, needle: str) -> bool:
+    """False if a character of the needle is absent, which is found fifty times as fast."""
+    return all(map(text.__contains__, needle))
+
+
 def joined(lines: Iterable[str]) -> str:
     """The first few lines of an error, as one."""
     return " ".join(islice(filter(None, map(str.strip, lines)), 4))
@@ -91,23 +96,22 @@ Handler = Callable[..., None]
 
 class Format(NamedTuple):
     name: str
-    signs: tuple[str, ...]
-    """Literal text that wakes the format; until then, none of its patterns is compiled.
-
-    At both ends of a log a sign may stand anywhere. In the middle of a long one it must begin a
-    line, after any spaces and digits, so the first and the last line of a run should have one.
-    """
     rules: Mapping[str, Handler]
     """Patterns that match at the start of a line. The first that matches is used."""
     parser: Callable[[Tally], object] | None = None
     """Makes what the handlers are called with, if they need more memory than the Tally."""
     header: str | None = None
     """The line that opens a run. From there to the summary, other runners' lines are mere text."""
-    within: Mapping[str, tuple[str, Handler]] = {}
-    """Rules for lines that have no fixed beginning, under the literal text that they hold."""
+    gate: str = ""
+    """How the lines of all rules and of the header begin. It only saves time."""
+    within: Mapping[str, tuple[str, Handler | None]] = {}
+    """Rules for lines that have no fixed beginning, under the literal text that they hold.
+
+    One without a handler is a header.
+    """
     passes: tuple[str, ...] = ()
     """Text that stands once for each passed test, counted without a call for each."""
     between: Callable[[Any, str], None] | None = None
     """Is shown the text between the lines that rules matched."""
     close: Callable[[Any, Line], None] | None = None
-    """Is called at the end of the log."""
+    """Is called at the end of the log, and sees back to the last summary of any runner."""

@@ -14,6 +14,8 @@ _CONTROL = bytes(set(range(32)) - set(b"\t\n\r"))
 _CONTROL_REFERENCE = (
     rb"&#(?:x0*+(?:1?[0-8BCEFbcef]|1[9ADad])|0*+(?:[1-8]|1[124-9]|2\d|3[01])|x?0+);"
 )
+# Most cases pass and are empty. Counting them apart spares two calls from expat for each.
+_PLAIN_CASE = rb'<testcase [^>]*+(?:(?<=[^=]"/)>|(?<=[^=]" /)>|(?<=")>\s*+</testcase>)'
 _NOT_RUN = frozenset({"notrun", "disabled", "skipped", "ignored", "pending"})
 
 
@@ -32,6 +34,8 @@ class Report:
         self._parser.StartElementHandler = self._start
         self._parser.EndElementHandler = self._end
         self._fed_bytes = 0
+        self._quotes = False
+        """It has CDATA or comments, in which a test case is none."""
         self._depth = 0
         self._suites: list[str] = []
         self._case: dict[str, str] | None = None
@@ -45,9 +49,12 @@ class Report:
 
     def feed(self, text: str) -> str:
         """Read on, and give back the text that is no part of the document."""
-        data = text.encode().translate(None, _CONTROL)
-        if b"&#" in data:
-            data = re.sub(_CONTROL_REFERENCE, b"", data)
+        data = text.encode()
+        self._quotes = self._quotes or (b"!" in data and b"<!" in data)
+        if not self._quotes and b"status=" not in data:
+            data, passed = re.subn(_PLAIN_CASE, b"", data)
+            self._counts["passed"] += passed
+        data = re.sub(_CONTROL_REFERENCE, b"", data.translate(None, _CONTROL))
         before, self._fed_bytes = self._fed_bytes, self._fed_bytes + len(data)
         try:
             self._parser.Parse(data)
@@ -83,7 +90,9 @@ class Report:
             self._failure(attributes)
         elif tag == "skipped" and self._case is not None:
             # A todo of node's may fail, and says both.
-            if self._result == "passed" or attributes.get("type") == "todo":
+            if attributes.get("message") == "Unable to find executable":  # CTest
+                self._failure(attributes)
+            elif self._result == "passed" or attributes.get("type") == "todo":
                 self._result = "todo" if attributes.get("type") == "todo" else "skipped"
         elif tag in ("testsuite", "testsuites"):
             self._suites.append(attributes.get("name", "") if tag == "testsuite" else "")
@@ -126,14 +135,14 @@ class Report:
         if result != "failed":
             self._tally.skip(test)
         elif self._message.startswith("collection failure") or _is_a_file(case):
-            cause = re.search(r"^E  +(.*)", self._message, re.MULTILINE)
-            self._tally.fail_to_load(test, cause[1] if cause else self._message)
+            marked = re.findall(r"\nE  +(.*)", self._message)
+            self._tally.fail_to_load(test, marked[-1] if marked else self._message)
             self._uncounted += 1
         else:
             # pytest gives a test that fails, and fails again in its teardown, two cases.
             self._uncounted += test == self._last_failed
             self._last_failed = test
-            self._tally.fail(test, self._message)
+            self._tally.fail(test, re.split(r"\n\s+at ", self._message)[0])
 
     def _id(self, case: dict[str, str]) -> str:
         name, owner = case.get("name", "").strip(), case.get("classname", "").strip()

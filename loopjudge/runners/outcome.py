@@ -15,7 +15,7 @@ def add_up(tallies: Sequence[Tally], cause: str = "") -> TestRun:
     errors = dict(islice(((test, error) for test, error in failures.items() if error), MAX_ERRORS))
     skips = dict.fromkeys(test for t in tallies for test in t.skips if test not in failures)
     causes = [*errors.values(), *(tally.cause for tally in tallies), cause]
-    has_total = not any(tally.lacks_total for tally in tallies)
+    has_total = not any(tally.lacks_total or tally.executed is None for tally in tallies)
     is_counted = not any(tally.passed_uncounted for tally in tallies)
     return TestRun(
         runner="+".join(dict.fromkeys(tally.runner for tally in tallies)),

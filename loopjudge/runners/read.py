@@ -4,12 +4,11 @@ import re
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 from loopjudge.errors import InputError
-from loopjudge.runners import outcome
-from loopjudge.runners.formats import FORMATS
-from loopjudge.runners.junit import Report
+from loopjudge.runners import labels, outcome
+from loopjudge.runners.format import may_hold
 from loopjudge.runners.result import TestRun
 from loopjudge.runners.scan import Scanner
 from loopjudge.runners.stream import CHUNK_BYTES, folded, plain_text
@@ -17,7 +16,12 @@ from loopjudge.runners.tally import Tally
 from loopjudge.runners.unknown import likely_cause
 from loopjudge.system.files import MAX_LOG_BYTES, open_regular
 
+if TYPE_CHECKING:
+    from loopjudge.runners.junit import Report
+
 _XML_ROOT = r"(?:^|>)[ \t]*+(?=<testsuites?[\s/>])"
+_PROGRESS_MARKS = r"\s*+\.(?:[.sxSFE*\s]*+\Z|\.++[A-Z\d])"
+"""All that several runners leave when they are killed: dots, and what a test printed after them."""
 _CAUSE_CHARS = 32_768
 """The cause of a failure is looked for in this much of a log's beginning, and of its end."""
 
@@ -69,7 +73,8 @@ class _Reading:
         self.reports = 0
         self._junit = junit or Tally("junit")
         self._report: Report | None = None
-        self._scanner = Scanner(FORMATS)
+        self._scanner = Scanner()
+        self._labelled: dict[str, Scanner] | None = None
         self._head = self._tail = ""
 
     def read_file(self, path: Path) -> bool:
@@ -87,6 +92,10 @@ class _Reading:
         for text in plain_text(chunks):
             self.lines += text.count("\n")
             self.blank = self.blank and not text.strip()
+            if len(self._head) < _CAUSE_CHARS and labels.has_labels(text):
+                self._labelled = self._labelled or {}
+            if self._labelled is not None:
+                self._read_labelled(self._labelled, text)
             self._head += text[: _CAUSE_CHARS - len(self._head)]
             self._tail = (self._tail + text[-_CAUSE_CHARS:])[-_CAUSE_CHARS:]
             while text:
@@ -96,8 +105,14 @@ class _Reading:
             self._report.stop("The JUnit XML is cut off.")
 
     def result(self) -> TestRun:
-        tallies = self._scanner.close() + [self._junit] * self._junit.spoke
+        scanners = [self._scanner, *(self._labelled or {}).values()]
+        tallies = [tally for scanner in scanners for tally in scanner.close()]
+        tallies += [self._junit] * self._junit.spoke
         if not tallies:
+            if "</testsuite" in self._tail:
+                return TestRun(runner="junit", outcome="incomplete", recognised=True)
+            if re.match(_PROGRESS_MARKS, self._head):
+                return TestRun(outcome="incomplete", first_error=self._cause() or None)
             return outcome.unknown(self._scanner.marks, self._cause())
         tests = outcome.add_up(tallies)
         if tests.outcome in ("red", "incomplete") and not tests.first_error:
@@ -111,21 +126,29 @@ class _Reading:
 
     def _read_text(self, text: str) -> str:
         """Scan up to the next XML report, and give back the rest."""
-        start = 0
-        if "<" in text and "<testsuite" in text:
-            for root in re.finditer(_XML_ROOT, text, re.MULTILINE):
-                self._scanner.feed(folded(text[start : root.end()]))
-                self._scanner.flush()
-                start = root.end()
-                if not self._scanner.is_inside_a_run:
-                    self._report = Report(self._junit)
-                    self.reports += 1
-                    return text[start:]
-                break
-        self._scanner.feed(folded(text[start:]))
+        is_xml = may_hold(text, "<testsuite") and "<testsuite" in text
+        root = re.search(_XML_ROOT, text, re.MULTILINE) if is_xml else None
+        if root:
+            self._scanner.feed(folded(text[: root.end()]))
+            self._scanner.flush()
+            text = text[root.end() :]
+            if not self._scanner.is_inside_a_run:
+                from loopjudge.runners.junit import Report
+
+                self._report = Report(self._junit)
+                self.reports += 1
+                return text
+        self._scanner.feed(folded(text))
         return ""
 
-    def _read_xml(self, report: Report, text: str) -> str:
+    def _read_labelled(self, scanners: dict[str, Scanner], text: str) -> None:
+        for label, log in labels.by_label(text).items():
+            key = label if label in scanners or len(scanners) < labels.MAX_LABELS else "others"
+            if key not in scanners:
+                scanners[key] = Scanner()
+            scanners[key].feed(folded(log))
+
+    def _read_xml(self, report: "Report", text: str) -> str:
         rest = report.feed(text)
         if report.is_over:
             self._report = None

@@ -4,10 +4,9 @@ A format takes part only where one of its signs shows or one of its runs is unde
 that encloses others is their host: if it reaches its summary, they were printed by its tests.
 """
 
-from collections.abc import Sequence
-
 from loopjudge.runners.events import Event, find_events, signs_at_line_starts
-from loopjudge.runners.format import SIGHT_CHARS, Format, Line
+from loopjudge.runners.format import SIGHT_CHARS, Format, Line, may_hold
+from loopjudge.runners.formats import SIGNS, load
 from loopjudge.runners.tally import Tally
 from loopjudge.runners.unknown import Marks
 
@@ -26,13 +25,13 @@ class _Reader:
         if self.form.between:
             self.form.between(self.parser, text)
         if self.tally.running:
-            self.tally.seen_passing += sum(map(text.count, self.form.passes))
+            marks = (mark for mark in self.form.passes if may_hold(text, mark))
+            self.tally.seen_passing += sum(map(text.count, marks))
 
 
 class Scanner:
-    def __init__(self, formats: Sequence[Format]) -> None:
+    def __init__(self) -> None:
         self.marks = Marks()
-        self._formats = formats
         self._readers: dict[str, _Reader] = {}
         self._host: _Reader | None = None
         self._guests: dict[str, _Reader] = {}
@@ -40,6 +39,7 @@ class Scanner:
         """Guests of hosts that were cut short."""
         self._window = "\n"
         self._done = 0
+        self._last_summary = 0
         self._skimmed: dict[str, tuple[Format, int]] = {}
         self._is_first = True
 
@@ -52,6 +52,7 @@ class Scanner:
         keep = max(self._done - SIGHT_CHARS, 0)
         self._window = self._window[keep:] + text
         self._done -= keep
+        self._last_summary = max(self._last_summary - keep, 0)
         if len(self._window) - self._done > 4 * SIGHT_CHARS:
             end = self._window.rfind("\n", 0, -SIGHT_CHARS)
             if self._host and not self._is_first:
@@ -68,11 +69,10 @@ class Scanner:
         """The tally of each runner that wrote to the log."""
         self.flush()
         readers = [*self._readers.values(), *self._orphans, *self._guests.values()]
+        rest = self._window[self._last_summary :]
         for reader in readers:
             if reader.form.close:
-                reader.form.close(reader.parser, Line(self._window, len(self._window) - 1))
-        if self._host and self._host.tally.summaries and not self._host.tally.running:
-            readers = [*self._readers.values(), *self._orphans]
+                reader.form.close(reader.parser, Line(rest, len(rest) - 1))
         for reader in readers:
             reader.tally.abandon()
         return [reader.tally for reader in readers if reader.tally.spoke]
@@ -80,14 +80,14 @@ class Scanner:
     def _awake(self, *, anywhere: bool) -> list[Format]:
         readers = [*self._readers.values(), *self._guests.values()]
         running = {reader.form.name for reader in readers if reader.tally.running}
-        signs = tuple(s for form in self._formats if form.name not in running for s in form.signs)
+        signs = tuple(sign for name in SIGNS if name not in running for sign in SIGNS[name])
         start = max(self._done - SIGHT_CHARS, 0)
         if anywhere:
             text = self._window[start:]
-            found = {sign for sign in signs if sign in text}
+            found = {sign for sign in signs if sign[0] in text and sign in text}
         else:
             found = signs_at_line_starts(signs, self._window, start)
-        return [f for f in self._formats if f.name in running or not found.isdisjoint(f.signs)]
+        return [load(name) for name in SIGNS if name in running or found & set(SIGNS[name])]
 
     def _scan(self, formats: list[Format], end: int, *, host_only: bool = False) -> None:
         start = self._done
@@ -111,12 +111,15 @@ class Scanner:
             reader.tally.begin()
         else:
             handler(reader.parser, Line(self._window, position), *groups)
-        if reader is self._host and not reader.tally.running:
-            self._end_hosting(position, is_finished=reader.tally.summaries > summaries)
+        is_finished = reader.tally.summaries > summaries
+        if reader is self._host and not reader.tally.encloses:
+            self._end_hosting(position, is_finished=is_finished)
         elif not self._host and reader.tally.encloses:
             self._host = reader
-        elif not self._host and reader.tally.summaries > summaries:
-            self._readers = {n: r for n, r in self._readers.items() if not _is_only_doubtful(r)}
+        if is_finished and not self._host:
+            self._last_summary = position
+            for other in self._readers.values():
+                other.tally.drop_if_doubtful()
 
     def _end_hosting(self, position: int, *, is_finished: bool) -> None:
         self._skim(list(self._skimmed), position)
@@ -130,10 +133,9 @@ class Scanner:
             form, start = self._skimmed.get(name, (None, end))
             if form and start < end:
                 self._skimmed[name] = form, end
-                reader = self._reader(form)
-                reader.skim(self._window[start:end])
-                if not self._host and reader.tally.encloses:
-                    self._host = reader
+                self._reader(form).skim(self._window[start:end])
+        if not self._host:
+            self._host = next((r for r in self._readers.values() if r.tally.encloses), None)
 
     def _reader(self, form: Format, *, is_header: bool = False) -> _Reader:
         readers = self._readers
@@ -145,7 +147,3 @@ class Scanner:
         if form.name not in readers:
             readers[form.name] = _Reader(form)
         return readers[form.name]
-
-
-def _is_only_doubtful(reader: _Reader) -> bool:
-    return reader.tally.is_doubtful and not reader.tally.summaries and not reader.tally.cut

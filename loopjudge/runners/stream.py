@@ -98,4 +98,4 @@ def _decode(data: bytes) -> str:
     if "\ufffd" in text and text.replace("\ufffd", "").isascii():
         # Nothing in it is UTF-8: Windows saved it as "ANSI".
         return data.decode("cp1252", errors="replace")
-    return text.replace("\ufeff", "")
+    return text.replace("\ufeff", "") if "\ufeff" in text else text

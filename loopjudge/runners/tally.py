@@ -72,6 +72,12 @@ class Tally:
         if len(self._glimpses) < MAX_ERRORS and name and not self._glimpses.get(name):
             self._glimpses[name] = error
 
+    def drop_if_doubtful(self) -> None:
+        """Another runner has finished, so such lines were printed by its tests."""
+        if self.is_doubtful:
+            self._reset()
+            self.spoke = bool(self.summaries) or self.cut or self.red
+
     def forget_glimpses(self) -> None:
         """The failures are named after the summary."""
         self._glimpses = {}

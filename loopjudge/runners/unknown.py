@@ -1,8 +1,10 @@
 """What can be said of a log that no known runner wrote."""
 
 import re
+from collections.abc import Iterable
 from functools import cache
 
+from loopjudge.runners.format import may_hold
 from loopjudge.text import one_line
 
 # Each pattern stands under text that it needs, and begins with a literal, which is quick to find.
@@ -14,13 +16,16 @@ _PASSING = {
 }
 _OTHER_MARKS = {
     "✗": "✗",
-    "FAIL": r"FAIL(?<!\wFAIL)\b",
-    "failed": r"failed(?<!\wfailed)\b",
-    "ERROR": r"ERROR(?<!\wERROR)\b",
+    "AIL": r"FAIL(?<!\wFAIL)\b",
+    "ail": r"failed(?<!\wfailed)\b",
+    "RROR": r"ERROR(?<!\wERROR)\b",
     "passed": r"passed(?<!\wpassed)\b",
     "OK": r"OK(?<!\wOK)\b",
 }
-_FAILING_LINE = r"\n[ \t]*+(?:\[ *+)?(?:FAIL|not ok\b|[✗✘✖✕❌])"
+_FAILING_STEMS = ("AIL", "not ok", *"✗✘✕❌")
+_FAILING_LINE = r"\n[ \t]*+(?:\[ *+)?(?:FAIL|not ok\b|[✗✘✕❌])"
+_NO_FAILURES = r"\W*+(?:(?:tests? )?fail\w* ?[:=] *0\b(?!\.)|0 (?:tests? )?fail)"
+_PASSED_TEST = r"\W*?(?:PASS\w*|OK|ok|[✓✔✅])\W++[A-Za-z]"
 _WORD_STEMS = ("ail", "AIL", "rror", "RROR")
 _NOUN = r"(?:(?:tests?|specs?|checks?|cases?|examples?|assertions?|suites?|scenarios?) ){0,2}"
 _FAILURES = r"(?:failed|failures?|failing|fails?|errors?|errored)"
@@ -56,9 +61,16 @@ class Marks:
 
     def read(self, text: str) -> None:
         """Take whole lines, with a line feed before the first."""
-        self.passing = self.passing or _holds(_PASSING, text)
-        self.any = self.any or self.passing or _holds(_OTHER_MARKS, text)
-        self.failure = self.failure or _failing_line(text) or _count_of_failures(text)
+        has = cache(lambda stem: may_hold(text, stem) and stem in text)
+
+        def holds(marks: dict[str, str]) -> bool:
+            return any(has(stem) and _compiled(mark).search(text) for stem, mark in marks.items())
+
+        self.passing = self.passing or holds(_PASSING)
+        self.any = self.any or self.passing or holds(_OTHER_MARKS)
+        if not self.failure and any(map(has, _FAILING_STEMS)):
+            self.failure = _failing_line(text)
+        self.failure = self.failure or _count_of_failures(text, filter(has, _WORD_STEMS))
 
 
 def likely_cause(text: str) -> str:
@@ -74,28 +86,25 @@ def _compiled(pattern: str, flags: int = 0) -> re.Pattern[str]:
     return re.compile(pattern, re.MULTILINE | flags)
 
 
-def _holds(marks: dict[str, str], text: str) -> bool:
-    return any(word in text and _compiled(mark).search(text) for word, mark in marks.items())
-
-
 def _failing_line(text: str) -> str:
     for match in _compiled(_FAILING_LINE).finditer(text):
         line = _line_at(text, match.end() - 1)
-        if not _compiled(r"FAIL\w* ?[:=] *0\b(?!\.)").match(line):
+        if not _compiled(_NO_FAILURES, re.IGNORECASE).match(line):
             return line
     return ""
 
 
-def _count_of_failures(text: str) -> str:
-    for stem in _WORD_STEMS:
-        if stem not in text:
-            continue
+def _count_of_failures(text: str, stems: Iterable[str]) -> str:
+    for stem in stems:
         # Only the words beside a number are worth the full pattern.
         for word in _compiled(_beside_a_number(stem)).finditer(text):
             start = max(text.rfind("\n", 0, word.start()) + 1, word.start() - 60)
             end = min(text.find("\n", word.start()), word.start() + 60)
             if _compiled(_COUNT, re.IGNORECASE).search(text, start, end):
-                return _line_at(text, word.start())
+                line = _line_at(text, word.start())
+                # `PASS returns a 404 error` is a title.
+                if stem.lower() == "ail" or not _compiled(_PASSED_TEST).match(line):
+                    return line
     return ""
 
 

@@ -31,7 +31,6 @@ def _summary(tally: Tally, line: Line, totals: str) -> None:
 
 FORMAT = Format(
     name="bats",
-    signs=(".bats\n",),
     rules={
         r" ([✗-]) (.+)": _result,
         r"(\d++ tests?, \d++ failures?(?:, \d++ [a-z ]+?)*)(?: in \d+ seconds?)?$": _summary,

@@ -74,9 +74,9 @@ _FILE = (r"(?:::group::)?(\S+\.[cm]?[jt]sx?):$", _Parser.next_file)
 
 FORMAT = Format(
     name="bun",
-    signs=("bun test v", "(pass) ", "(fail) ", "Ran "),
     header=r"bun test v\d",
     parser=_Parser,
+    gate=r"[b✗»✎#RTNe]|\([fst]|\d++ t",
     rules={
         r"(?=[(✗»✎])(\((?:fail|skip|todo)\)|[✗»✎]) (.+)": _Parser.result,
         r"(?=\d)\d++ tests? (?:failed|skipped|todo):$": _Parser.recap,

@@ -3,7 +3,7 @@
 import re
 
 from loopjudge.runners.format import Format, Line, first, joined
-from loopjudge.runners.tally import Counts, Tally
+from loopjudge.runners.tally import MAX_ERRORS, Counts, Tally
 
 
 def panic_message(lines: list[str]) -> str:
@@ -21,6 +21,12 @@ class _Parser:
         self.tally = tally
         self.compiler_error = ""
         self.in_output = False
+        self.panics: dict[str, str] = {}
+        """With --nocapture they are printed as they happen, expected or not."""
+
+    def panicked(self, line: Line, thread: str) -> None:
+        if len(self.panics) < MAX_ERRORS:
+            self.panics.setdefault(thread, panic_message([line.text, *line.until("FAILED", 3)]))
 
     def result(self, _: Line, name: str, word: str) -> None:
         self.tally.progress()
@@ -40,13 +46,13 @@ class _Parser:
             self.in_output = False
             self.tally.progress()
             for name in names:
-                self.tally.fail(_id(name.strip()))
+                self.tally.fail(_id(name.strip()), self.panics.get(name.strip(), ""))
 
     def summary(self, _: Line, word: str, totals: str) -> None:
         if self.in_output and word == "ok":
             return  # A failing test printed it.
         counts = Counts(totals)
-        self.in_output = False
+        self.in_output, self.panics = False, {}
         self.tally.finish(counts.of("passed"), counts.of("failed"), counts.of("ignored"))
 
     def error(self, line: Line) -> None:
@@ -77,12 +83,13 @@ def _id(name: str) -> str:
 
 FORMAT = Format(
     name="cargo",
-    signs=("running ", "test result: ", "error[E", "error: ", "Doc-tests ", "Running ", "... ok"),
     header=r"running \d+ tests?$",
     parser=_Parser,
+    gate=r"[ref-]|t(?:est r|h)",
     rules={
         r"test result: (ok|FAILED)\. (\d+ passed; \d+ failed; .*)": _Parser.summary,
         r"---- (.+) stdout ----$": _Parser.output,
+        r"thread '([^'\n]++)' .*panicked at": _Parser.panicked,
         r"failures:$": _Parser.failures,
         r"error: could not compile `([^`\n]++)`": _Parser.not_compiled,
         r"error: (?:(?:doc)?test failed, to rerun|\d+ targets? failed)": _Parser.binary_failed,
@@ -90,10 +97,8 @@ FORMAT = Format(
     },
     within={
         "FAILED": (
-            r"(?:test )?(.+) (?:\.\.\.|---) (FAILED)$",
-            lambda p, line, name, word: (
-                (p.tally.running or "::" in name) and p.result(line, name, word)
-            ),
+            r"(?:test |(?=\S*::|\S+\.rs - ))(\S.*) (?:\.\.\.|---) (FAILED)$",
+            _Parser.result,
         ),
         "... ignored": (r"test (.+) \.\.\. (ignored)", _Parser.result),
     },

@@ -3,7 +3,8 @@
 from loopjudge.runners.format import Format, Line, first
 from loopjudge.runners.tally import MAX_ERRORS, Tally
 
-_NOT_RUN = r"\t *\d+ - .* \((Skipped|Disabled)\)"
+_SUMMARY = r"\d\d*+% tests passed(?:, (\d{1,12}) tests? failed)? out of (\d{1,12})"
+_NOT_RUN = r"\t *\d+ - .* \((Skipped|Disabled|Not Run)\)"
 
 
 class _Parser:
@@ -29,7 +30,8 @@ class _Parser:
         passed = int(total) - failures - skipped
         if self.tally.has_header:
             passed = min(passed, self.tally.seen_passing or passed)
-        self.tally.finish(passed, failures, skipped + not_run.count("Disabled"))
+        executed = passed + failures - not_run.count("Not Run")
+        self.tally.finish(passed, failures, skipped + not_run.count("Disabled"), executed)
 
     def heading(self, _: Line, title: str) -> None:
         self.in_list = title == "FAILED"
@@ -51,14 +53,10 @@ class _Parser:
 
 FORMAT = Format(
     name="ctest",
-    signs=(
-        *("Test project ", "% tests passed", " Test #", " Test  #", "The following tests"),
-        *("No tests were found!!!", "Errors while running CTest"),
-    ),
     header=r"Test project \S",
     parser=_Parser,
     rules={
-        r"(?=\d)\d++% tests passed(?:, (\d{1,12}) tests? failed)? out of (\d{1,12})": _Parser.summary,
+        _SUMMARY: _Parser.summary,
         r"The following tests (.+):$": _Parser.heading,
         r"\t *+\d++ - (.+) \(([^()\n]++)\)": _Parser.listed,
         r"No tests were found!!!": _Parser.no_tests,

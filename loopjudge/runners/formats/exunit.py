@@ -39,15 +39,25 @@ def _summary(tally: Tally, line: Line, totals: str) -> None:
     tally.finish(total - failed - not_run, failed, counts.of("skipped", "excluded"))
 
 
+def _result(tally: Tally, line: Line, passed: str, total: str, rest: str) -> None:
+    """The summary since Elixir 1.20: `Result: 2/3 passed, 1 skipped`."""
+    if line.find_before(r"Finished in \d", 2):
+        counts = Counts(rest.rpartition(")")[2].strip(", "))
+        if counts.of("invalid"):
+            tally.broke()
+        failed = max(int(total or passed) - int(passed), 0)
+        tally.finish(int(passed), failed, counts.of("skipped", "excluded"))
+
+
 FORMAT = Format(
     name="exunit",
-    signs=("Running ExUnit", "Finished in ", " failure", ") test ", "== Compilation error"),
     header=r"Running ExUnit with seed",
     rules={
         rf" ++\d++\) ({_KIND} .+) \([\w.]++\)$": _failure,
         r" ++\d++\) ([\w.]++): failure on setup_all": _invalidated,
         r"  \* (.+) \((?:skipped|excluded)\) \[L#": _skipped,
+        r"Result: (\d{1,12})(?:/(\d{1,12}))? (?:passed|(?<=: 0 )tests)($|,.*| \(.*)": _result,
         r"== Compilation error in file (.+) ==$": _not_compiled,
-        r"(?=\d)((?:\d++ (?:tests?|doctests?|propert\w+|features?), )+\d++ failures?\b.*)": _summary,
+        r"(?=\d)((?:\d++ (?:\w*tests?|propert\w+|features?), )+\d++ failures?\b.*)": _summary,
     },
 )

@@ -29,9 +29,11 @@ class _Parser:
         self.crash = ""
 
     def look_for_tests(self, text: str) -> None:
-        if not self.is_verbose and "\n=== RUN " in text:
+        start = 0 if self.is_verbose else text.find("\n=== RUN ")
+        if start >= 0:
             self.is_verbose = True
             self.tally.enclose()
+            self.tally.seen_passing += text.count("--- PASS: ", start)
 
     def result(self, line: Line, word: str, name: str) -> None:
         self.tally.enclose()
@@ -113,13 +115,13 @@ def _compiler_error(line: Line, package: str) -> str:
 
 FORMAT = Format(
     name="go",
-    signs=("=== RUN", "--- FAIL", "--- PASS", "ok  \t", "FAIL\t", "?   \t", ".test]"),
     parser=_Parser,
     rules={
         r"ok  \t(\S++)\t(.*)": _Parser.passed,
         r"FAIL\t(\S++)(?:\t\d| \[(\w+) failed\])": _Parser.package_failed,
         r"FAIL$": _Parser.failed_overall,
         r"\?   \t\S+\t\[no test files\]": _Parser.no_tests,
+        r"testing: warning: no tests to run": _Parser.no_tests,
         r"panic: ": _Parser.panicked,
         r"# (\S++)(?: \[\S+\])?$": _Parser.build_error,
     },
@@ -128,7 +130,6 @@ FORMAT = Format(
         f"--- {word}: ": (r"[^{\n]*?--- (FAIL|SKIP): (\S++) \(\d", _Parser.result)
         for word in ("FAIL", "SKIP")
     },
-    passes=("--- PASS: ",),
     between=_Parser.look_for_tests,
     close=_Parser.close,
 )

@@ -10,22 +10,25 @@ from loopjudge.runners.tally import MAX_ERRORS, Tally
 _EVENT = (
     r'\{(?:"Time":"[^"]*+",)?"Action":"(\w+)","Package":"([^"]*+)"(?:,"Test":"((?:[^"\\]|\\.)*+)")?'
 )
-_PACKAGE_END = r'"Action":"(?:pass|fail|skip)","Package":"[^"]*+"(?:,"Elapsed|\})'
+_PACKAGE_END = r'Action":"(pass|fail|skip)","Package":"[^"]*+"(?:,"Elapsed|\})'
 
 
 class _Parser:
     def __init__(self, tally: Tally) -> None:
         self.tally = tally
-        self.failed = self.skipped = self.open_packages = 0
+        self.failed = self.skipped = self.open_packages = self.started = 0
         self.is_between_packages = False
         self.has_failed_test: set[str] = set()
 
     def follow_packages(self, text: str) -> None:
-        last = text.rfind('"Action":"')
+        last = text.rfind('Action":"')
         if last >= 0 and '","Package":"' in text:
             self.tally.progress()
             self.open_packages += text.count('"Action":"start"')
-            self.open_packages -= len(re.findall(_PACKAGE_END, text))
+            self.started += text.count('"Action":"run"')
+            ends = re.findall(_PACKAGE_END, text)
+            self.open_packages -= len(ends)
+            self.tally.seen_passing += text.count('"Action":"pass"') - ends.count("pass")
             self.is_between_packages = bool(re.compile(_PACKAGE_END).match(text, last))
 
     def result(self, line: Line, action: str, package: str, quoted: str) -> None:
@@ -53,7 +56,10 @@ class _Parser:
             self.tally.fail(test, message(logged))
 
     def close(self, _: Line) -> None:
-        if self.tally.running and self.is_between_packages and self.open_packages <= 0:
+        # The stream has no summary, so only the whole of it shows that nothing failed.
+        is_whole = self.started >= self.tally.seen_passing + self.failed + self.skipped
+        is_whole &= self.is_between_packages and self.open_packages <= 0
+        if self.tally.running and (is_whole or self.failed):
             self.tally.finish(self.tally.seen_passing, self.failed, self.skipped)
 
 
@@ -72,7 +78,6 @@ def _unquoted(text: str) -> str:
 
 FORMAT = Format(
     name="go-json",
-    signs=('{"Time":"', '{"Action":"', '{"ImportPath":"'),
     parser=_Parser,
     rules={},
     within={
@@ -80,7 +85,6 @@ FORMAT = Format(
         '"Action":"skip"': (_EVENT, _Parser.result),
         '"Action":"build-fail"': (r"\{", lambda parser, _: parser.tally.broke()),
     },
-    passes=("--- PASS: ",),
     between=_Parser.follow_packages,
     close=_Parser.close,
 )

@@ -59,7 +59,6 @@ _RESULT = (r"([A-Za-z]\S*+(?: \S++)*? > .+) (FAILED|SKIPPED)$", _Parser.result)
 
 FORMAT = Format(
     name="gradle",
-    signs=("> Task :", "BUILD SUCCESSFUL", "BUILD FAILED", "* What went wrong", " completed, "),
     parser=_Parser,
     rules={
         rf"(?=[>:]){_TEST_TASK}(?: ([A-Z-]+))?$": _Parser.task,

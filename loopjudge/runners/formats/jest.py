@@ -2,7 +2,7 @@
 
 import re
 
-from loopjudge.runners.format import EXCEPTION, Format, Line
+from loopjudge.runners.format import EXCEPTION, Format, Line, may_hold
 from loopjudge.runners.ids import file_name
 from loopjudge.runners.tally import MAX_IDS, Counts, Tally
 
@@ -21,7 +21,7 @@ class _Parser:
 
     def look_for_files(self, text: str) -> None:
         """Only the last passing file matters, to the skipped tests under it."""
-        start = max(text.rfind("\nPASS "), text.rfind("\n PASS "))
+        start = max(text.rfind("\nPASS "), text.rfind("\n PASS ")) if may_hold(text, "PAS") else -1
         if start >= 0 and (passed := re.compile(_PASSED).search(text, start)):
             self.tally.enclose()
             self.file, self.file_failed = file_name(passed[1]), False
@@ -95,8 +95,8 @@ def _groups(line: Line, indent: int) -> list[str]:
 
 FORMAT = Format(
     name="jest",
-    signs=("PASS ", "FAIL ", "Tests: ", "Test Suites:", "● ", "No tests found", "Ran all test"),
     parser=_Parser,
+    gate=r"[FTNRJ]| ++[F●✕○✎c]",
     rules={
         rf"FAIL{_PROJECT}{_FILE}": _Parser.failed_file,
         rf" FAIL{_PROJECT}{_FILE}": _Parser.failed_file,
@@ -106,6 +106,7 @@ FORMAT = Format(
         r"Tests: ++((?:\d++ [a-z]++, )*\d++ total)$": _Parser.summary,
         r"No tests found(?:, exiting with code| related to files|$)": _Parser.no_tests,
         r"Test Suites: .*total$": lambda parser, _: parser.tally.progress(),
+        r"  console\.(?:log|info|warn|error|debug)$": _Parser.fragment,
         r"Ran all test suites": _Parser.fragment,
         r"Jest: .*threshold": _Parser.coverage,
     },

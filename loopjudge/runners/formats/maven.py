@@ -6,6 +6,7 @@ from loopjudge.runners.format import Format, Line
 from loopjudge.runners.ids import file_name
 from loopjudge.runners.tally import Counts, Tally
 
+_TOTALS = r"Tests run: \d+, Failures: \d+, Errors: \d+, Skipped: \d+(?:, Flakes: \d+)?"
 _LEVEL = r"(?:\[[A-Z]++\] )?"
 
 
@@ -31,11 +32,8 @@ class _Parser:
             self.tally.seen_failing = True
             return
         # Surefire 2 with JUnit 4 writes `test(Class)`.
-        test = re.sub(r"^([^()]+)\(((?:\w+\.)*[A-Z][\w$]*)\)$", r"\2.\1", name.rstrip(" -"))
-        self.tally.fail(
-            test if "." not in name.partition("(")[0] else name.rstrip(" -"),
-            line.message(r"\s+at |\["),
-        )
+        test = re.sub(r"^([^().]+)\(([\w.$]+)\)$", r"\2.\1", name.rstrip(" -"))
+        self.tally.fail(test, line.message(r"\s+at |\["))
 
     def recalled(self, _: Line, test: str, error: str) -> None:
         self.tally.glimpse(test, error)
@@ -63,7 +61,6 @@ class _Parser:
 
 FORMAT = Format(
     name="maven",
-    signs=("[INFO] ", "[ERROR] ", "[WARNING] Tests", "T E S T S", "Tests run: "),
     header=rf"{_LEVEL} T E S T S$",
     parser=_Parser,
     rules={
@@ -73,7 +70,7 @@ FORMAT = Format(
         r"\[ERROR\] Failed to execute goal ": _Parser.goal_failed,
         r"\[ERROR\] (\S[^:\n]*+(?::[/\\][^:\n]*+)?):\[\d+,\d+\] (.*)": _Parser.not_compiled,
         r"\[ERROR\]   ([A-Z]\w*+\.\w++):\d+\S*+ ?(.*)": _Parser.recalled,
-        rf"{_LEVEL}(Tests run: \d+, Failures: \d+, Errors: \d+, Skipped: \d+)(?:, Flakes: \d+)?$": _Parser.summary,
+        rf"{_LEVEL}({_TOTALS})$": _Parser.summary,
     },
     within={
         "<<< ": (rf"{_LEVEL}(.+?) Time elapsed: [^<\n]*+<<< (?:FAILURE|ERROR)!", _Parser.failure)

@@ -33,11 +33,10 @@ def _interrupted(tally: Tally, line: Line) -> None:
 
 FORMAT = Format(
     name="minitest",
-    signs=("Run options: ", "runs, ", " assertions, ", "Failure:\n", "Error:\n"),
     header=r"Run options: .*--seed[ =]\d",
     rules={
         r"(?: ++\d++\) |(?=[FES]))(Failure|Error|Skipped):$": _detail,
-        r"(?=\d)(\d++ (?:runs|tests), \d++ assertions, \d++ failures, \d++ errors, \d++ skips)": _summary,
+        r"(?=\d)(\d++ (?:runs|tests), \d++ assertions, \d++ failures, .* skips)": _summary,
         r"Interrupted\. Exiting": _interrupted,
     },
     passes=(" s = .",),

@@ -2,7 +2,7 @@
 
 import re
 
-from loopjudge.runners.format import EXCEPTION, Format, Line, joined
+from loopjudge.runners.format import EXCEPTION, Format, Line, first, joined
 from loopjudge.runners.tally import MAX_IDS, Tally
 
 _RESULT = r" +(?:[✔✓√] |\d+\) |- )"
@@ -17,7 +17,9 @@ class _Parser:
         """Mocha has no header but two empty lines. After npm's banner there are three."""
         if self.tally.running or line.find_before(r"> ", 3):
             return
-        if re.match(r"  [✔✓√] ", line.text) or line.find_after(r"    +[✔✓√] ", 30):
+        # Jest ticks off its tests in the same way, under the name of their file.
+        below = line.until(r" ?(?:PASS|FAIL) +\S+\.\w+", 30)
+        if re.match(r"  [✔✓√] ", line.text) or first(r"    +[✔✓√] ", below):
             self.tally.enclose()
 
     def numbered(self, line: Line, indent: str, title: str) -> None:
@@ -48,7 +50,7 @@ class _Parser:
             return
         # A hook that fails is counted as a test.
         hooks = sum(bool(re.search(r'"(?:before|after) \w+" hook', t)) for t in line.after(400))
-        self.tally.has_header = True
+        self.tally.has_header = True  # Its summary stands alone, whatever we saw before it.
         self.tally.forget_glimpses()
         self.tally.finish(int(passed), failed, pending, int(passed) + max(failed - hooks, 0))
 
@@ -77,8 +79,8 @@ def _suites(line: Line, indent: int) -> list[str]:
 
 FORMAT = Format(
     name="mocha",
-    signs=("✔ ", "✓ ", "√ ", "passing (", "failing\n", "Exception during run", "Error: No test f"),
     parser=_Parser,
+    gate=r"E|(?<=\n\n\n)| ++[\dE-]",
     rules={
         r"  (\d{1,12}) passing \(\d+\w+\)$": _Parser.summary,
         r"  ([1-9]\d{0,11}) failing$": _Parser.failing,

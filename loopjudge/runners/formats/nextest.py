@@ -7,6 +7,7 @@ from loopjudge.runners.formats.cargo import panic_message
 from loopjudge.runners.tally import Counts, Tally
 
 _TIME = r" \[[ >\d.s]{8,12}\]"
+_FAILED = r"FAIL|SIG[A-Z]+|ABO?RT|SEGV|TIMEOUT|TMT|XFAIL|LEAK-FAIL"
 _STATUS = rf" *+(?:TRY \d+ )?[A-Z][A-Z+/\d -]*{_TIME}"
 
 
@@ -18,14 +19,14 @@ def _result(tally: Tally, line: Line, retry: str, word: str, test: str) -> None:
     elif word == "PASS":
         tally.acquit(test)
     elif tally.running or tally.red or not retry:
-        output = line.until(rf"{_STATUS}|──────", 200)
+        output = line.until(rf"{_STATUS}|──────|error: test run", 200)
         tally.fail(test, panic_message(output) or (word if word != "FAIL" else ""))
 
 
-def _summary(tally: Tally, _: Line, planned: str, totals: str) -> None:
+def _summary(tally: Tally, _: Line, run: str, planned: str, totals: str) -> None:
     counts = Counts(re.sub(r" \([^()]*\)", "", totals))
     tally.interrupted |= bool(planned)
-    failed = counts.of("failed", "timed out", "exec failed")
+    failed = max(int(run) - counts.of("passed"), 0)
     tally.finish(counts.of("passed"), failed, counts.of("skipped"))
 
 
@@ -36,12 +37,10 @@ def _look_for_tests(tally: Tally, text: str) -> None:
 
 FORMAT = Format(
     name="nextest",
-    signs=("Starting ", "Summary [", "PASS [", "FAIL [", "error: test run failed"),
     header=r" ++Starting \d+ tests? across \d+ binar",
     rules={
-        r" ++(?!PASS)(TRY \d+ )?(PASS|SKIP|FAIL|SIG[A-Z]+|ABORT|TIMEOUT|TMT|XFAIL|LEAK-FAIL|[A-Z]{4}(?<=ABRT|SEGV))"
-        rf"{_TIME} (?:\([^()\n]*+\) )?(\S.*)": _result,
-        rf" ++Summary{_TIME} \d+(/\d+)? tests? run: (.*)": _summary,
+        rf" ++(?!PASS)(TRY \d+ )?(PASS|SKIP|{_FAILED}){_TIME} (?:\([^()\n]*+\) )?(\S.*)": _result,
+        rf" ++Summary{_TIME} (\d{{1,12}})(/\d+)? tests? run: (\d+ passed.*)": _summary,
         r"error: test run failed": lambda tally, _: tally.broke(),
     },
     passes=("PASS [",),

@@ -85,8 +85,8 @@ class _Parser:
 
 FORMAT = Format(
     name="node",
-    signs=("ℹ ", "✖ ", "✔ ", "▶ "),
     parser=_Parser,
+    gate=r" *+[▶✖﹣⚠ℹF]",
     rules={
         rf"( *+)▶ (?!.*{_TIME})(.+)": _Parser.suite,
         r"(?:✖ failing|Failed) tests:$": _Parser.recap,

@@ -50,7 +50,6 @@ class _Parser:
 
 FORMAT = Format(
     name="phpunit",
-    signs=("PHPUnit", "OK (", "Tests: ", "There w", "PHP Fatal error", "No tests executed!"),
     header=r"PHPUnit \d\S* (?:by Sebastian|#)",
     parser=_Parser,
     rules={

@@ -82,9 +82,9 @@ def _id(title: str) -> str:
 
 FORMAT = Format(
     name="playwright",
-    signs=("Running ", "passed (", " › ", "Error: No tests found", "Timed out waiting"),
     header=r"Running \d+ tests? using \d+ workers?",
     parser=_Parser,
+    gate=r"[RTE]|  [^✓]",
     rules={
         rf"  ([✘x-]) ++\d++ {_TEST}": _Parser.result,
         rf"  \d++\) {_TEST}": _Parser.detail,

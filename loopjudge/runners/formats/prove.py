@@ -44,6 +44,8 @@ class _Parser:
             self.tally.fail(file, line.next)
 
     def result(self, line: Line, word: str) -> None:
+        if not self.tally.running:
+            return
         total = line.find_before(r"Files=\d+, Tests=(\d{1,12}),", 1)
         self.close(line)
         if word == "FAIL":
@@ -54,9 +56,6 @@ class _Parser:
             self.tally.finish(passed, self.failed, self.skipped, int(total))
         self.reset()
 
-    def totals(self, _: Line) -> None:
-        self.tally.enclose()
-
     def close(self, _: Line) -> None:
         if self.tally.running:
             for test, error in self.named.items():
@@ -65,17 +64,14 @@ class _Parser:
 
 FORMAT = Format(
     name="prove",
-    signs=(".t ..", "t/", "Files=", "Dubious, ", "Test Summary Report"),
     parser=_Parser,
     rules={
         r"#   Failed test '(.*)'$": _Parser.diagnostic,
         r"Dubious, test returned ": _Parser.dubious,
         r"Failed \d+/\d+ subtests": _Parser.dubious,
         r"\t\(less (\d{1,12}) skipped subtest": _Parser.less,
-        r"Files=\d+, Tests=\d+, ": _Parser.totals,
-        r"Result: (?=[A-Z]++$)(PASS|FAIL|NOTESTS)": lambda parser, line, word: (
-            parser.tally.running and parser.result(line, word)
-        ),
+        r"Files=\d+, Tests=\d+, ": lambda parser, _: parser.tally.enclose(),
+        r"Result: (PASS|FAIL|NOTESTS)$": _Parser.result,
     },
     within={"(Wstat: ": (r"(\S++) ++\(Wstat: .* Failed: (\d{1,12})\)$", _Parser.file_report)},
     between=_Parser.look_for_files,

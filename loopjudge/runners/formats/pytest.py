@@ -90,6 +90,10 @@ class _Parser:
         if re.match(_PROGRESS, line.text):
             self.marks = _marks([line.text, *line.before(400)])
 
+    def counted(self, line: Line, done: str, total: str) -> None:
+        if done == total:
+            self.all_run(line)
+
     def stopped(self, _: Line, reason: str) -> None:
         if "KeyboardInterrupt" in reason or "Exit" in reason:
             self.tally.spoke = self.tally.interrupted = True
@@ -109,12 +113,20 @@ class _Parser:
         if totals:
             self.summary(line, ", ".join(totals))
 
-    def summary(self, _: Line, totals: str) -> None:
+    def bare_summary(self, line: Line, totals: str) -> None:
+        """-q prints no header, and no rule around its summary."""
+        if not self.tally.has_header:
+            self.summary(line, totals)
+
+    def summary(self, line: Line, totals: str) -> None:
         counts = Counts(totals)
         failed = counts.of("failed", "error", "subtests failed")
+        reported = sum(counts.values()) - counts.of("warning", "rerun", "deselected")
         if not failed and self.shows_failures:
             return  # A failing test printed it.
-        reported = sum(counts.values()) - counts.of("warning", "rerun", "deselected")
+        adds_up = reported == self.selected or (failed and self.tally.seen_failing)
+        if self.tally.running and not adds_up and _has_later_summary(line):
+            return
         if not failed and 0 < reported < self.selected:
             self.tally.interrupted = True
             self.tally.explain(f"pytest ran only {reported} of {self.selected} tests.")
@@ -138,7 +150,7 @@ class _Parser:
             self.finish_without_summary()
             return
         last = list(end.before(400))
-        if not self.tally.spoke and any(_is_progress(text) for text in last):
+        if not self.tally.running and any(_is_progress(text) for text in last):
             self.tally.progress()
         if self.tally.running:
             marks = _marks(last)
@@ -146,6 +158,16 @@ class _Parser:
             self.tally.seen_skipped += marks.count("s")
             self.tally.seen_failing |= "F" in marks or "E" in marks
             self.failures.report(self.tally)
+
+
+def _has_later_summary(line: Line) -> bool:
+    """Another summary follows, with no sign of another run before it."""
+    later = line.until(rf".*session starts|{_PROGRESS}(?<=\])", 400)
+    return any(map(_is_summary, later))
+
+
+def _is_summary(text: str) -> bool:
+    return " in " in text and bool(re.match(rf"(?:=+ )?{_TOTALS}(?: =+)?$", text))
 
 
 def _is_progress(text: str) -> bool:
@@ -159,7 +181,7 @@ def _marks(lines: list[str]) -> str:
     """The marks on the progress lines of one run, from lines that are given last first."""
     marks = ""
     for number, text in enumerate(lines):
-        if "session starts" in text or (marks and "[100%]" in text):
+        if "session starts" in text or (marks and "[100%]" in text) or _is_summary(text):
             break
         if (match := re.match(_PROGRESS, text)) and (match[1] or match[3] or not number):
             marks += match[2]
@@ -173,17 +195,12 @@ _VERBOSE = (
 
 FORMAT = Format(
     name="pytest",
-    signs=(
-        *("= test", "===== ", "======", "Test session", "%]", ".py::", "FAILED ", "no tests "),
-        *("passed in", "passed,", "failed in", "failed,", "skipped in", "skipped,", "error in"),
-        *("errors in", "deselected in", "xfailed in", "warning in", "warnings in", "collected in"),
-        *("INTERNALERROR>", "ImportError while loading conftest", "Results (", ".  "),
-    ),
     header=r"(?:=+ test session starts =+$|Test session starts \()",
     parser=_Parser,
+    gate=r"[=_―!FESXIRTcnr.sx(\[]|\d++ [a-z]",
     rules={
         rf"=+ {_TOTALS} =+$": _Parser.summary,
-        rf"(?=[\dn]){_TOTALS}$": _Parser.summary,
+        rf"(?=[\dn]){_TOTALS}$": _Parser.bare_summary,
         r"Results \(\d[\d.]*s.*\):$": _Parser.sugar,
         r"==++ ([A-Za-z][\w :.-]*) =+$": _Parser.heading,
         TITLE: _Parser.section,
@@ -192,17 +209,19 @@ FORMAT = Format(
         r"\[gw\d+\](?: \[ *\d+%\])? (FAILED|ERROR|SKIPPED|XFAIL) (.+)": _Parser.worker,
         r"rootdir: (.+)": _Parser.rootdir,
         r"collect(?:ing \.\.\. collect)?ed (\d{1,12}) items?(.*)": _Parser.collected,
+        r"\d\d*+ workers? \[(\d{1,12}) items?\]()": _Parser.collected,
         r"!!+ (.+) !!+$": _Parser.stopped,
         r"INTERNALERROR> Traceback": _Parser.crashed,
         r"ImportError while loading conftest": _Parser.conftest,
         r"FAIL Required test coverage": _Parser.coverage,
-        r"(?=[.sxXFE])[.sxXFE]++ ++\[ *(\d+)/\1\]$": lambda p, line, _: p.all_run(line),
+        r"[.sxXFE][.sxXFE]*+ ++\[(\d+)/(\d+)\]$": _Parser.counted,
     },
     within={
-        "FAILED": _VERBOSE,
+        # It follows an unfinished line when a run was killed, or a test runs pytest under -s.
+        "= test session starts =": (r"(?:\S+\.py.*[ .sxFE]|[.sxFE]+)=+ test session starts", None),
+        "FAIL": _VERBOSE,
         "ERROR": _VERBOSE,
         "SKIPPED": _VERBOSE,
-        "XFAIL": _VERBOSE,
         "[100%]": (r"(?:\S+\.py )?[.sxXFERu,-]*+ *+\[100%\]$", _Parser.all_run),
     },
     passes=("PASSED",),

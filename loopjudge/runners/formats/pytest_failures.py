@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from loopjudge.runners.format import EXCEPTION, Line, first
+from loopjudge.runners.format import EXCEPTION, Line, first, joined
 from loopjudge.runners.tally import MAX_ERRORS, MAX_IDS, Tally
 
 TITLE = r"[_―]+ (?!_ )(.+) [_―]+$"
@@ -78,6 +78,8 @@ def _error(body: list[str]) -> str:
     # A syntax error shows its place and its source first.
     if marked and marked[0].startswith('File "'):
         return first(EXCEPTION, marked)
+    if "Got:" in body:  # A doctest.
+        return joined(body[max(body.index("Got:") - 2, 0) :])
     return marked[0] if marked else first(EXCEPTION, body)
 
 

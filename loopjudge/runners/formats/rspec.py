@@ -32,7 +32,7 @@ class _Parser:
             self.errors[description] = file, joined(said[1:]) or joined(said)
 
     def rerun(self, _: Line, file: str, description: str) -> None:
-        _, error = self.errors.pop(description, ("", ""))
+        error = self.errors.pop(description, ("", ""))[1]
         self.tally.fail(f"{file_name(file)} {description}", error)
 
     def not_loaded(self, line: Line, file: str) -> None:
@@ -63,10 +63,6 @@ class _Parser:
 
 FORMAT = Format(
     name="rspec",
-    signs=(
-        *("example, ", "examples, ", "Failures:\n", "Pending: (", "rspec ", "(FAILED - "),
-        "An error occurred while loading",
-    ),
     parser=_Parser,
     rules={
         r"(?=[FP])(Failures|Pending):(?:$| \(Failures listed)": _Parser.heading,

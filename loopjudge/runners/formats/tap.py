@@ -1,6 +1,7 @@
 """The Test Anything Protocol, as bats, Node.js, tape, Perl and Mocha write it."""
 
 import re
+from itertools import takewhile
 
 from loopjudge.runners.format import EXCEPTION, Format, Line, first, joined
 from loopjudge.runners.formats.node import IS_A_FILE, read_totals
@@ -24,30 +25,38 @@ class _Parser:
 
     def count_passes(self, text: str) -> None:
         if self.tally.running or re.search(r"\nok \d", text):
-            self.ok += text.count("\nok ") - text.count("\nok  \t")  # That is how `go test` ends.
             self.open()
+            self.ok += text.count("\nok ")
+            if "\t" in text:
+                self.ok -= text.count("\nok  \t")  # That is how `go test` ends.
+        if self.plan == self.ok + self.not_ok:
+            self.settle()
 
     def open(self) -> None:
         if not self.tally.running:
+            self.reset()
             self.tally.progress()
             self.tally.is_doubtful = True
 
     def version(self, _: Line) -> None:
         self.settle()
-        self.tally.progress()
+        self.tally.enclose()
 
     def planned(self, line: Line, number: str) -> None:
         if self.plan is not None or (self.ok + self.not_ok not in (0, int(number))):
             self.settle()
-        self.tally.progress()
+        self.open()
         self.tally.is_doubtful = False
         self.plan = int(number)
         # Node.js owes its totals: its plan counts suites.
-        is_node = line.find_before(r" +duration_ms: ") or line.find_after(r"# suites \d", 30)
-        if is_node:
+        details = takewhile(lambda text: text.startswith(" "), line.before())
+        totals = line.until(r"(?!# )", 30)
+        if first(r" +duration_ms: ", details) or first(r"# (?:suites|cancelled) \d", totals):
             self.plan = None
         elif self.ok + self.not_ok == self.plan:
             self.settle()
+        else:
+            self.tally.encloses = False  # Nothing will mark the end of this run.
 
     def result(self, line: Line, indent: str, negation: str, number: str, rest: str) -> None:
         if indent and not self.tally.running and not line.find_before(r" *# Subtest"):
@@ -92,6 +101,7 @@ class _Parser:
 
     def settle(self, _: Line | None = None) -> None:
         if not self.tally.running:
+            self.reset()
             return
         passed = self.ok - (self.skipped - self.todo)
         if self.plan == self.ok + self.not_ok:
@@ -125,8 +135,8 @@ _DIRECTED = (r"( *+)()ok\b ?(\d*+) ?(?:- )?(.*)", _Parser.result)
 
 FORMAT = Format(
     name="tap",
-    signs=("TAP version", "1..", "..", "ok 1", "not ok", "# tests ", "# duration_ms", "\nok "),
     parser=_Parser,
+    gate=r"[TB]|1\.|# [tfcd]| *+not ",
     rules={
         r"TAP version \d+$": _Parser.version,
         r"1\.\.(\d{1,12})(?: *#.*)?$": _Parser.planned,

@@ -65,7 +65,8 @@ class _Parser:
 
     def verdict(self, line: Line) -> None:
         if not line.find_before(r"Ran \d+ tests? in ", 4):
-            self.tally.broke()
+            self.tally.progress()
+            self.tally.seen_failing |= line.text.startswith("FAILED")
 
 
 def _id(name: str, owner: str) -> str:
@@ -77,7 +78,7 @@ def _exception(line: Line) -> str:
     """The first line after a traceback that is not indented."""
     in_traceback = False
     for text in line.after(300):
-        if text.startswith("=====") or text.startswith("Ran "):
+        if text.startswith(("=====", "Ran ")):
             break
         if in_traceback and text[:1].strip():
             return text
@@ -87,10 +88,10 @@ def _exception(line: Line) -> str:
 
 FORMAT = Format(
     name="unittest",
-    signs=("Ran ", "FAIL: ", "ERROR: ", ") ... ", "FAILED ("),
     parser=_Parser,
     rules={
         rf"(?:FAIL|ERROR|UNEXPECTED SUCCESS): {_TEST}": _Parser.failure,
+        r"OK \((?:skipped|expected failures)=": _Parser.verdict,
         r"Ran (\d{1,12}) tests? in \d[\d.]*s$": _Parser.ran,
         r"FAILED \((?:failures|errors|skipped|expected failures|unexpected successes)=": (
             _Parser.verdict

@@ -36,7 +36,7 @@ class _Parser:
             return
         test = re.sub(r"(?: \d+ms)?(?: \(retry x\d+\))?(?: \[[^\[]*\])?$", "", name, count=1)
         if not re.match(rf"{_FILE} > ", test):
-            file = line.find_before(rf" [❯✓↓] {_PROJECT}({_FILE}) +\(", 400)
+            file = line.find_before(rf" [\u276f✓↓] {_PROJECT}({_FILE}) +\(", 400)
             # Version 4 indents a test under titles that it does not print.
             test = f"{file} > {test}" if len(indent) == 3 else ""
         if mark == "×":
@@ -80,13 +80,13 @@ class _Parser:
 
 FORMAT = Format(
     name="vitest",
-    signs=("RUN  v", "DEV  v", "Test Files", "Tests  ", "⎯", "FAIL  ", "Start at ", " tests) "),
     header=r" (?:RUN|DEV)  v\d",
     parser=_Parser,
+    gate=r"[⎯NE]| ++[RDF\u276f×↓□TS]",
     rules={
         r"⎯++ (.+) ⎯+$": _Parser.banner,
         rf" FAIL  {_PROJECT}({_FILE})( > .*| \[ .*)": _Parser.failure,
-        rf" ❯ {_PROJECT}{_FILE} +\((\d+ tests?.*)\)": _Parser.file,
+        rf" \u276f {_PROJECT}{_FILE} +\((\d+ tests?.*)\)": _Parser.file,
         rf"( ++)([×↓□]) {_PROJECT}(.+)": _Parser.listed,
         r"   ++Tests  (no tests|\d[^(\n]*+)(?:\((\d{1,12})\))?$": _Parser.summary,
         r"No test files found, exiting": _Parser.no_tests,

@@ -1,0 +1,156 @@
+import json
+import os
+import random
+import subprocess
+import sys
+import tracemalloc
+
+import pytest
+
+from loopjudge.errors import InputError
+from loopjudge.runners.read import parse_log, read_log
+from loopjudge.runners.tally import MAX_IDS
+from tests.runners.captured import EXPECTED, FIXTURES, text_of
+from tests.support import ENV, loopjudge
+
+HEADER = "===== test session starts =====\n"
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(content):
+        path = tmp_path / "log.txt"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return save
+
+
+def test_an_absent_log_is_none_and_a_folder_is_an_error(tmp_path):
+    assert read_log(tmp_path / "absent.txt") is None
+    with pytest.raises(InputError, match=r"folder|cannot be read"):
+        read_log(tmp_path)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a FIFO and sparse files")
+def test_a_fifo_and_a_log_over_the_limit_are_refused(tmp_path, saved):
+    os.mkfifo(tmp_path / "fifo")
+    with pytest.raises(InputError, match="FIFO"):
+        read_log(tmp_path / "fifo")
+    path = saved("")
+    os.truncate(path, 2**31 + 1)
+    with pytest.raises(InputError, match="2 GiB"):
+        read_log(path)
+
+
+@pytest.mark.parametrize(
+    ("content", "lines", "blank"),
+    [
+        (b"", 0, True),
+        (b"\xef\xbb\xbf \x1b[0m\r\n\n", 2, True),
+        (" \r\n".encode("utf-16"), 1, True),
+        (b"a\nb", 2, False),
+        (b"a\r\nb\r\n", 2, False),
+    ],
+)
+def test_lines_and_blankness(saved, content, lines, blank):
+    log = read_log(saved(content))
+    assert (log.lines, log.blank) == (lines, blank)
+
+
+def test_the_digest_is_the_crc_of_the_bytes(saved):
+    assert read_log(saved("123456789")).digest == "cbf43926"
+
+
+def test_a_log_in_a_windows_code_page_keeps_its_names(saved):
+    log = "FAILED tests/test_a.py::test_café - assert 0\n1 failed in 0.1s\n".encode("cp1252")
+    assert read_log(saved(log)).tests.failed_tests == ["tests/test_a.py::test_café"]
+
+
+def test_lists_and_texts_are_bounded():
+    failures = "".join(f"FAILED a.py::test[{n}] - {'x' * 400}\n" for n in range(MAX_IDS + 50))
+    tests = parse_log(f"{failures}{MAX_IDS + 50} failed in 1s\n")
+    assert (tests.failed, len(tests.failed_tests)) == (MAX_IDS + 50, MAX_IDS)
+    assert {len(error) for error in tests.errors.values()} == {300}
+    assert len(tests.errors) == 200
+
+
+@pytest.mark.parametrize("piece", ["a.py::test_a PASSED [ 42%]\n", "one long line, é ", "\x1b[31m"])
+def test_a_large_log_is_read_in_little_memory(saved, piece):
+    path = saved(HEADER + piece * (20_000_000 // len(piece)) + "\n== 1 failed, 2 passed in 9s ==\n")
+    tracemalloc.start()
+    try:
+        tests = read_log(path).tests
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert (tests.outcome, tests.passed) == ("red", 2)
+    assert peak < 10_000_000
+
+
+def test_mangled_logs_never_crash_a_parser_or_contradict_themselves():
+    chance = random.Random(7)
+    texts = [text_of(name) for name in EXPECTED]
+    for _ in range(1500):
+        lines = "".join(chance.sample(texts, 2)).splitlines(keepends=True)
+        for _ in range(chance.randrange(12)):
+            at = chance.randrange(len(lines))
+            line, cut = lines[at], chance.randrange(len(lines[at]) + 1)
+            noise = chance.choice(["9" * 5000, "\x1b[", "\0", "\ud800", "<", "\r", line * 40, "²"])
+            lines[at] = chance.choice(["", chance.choice(lines), line[:cut] + noise + line[cut:]])
+        tests = parse_log("".join(lines))
+        assert not tests.can_ship or tests.outcome in ("green", "unknown")
+        assert tests.outcome == "red" or not (tests.failed or tests.failed_tests)
+        assert set(tests.load_errors) | set(tests.errors) <= set(tests.failed_tests)
+        assert all(len(text) <= 300 and "\x1b" not in text for text in tests.failed_tests)
+        tests.model_dump_json()
+
+
+def test_a_live_pytest_run_is_read(tmp_path):
+    (tmp_path / "test_a.py").write_text(
+        "import pytest\n"
+        "@pytest.mark.parametrize('path', [__file__])\n"
+        "def test_fails(path): assert 1 == 2\n"
+        "def test_passes(): pass\n"
+    )
+    command = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider"]
+    done = subprocess.run(command, cwd=tmp_path, env=ENV, capture_output=True, text=True)
+    tests = parse_log(done.stdout)
+    assert (tests.outcome, tests.executed) == ("red", 2)
+    assert list(tests.errors.values()) == ["assert 1 == 2"]
+    assert tmp_path.name not in tests.failed_tests[0]
+
+
+def test_a_small_log_loads_few_formats_and_the_result_loads_none():
+    program = (
+        "import sys, loopjudge.runners.result, loopjudge.runners.ids\n"
+        "print([m for m in sys.modules if '.formats' in m or 'loopjudge.system' in m])\n"
+        "from loopjudge.runners.read import parse_log\n"
+        "parse_log('3 passed in 0.1s')\n"
+        "print([m.rpartition('.')[2] for m in sorted(sys.modules) if '.formats.' in m])\n"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", program], text=True)
+    assert printed.splitlines() == ["[]", "['pytest', 'pytest_failures']"]
+
+
+def test_parse_shows_a_person_what_was_read():
+    done = loopjudge("parse", FIXTURES / "unittest/import-error.txt")
+    assert done.returncode == 0
+    assert done.stdout.splitlines() == [
+        "unittest: red (0 passed, 1 failed, 0 skipped)",
+        "  test_cart",
+        "    ModuleNotFoundError: No module named 'cart_helpers'",
+    ]
+
+
+def test_parse_prints_json_with_null_for_what_is_not_known():
+    done = loopjudge("parse", "--dir", FIXTURES, "go/plain-all-pass.txt", "--json")
+    assert json.loads(done.stdout) == {
+        **{"runner": "go", "outcome": "green", "passed": None, "failed": None, "skipped": None},
+        **{"failed_tests": [], "skipped_tests": [], "errors": {}},
+    }
+
+
+def test_parse_names_a_file_that_is_absent(tmp_path):
+    done = loopjudge("parse", "absent.txt", cwd=tmp_path)
+    assert (done.returncode, done.stderr) == (1, "Error: absent.txt: does not exist\n")

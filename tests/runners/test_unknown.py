@@ -1,0 +1,87 @@
+import pytest
+
+from loopjudge.runners.read import parse_log
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "OK",
+        "PASS",
+        "✓ adds\n✓ removes\n",
+        "PASS test_adds\nPASS test_removes\n",
+        "Running checks\n▶ lint\n  ✓ lint\nAll 12 checks passed\n",
+        "3 passed, 0 failed",
+        "passed: 3 failed: 0",
+        "Passed 3, Failed 0, Errors 0: OK",
+        "PASS: 3\nFAIL: 0\n",
+        "✓ adds\n✅ Passed: 3\n❌ Failed: 0\n",
+        '{"passed": 10, "failed": 0}',
+        "PASS rejects a 404 error\nPASS returns 500 errors as JSON\n",
+        "attempt 1 failed, retrying\nPASS\n",
+        "> shop@1.0.0 test\n> node check.js\n\n\n  Cart\n    ✓ adds\n",
+        "[       OK ] Cart.Adds (0 ms)\n[  PASSED  ] 1 test.\n",
+    ],
+)
+def test_a_script_that_passes_can_ship(text):
+    tests = parse_log(text)
+    assert (tests.outcome, tests.recognised, tests.can_ship) == ("unknown", True, True)
+
+
+@pytest.mark.parametrize(
+    "failure",
+    [
+        "FAIL removes",
+        "FAILED: removes",
+        "  ✗ removes",
+        "not ok - removes",
+        "[  FAILED  ] Cart.Removes",
+        "3 passed, 1 failed",
+        "9 passed, 10 failed",
+        "2 of 5 tests failed",
+        "1/5 failed",
+        "Passed: 3, Failed: 2",
+        "Failures: 1",
+        "failed=2",
+        '{"numFailedTests": 2}',
+        "5 checks, 1 failure",
+        "Found 2 errors.",
+        "1 FAILED TEST",
+        "passed 3, failed 2",
+    ],
+)
+def test_a_stated_failure_outweighs_a_mark_of_passing(failure):
+    tests = parse_log(f"PASS adds\n{failure}\n")
+    assert (tests.outcome, tests.can_ship) == ("unknown", False)
+    assert tests.first_error == " ".join(failure.split())
+
+
+@pytest.mark.parametrize(
+    ("text", "recognised"),
+    [
+        ("Looks good to me", False),
+        ("BYPASS the TOKEN", False),
+        ("ERROR in the build", True),
+        ("0 passed", True),
+        ("NOT OK", True),
+    ],
+)
+def test_without_a_mark_of_passing_nothing_ships(text, recognised):
+    tests = parse_log(text)
+    assert (tests.recognised, tests.can_ship) == (recognised, False)
+
+
+@pytest.mark.parametrize(
+    "cause",
+    [
+        "sh: 1: pytest: not found",
+        "/usr/bin/python3: No module named pytest",
+        "ModuleNotFoundError: No module named 'cart'",
+        "cart.c:3:1: error: expected ';'",
+        "Segmentation fault (core dumped)",
+    ],
+)
+def test_a_line_that_looks_like_the_cause_is_the_first_error(cause):
+    assert parse_log(f"building\n{cause}\nmake: *** [test] Error 1\n").first_error == cause
+    cut = parse_log(f"== test session starts ==\n{cause}\n")
+    assert (cut.outcome, cut.first_error) == ("incomplete", cause)
