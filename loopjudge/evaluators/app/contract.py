@@ -115,12 +115,12 @@ class BrowserCheck(Traced):
         """Assertions that stand beside the steps come after them."""
         if isinstance(data, dict):
             for key in ("assertion", "assertions", "expected", "expect"):
-                claims = _listed(data.pop(key, []))
+                claims = as_list(data.pop(key, []))
                 closing = [
                     claim if isinstance(claim, dict) else {"action": "assert", "assertion": claim}
                     for claim in claims
                 ]
-                data["steps"] = _listed(data.get("steps", [])) + closing
+                data["steps"] = as_list(data.get("steps", [])) + closing
         return {"description": data} if isinstance(data, str) else data
 
 
@@ -161,12 +161,8 @@ class Architecture(Traced):
         return data
 
 
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]
-
-
 def _checks(value: Any) -> list[Any]:
-    return [] if value == {} else _listed(value)
+    return [] if value == {} else as_list(value)
 
 
 def _criteria(value: Any) -> Any:
@@ -187,7 +183,7 @@ class Contract(Foreign):
     features: Names = []
     api_checks: Annotated[list[ApiCheck], BeforeValidator(_checks)] = []
     playwright_checks: Annotated[list[BrowserCheck], BeforeValidator(_checks)] = []
-    accessibility_checks: Annotated[list[AccessibilityCheck], BeforeValidator(_listed)] = []
+    accessibility_checks: Annotated[list[AccessibilityCheck], BeforeValidator(as_list)] = []
     design_checks: Annotated[list[DesignCheck], BeforeValidator(_criteria)] = []
     performance_checks: Annotated[list[PerformanceCheck], BeforeValidator(_checks)] = []
     security_checks: Annotated[list[SecurityCheck], BeforeValidator(_checks)] = []

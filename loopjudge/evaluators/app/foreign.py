@@ -38,7 +38,7 @@ class Foreign(Frozen):
         return data
 
 
-def as_list(value: object) -> object:
+def as_list(value: object) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 

@@ -62,6 +62,21 @@ def test_without_a_manifest_nothing_is_written(tmp_path):
     assert "project-manifest.json: is missing" in done.stderr
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="browsers are also looked for outside PATH")
+def test_without_the_extra_browser_checks_fail_and_the_rest_runs(site):
+    site.contract(
+        api_checks=[get("/none", 404, method="PUT")], accessibility_checks={"required": True}
+    )
+    site.write("without/sitecustomize.py", "import sys; sys.modules['playwright'] = None")
+    env = {"PYTHONPATH": str(site.root / "without"), "PATH": ""}
+    for browser, advice in [({}, "is on PATH"), ({"browser": sys.executable}, "`browser` extra")]:
+        site.configure(**browser)
+        done = loopjudge("eval", "app", "A", "--json", cwd=site.root, env=env)
+        result = json.loads(done.stdout)
+        assert (done.returncode, result["failure_layer"]) == (10, "infrastructure")
+        assert advice in result["failure_reason"]
+
+
 @pytest.mark.usefixtures("chromium")
 def test_the_manuals_example(tmp_path):
     root = shutil.copytree(PROJECT / "examples/app", tmp_path / "app")
