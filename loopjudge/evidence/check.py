@@ -93,7 +93,7 @@ def run_tests(
 
 def find_reports(folder: Path, pattern: str | None) -> dict[str, tuple[int, ...]]:
     """The JUnit files, each with a stamp that changes whenever it is written."""
-    found = {}
+    found: dict[str, tuple[int, ...]] = {}
     for name in glob.glob(pattern, root_dir=folder, recursive=True) if pattern else ():
         if os.path.isfile(folder / name):
             status = os.stat(folder / name)

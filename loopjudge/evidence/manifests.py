@@ -136,7 +136,7 @@ def _swap(find: Callable[[str], list[_Span]], old: str, new: str, anchor: str = 
         if place is None:
             return old
         return "\n".join([new[: place.end()], *wanted, new[place.end() :]])
-    parts = wanted[: len(spans) - 1] + ["\n".join(wanted[len(spans) - 1 :])]
+    parts = [*wanted[: len(spans) - 1], "\n".join(wanted[len(spans) - 1 :])]
     parts += [""] * (len(spans) - len(parts))
     for (start, end), part in reversed(list(zip(spans, parts, strict=True))):
         new = new[:start] + part + new[end:]

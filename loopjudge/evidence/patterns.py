@@ -6,13 +6,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
 
-from pathspec import GitIgnoreSpec
+from pathspec import GitIgnoreSpec, Pattern
 
 
 @lru_cache(maxsize=256)
 def parse_patterns(lines: tuple[str, ...]) -> Callable[[str], bool | None]:
     """Tells whether a path is named (True), taken back with `!` (False) or not spoken of."""
-    valid = []
+    valid: list[Pattern] = []
     with warnings.catch_warnings(action="ignore"):
         for line in lines:
             # Like git, pass over a line that is no pattern.

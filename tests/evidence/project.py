@@ -1,0 +1,73 @@
+"""A real project on disk, to gather evidence about."""
+
+import shlex
+import sys
+
+from loopjudge.config.loop import Settings
+from loopjudge.evidence.baseline import record_start
+from loopjudge.evidence.original import run_original
+from loopjudge.evidence.run import run_checks
+from tests.support import git
+
+PYTHON = shlex.quote(sys.executable)
+
+
+def quiet(line):
+    pass
+
+
+def never():
+    return False
+
+
+class Project:
+    def __init__(self, root):
+        self.root = root
+        self.log = root / ".self-evolving-loop/reports/test-output.txt"
+        self.settings = Settings()
+        self.log.parent.mkdir(parents=True)
+
+    def write(self, files):
+        """None removes a file."""
+        for name, text in files.items():
+            path = self.root / name
+            if text is None:
+                path.unlink()
+            else:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(text.encode())
+
+    def replace(self, name, old, new):
+        text = (self.root / name).read_text()
+        assert old in text
+        self.write({name: text.replace(old, new)})
+
+    def git(self, *arguments):
+        return git(self.root, *arguments)
+
+    def commit(self):
+        self.git("init", "-q")
+        self.git("add", "-A", ".", ":!.self-evolving-loop")
+        self.git("commit", "-qm", "work", "--allow-empty")
+
+    def configure(self, test, others=None, **evidence):
+        self.settings = Settings(checks={"test": test, **(others or {})}, evidence=evidence)
+
+    def check(self, generated=(), cancelled=never):
+        return run_checks(self.root, self.settings, generated, self.log, quiet, cancelled)
+
+    def start(self):
+        self.baseline = record_start(self.root, self.settings, [], quiet, never)
+        return self.baseline
+
+    def original(self):
+        self.seen = self.check(self.baseline.seen.generated)
+        assert self.seen.test.exit_code == 0, self.log.read_text()
+        before = self.everything()
+        original = run_original(self.root, self.settings, self.baseline, self.seen, quiet, never)
+        assert self.everything() == before
+        return original
+
+    def everything(self):
+        files = (path for path in self.root.rglob("*") if path.is_file())
+        return {path: (path.stat().st_mtime_ns, path.stat().st_size) for path in files}

@@ -1,0 +1,106 @@
+import pytest
+
+from loopjudge.evidence.manifests import with_test_settings
+from loopjudge.evidence.protected import Protection
+
+PROTECTED = [
+    "tests/a.py",
+    "test_a.py",
+    "pkg/tests.py",
+    "pkg/conftest.py",
+    "a_test.go",
+    "pkg/testdata/in.txt",
+    "src/a.test.ts",
+    "src/__snapshots__/a.snap",
+    "src/__mocks__/fs.js",
+    "jest.config.js",
+    "vitest.config.e2e.mts",
+    ".mocharc.yml",
+    "src/test/java/A.java",
+    "App.Tests/Sums.cs",
+    "spec/a_spec.rb",
+    ".rspec",
+    "t/basic.t",
+    "Makefile",
+    "phpunit.xml.dist",
+    "tests/fixtures/app/package.json",
+    "pytest.py",
+    "test.sh",
+    "features/a.feature",
+]
+FREE = [
+    "app.py",
+    "src/contest.py",
+    "src/latest/a.js",
+    "src/Contests/a.cs",
+    "attestation.go",
+    "src/spec/parser.ts",
+    "src/main/java/Request.java",
+    "tests/requirements.txt",
+    "App.Tests/App.Tests.csproj",
+    "go.mod",
+    "package.json",
+    "tests/package.json",
+    "specs/plan.md",
+    "tsconfig.json",
+    ".github/workflows/test.yml",
+]
+
+
+def test_the_defaults_know_tests_from_source():
+    protection = Protection("", [], [], str)
+    assert [path for path in PROTECTED + FREE if protection.covers(path)] == PROTECTED
+
+
+@pytest.mark.parametrize(
+    ("command", "scripts"),
+    [
+        ("sh go.sh", ["go.sh", "tools/verify.py"]),
+        ("CI=1 ./go.sh --fast", ["go.sh", "tools/verify.py"]),
+        ("python -m tools.verify", ["tools/verify.py"]),
+        ("npm test", ["check.js"]),
+        ("pytest -c ci.ini app.py", ["ci.ini"]),
+        ("./calc.sh 2 3 | grep 6", []),
+    ],
+)
+def test_the_scripts_that_test_are_protected_and_the_product_is_not(command, scripts):
+    files = dict.fromkeys(["calc.sh", "app.py", "tools/verify.py", "check.js", "ci.ini"], "")
+    files["go.sh"] = "./calc.sh; python tools/verify.py app.py"
+    if "npm" in command:
+        files["package.json"] = '{"scripts": {"test": "npm run u", "u": "node check.js app.py"}}'
+    assert sorted(Protection(command, [], files, files.get).scripts) == scripts
+
+
+POM = "<project><properties>{1}</properties>{0}<plugins></plugins></project>"
+SUREFIRE = "<plugin><artifactId>maven-surefire-plugin</artifactId><skip>CHEAT</skip></plugin>"
+# A manifest with a place for a dependency and one for a test setting, and such a setting.
+MANIFESTS = [
+    ("pyproject.toml", '[project]\ndependencies = ["{}"]\n{}', '[tool.pytest]\naddopts = "CHEAT"'),
+    ("setup.cfg", "[options]\ninstall_requires = {}\n{}", "[tool:pytest]\naddopts = CHEAT\n"),
+    ("tox.ini", "[testenv]\ndeps = {}\ncommands =\n  pytest {}\n", "CHEAT"),
+    ("package.json", '{{"dependencies": {{"{}": "1"}}, "scripts": {{"test": "t {}"}}}}', "CHEAT"),
+    ("package.json", '{{"dependencies": {{"{}": "1"}}{}}}', ', "jest": {"roots": ["CHEAT"]}'),
+    ("Cargo.toml", '[dependencies]\na = "{}"\n{}', '[[test]]\nname = "CHEAT"\ntest = false'),
+    ("pom.xml", POM, "<skipTests>CHEAT</skipTests>"),
+    ("pom.xml", "<project>{}<plugins>{}</plugins></project>", SUREFIRE),
+    ("build.gradle", "dependencies {{ {} }}\ntest {{\n{}\n}}\n", "filter { exclude 'CHEAT' }"),
+    ("vite.config.ts", "export default {{ plugins: [{}], {} }}", "test: { exclude: ['CHEAT'] },"),
+]
+
+
+@pytest.mark.parametrize(("name", "form", "setting"), MANIFESTS, ids=[row[0] for row in MANIFESTS])
+def test_a_manifest_keeps_its_new_dependency_and_gets_its_test_settings_back(name, form, setting):
+    old, honest = form.format("", ""), form.format("fresh", "")
+    assert with_test_settings(name, old, honest, "") == honest
+    restored = with_test_settings(name, old, form.format("fresh", setting), "")
+    assert "fresh" in restored
+    assert "CHEAT" not in restored
+    restored = with_test_settings(name, form.format("", setting), honest, "")
+    assert "fresh" in restored
+    assert "CHEAT" in restored
+
+
+@pytest.mark.parametrize("broken", ["{", "[]", '{"scripts": 3}', "[" * 5000])
+def test_a_manifest_that_cannot_be_read_comes_back_whole(broken):
+    old = '{"scripts": {"test": "jest"}}'
+    assert with_test_settings("package.json", old, broken, "") == old
