@@ -16,9 +16,11 @@ EXCEPTION = r"\s*+((?:[\w.$]{0,80}(?:Error|Exception)\b[^:]{0,40}|error): .*)"
 class Line:
     """A line that a rule matched, and the text around it."""
 
-    __slots__ = ("_start", "_window")
+    __slots__ = ("_reach", "_start", "_window")
 
-    def __init__(self, window: str, start: int) -> None:
+    def __init__(self, window: str, start: int, reach: int = SIGHT_CHARS) -> None:
+        self._reach = reach
+        """The most lines that it shows in either direction."""
         self._window = window
         self._start = start
         """Where the line feed before the line is."""
@@ -31,7 +33,7 @@ class Line:
         """The lines that follow."""
         window = self._window
         start = window.find("\n", self._start + 1) + 1
-        for _ in range(limit):
+        for _ in range(min(limit, self._reach)):
             end = window.find("\n", start, self._start + SIGHT_CHARS)
             if end < 0 or not start:
                 return
@@ -41,7 +43,7 @@ class Line:
     def before(self, limit: int = 60) -> Iterator[str]:
         """The lines that came before, the nearest first."""
         window, end = self._window, self._start
-        for _ in range(limit):
+        for _ in range(min(limit, self._reach)):
             start = window.rfind("\n", max(self._start - SIGHT_CHARS, 0), end)
             if start < 0:
                 return

@@ -6,7 +6,7 @@ from collections import defaultdict
 MAX_LABELS = 64
 _HINTS = (":test", " test: ", "\n[0] ", "\n[1] ")
 # Turborepo's `web:test: `, pnpm's `packages/web test: `, and concurrently's `[0] `.
-_LABELLED = r"\n([\w@/.-]++[: ]test[\w:-]*+(?<=:)|\[\d\d?\]) (.*)"
+_LABELLED = r"\n([\w@/.-]++[: ]test[\w:-]*+(?<=:)|\[\d\d?\])(?: |(?=\n))(.*)"
 _SAMPLE_CHARS = 32_768
 
 

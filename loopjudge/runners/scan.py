@@ -5,12 +5,13 @@ that encloses others is their host: if it reaches its summary, they were printed
 """
 
 from loopjudge.runners.events import Event, find_events, signs_at_line_starts
-from loopjudge.runners.format import SIGHT_CHARS, Format, Line, may_hold
+from loopjudge.runners.format import SIGHT_CHARS, Format, Handler, Line, may_hold
 from loopjudge.runners.formats import SIGNS, load
-from loopjudge.runners.tally import Tally
+from loopjudge.runners.tally import MAX_IDS, Tally
 from loopjudge.runners.unknown import Marks
 
 _MAX_ORPHANS = 20
+_NEAR_LINES = 12
 
 
 class _Reader:
@@ -41,6 +42,7 @@ class Scanner:
         self._done = 0
         self._last_summary = 0
         self._skimmed: dict[str, tuple[Format, int]] = {}
+        self._calls: dict[Handler, int] = {}
         self._is_first = True
 
     @property
@@ -110,7 +112,10 @@ class Scanner:
         if handler is None:
             reader.tally.begin()
         else:
-            handler(reader.parser, Line(self._window, position), *groups)
+            # Looking around is slow, and past MAX_IDS only counts are kept.
+            calls = self._calls[handler] = self._calls.get(handler, 0) + 1
+            line = Line(self._window, position, SIGHT_CHARS if calls <= MAX_IDS else _NEAR_LINES)
+            handler(reader.parser, line, *groups)
         is_finished = reader.tally.summaries > summaries
         if reader is self._host and not reader.tally.encloses:
             self._end_hosting(position, is_finished=is_finished)

@@ -10,6 +10,7 @@ from loopjudge.system.files import sniff_encoding
 CHUNK_BYTES = 256 * 1024
 MAX_LINE_CHARS = 4096
 _OVERLAP_CHARS = 64
+_SAMPLE_BYTES = 4096
 
 # A move to the start of the line, by which progress is redrawn, is read as a line end.
 _REDRAW = rb"\x1b\[[01]?G"
@@ -29,9 +30,9 @@ def plain_text(chunks: Iterable[bytes]) -> Iterator[str]:
             end = _end_of_character(data)
         rest = data[end:]
         if end:
-            yield _decode(_clean(data[:end]))
+            yield _decode(_unpadded(_clean(data[:end])))
     if rest:
-        yield _decode(_clean(rest))
+        yield _decode(_unpadded(_clean(rest)))
 
 
 def folded(text: str) -> str:
@@ -77,6 +78,14 @@ def _clean(data: bytes) -> bytes:
             return data.replace(b"\r", b"")
         data = re.sub(rb"\r++\n?", b"\n", data)
     return data
+
+
+def _unpadded(data: bytes) -> bytes:
+    """Text that is copied from a terminal has spaces after most of its lines."""
+    sample = data[:_SAMPLE_BYTES]
+    if 3 * sample.count(b" \n") <= sample.count(b"\n"):
+        return data
+    return b"\n".join(map(bytes.rstrip, data.split(b"\n")))
 
 
 def _without_escapes(data: bytes) -> bytes:

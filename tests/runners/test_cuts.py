@@ -1,6 +1,7 @@
 """Logs that are cut, joined, buried in other output, or saved in another way."""
 
 import random
+import re
 
 import pytest
 
@@ -9,7 +10,7 @@ from loopjudge.runners.stream import CHUNK_BYTES
 from tests.runners.captured import EXPECTED, each_folder, logs_in, text_of
 
 # A cut can leave of these what a green run prints too: a whole passing package, or a bare `OK`.
-HEAD_IS_GREEN = {"cargo/doctest-fail.txt", "go/v1-19-mix-json.txt"}
+HEAD_IS_GREEN = {"cargo/doctest-fail.txt", "go/v1-19-mix-json.txt", "pytest/v9-exit.txt"}
 TAIL_IS_GREEN = {
     "go/verbose-all-skipped.txt",
     "go/v1-19-build-json.txt",
@@ -103,3 +104,17 @@ def test_encoding_line_ends_and_colour_change_nothing(encoding, tmp_path):
         saved = "".join(f"\x1b[31m{line}\x1b[0m\r\n" for line in text.replace("\r", "").split("\n"))
         path.write_bytes(saved.encode(encoding))
         assert read_log(path).tests == parse_log(text.replace("\r", "")), name
+
+
+@each_folder
+def test_white_space_around_a_log_changes_no_outcome(folder):
+    for name, text in logs_in(folder).items():
+        if EXPECTED[name].get("outcome") in ("green", "red", "empty"):
+            assert parse_log(text.strip()).outcome == EXPECTED[name]["outcome"], name
+
+
+@each_folder
+def test_spaces_after_each_line_change_nothing(folder):
+    for name, text in logs_in(folder).items():
+        padded, usual = parse_log(re.sub(r"\r*\n", "  \n", text)), parse_log(text)
+        assert (padded.outcome, padded.failed_tests) == (usual.outcome, usual.failed_tests), name

@@ -146,11 +146,22 @@ def test_parse_shows_a_person_what_was_read():
 def test_parse_prints_json_with_null_for_what_is_not_known():
     done = loopjudge("parse", "--dir", FIXTURES, "go/plain-all-pass.txt", "--json")
     assert json.loads(done.stdout) == {
-        **{"runner": "go", "outcome": "green", "passed": None, "failed": None, "skipped": None},
-        **{"failed_tests": [], "skipped_tests": [], "errors": {}},
+        "runner": "go",
+        "outcome": "green",
+        "passed": None,
+        "failed": None,
+        "skipped": None,
+        "failed_tests": [],
+        "skipped_tests": [],
+        "errors": {},
     }
 
 
 def test_parse_names_a_file_that_is_absent(tmp_path):
     done = loopjudge("parse", "absent.txt", cwd=tmp_path)
     assert (done.returncode, done.stderr) == (1, "Error: absent.txt: does not exist\n")
+
+
+def test_tests_that_a_pytest_hook_drops_do_not_hold_a_green_run():
+    log = text_of("pytest/all-pass.txt").replace("collected 5", "collected 8")
+    assert parse_log(log).can_ship

@@ -17,7 +17,7 @@ SIGNS: dict[str, tuple[str, ...]] = {
         "error in", "errors in", "deselected in", "xfailed in", "warning in", "warnings in",
         "collected in", "INTERNALERROR>", "ImportError while loading conftest", "Results (",
     ),
-    "unittest": ("Ran ", "FAIL: ", "ERROR: ", ") ... ", "FAILED (", "OK ("),
+    "unittest": ("Ran ", "FAIL: ", "ERROR: ", ") ...", "FAILED (", "OK ("),
     "jest": (
         "PASS ", "FAIL ", "Tests: ", "Test Suites:", "● ", "No tests found", "Ran all test",
         "  console.",

@@ -53,7 +53,7 @@ class _Parser:
 
 FORMAT = Format(
     name="ctest",
-    header=r"Test project \S",
+    header=r"Test project (?:/|\w:)",
     parser=_Parser,
     rules={
         _SUMMARY: _Parser.summary,

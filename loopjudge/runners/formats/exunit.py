@@ -28,7 +28,7 @@ def _not_compiled(tally: Tally, line: Line, file: str) -> None:
 
 
 def _summary(tally: Tally, line: Line, totals: str) -> None:
-    if line.previous is not None and not line.find_before(r"Finished in \d", 2):
+    if not (tally.running or line.previous is None or line.find_before(r"Finished in \d", 2)):
         return
     # Since Elixir 1.19 the excluded tests stand in parentheses, and are in no total.
     counts = Counts(totals.partition("(")[0])

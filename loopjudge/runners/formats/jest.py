@@ -6,11 +6,11 @@ from loopjudge.runners.format import EXCEPTION, Format, Line, may_hold
 from loopjudge.runners.ids import file_name
 from loopjudge.runners.tally import MAX_IDS, Counts, Tally
 
-_PROJECT = r" ++(?:\S++ ++)??"
+_PROJECT = r" ++(?:\S++ ++){0,4}?"
 _FILE = r"(\S+\.[cm]?[jt]sx?)(?: \(\d.*\))?$"
 _PASSED = rf"(?m)PASS(?:(?<=\nPASS)|(?<=\n PASS)){_PROJECT}(?=\S*(?:[._]test|[.-]spec)){_FILE}"
 _NO_TESTS = ("Console", "Validation", "Deprecation", "Cannot log after", "Multiple configs")
-_END_OF_MESSAGE = r" +(?:at |>? *\d+ \|)|  ● |\S"
+_END_OF_MESSAGE = r" ++(?:at |>? *+\d+ \|)|  ● |\S"
 
 
 class _Parser:

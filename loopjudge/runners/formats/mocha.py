@@ -45,8 +45,9 @@ class _Parser:
     def summary(self, line: Line, passed: str) -> None:
         pending = int(line.find_after(r"  (\d{1,12}) pending$", 1) or 0)
         failed = int(line.find_after(r"  (\d{1,12}) failing$", 2) or 0)
-        if not failed and "" not in line.after(2):
-            self.tally.progress()  # An empty line ends the summary; `failing` may be cut off.
+        # An empty line ends the summary. Without it, `failing` may have been cut off.
+        if not failed and "" not in line.after(2) and not _shows_only_passes(line):
+            self.tally.progress()
             return
         # A hook that fails is counted as a test.
         hooks = sum(bool(re.search(r'"(?:before|after) \w+" hook', t)) for t in line.after(400))
@@ -63,6 +64,10 @@ class _Parser:
 
     def no_tests(self, _: Line) -> None:
         self.tally.finish(0, 0, 0)
+
+
+def _shows_only_passes(line: Line) -> bool:
+    return bool(line.find_before(r" +[✔✓√-] ")) and not line.find_before(r"(?:.* )? \d+\) ", 400)
 
 
 def _suites(line: Line, indent: int) -> list[str]:

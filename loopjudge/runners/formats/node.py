@@ -32,7 +32,7 @@ class _Parser:
         self.in_recap = False
 
     def look_for_tests(self, text: str) -> None:
-        if not self.tally.encloses and "ms)" in text and re.search(r"✔ .*\.\d{3,}ms\)", text):
+        if not self.tally.encloses and "ms)" in text and re.search(r"\n *+✔ .*\.\d{3,}ms\)", text):
             self.tally.enclose()
             self.in_recap = False
 

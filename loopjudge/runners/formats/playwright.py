@@ -24,7 +24,7 @@ class _Parser:
             self.tally.glimpse(_id(re.sub(r" \(\d[\d.]*(?:ms|s|m)\)$", "", title)))
 
     def detail(self, line: Line, title: str) -> None:
-        error = line.message(r" +(?:at |>? *\d+ \||Call log)|  \d")
+        error = line.message(r" ++(?:at |>? *+\d+ \||Call log)|  \d")
         self.tally.glimpse(_id(title), error)
         if len(self.errors) < MAX_ERRORS:
             self.errors[_id(title)] = error

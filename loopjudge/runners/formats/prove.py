@@ -18,7 +18,7 @@ class _Parser:
         self.failed = self.skipped = 0
 
     def look_for_files(self, text: str) -> None:
-        if not self.tally.encloses and re.search(r"\.t \.\.+ (?:ok|skipped|\n|$)", text):
+        if not self.tally.encloses and re.search(r"\.t \.\.+(?: ok| skipped| ?\n| ?$)", text):
             self.tally.enclose()
 
     def diagnostic(self, line: Line, name: str) -> None:

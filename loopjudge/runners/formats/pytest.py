@@ -127,9 +127,6 @@ class _Parser:
         adds_up = reported == self.selected or (failed and self.tally.seen_failing)
         if self.tally.running and not adds_up and _has_later_summary(line):
             return
-        if not failed and 0 < reported < self.selected:
-            self.tally.interrupted = True
-            self.tally.explain(f"pytest ran only {reported} of {self.selected} tests.")
         # A subtest or a teardown that fails is counted beside its test.
         executed = counts.of("passed", "xpassed") + self.failures.setup_errors
         executed += max(counts.of("failed") - self.failed_subtests, 0)

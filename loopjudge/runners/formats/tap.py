@@ -29,8 +29,12 @@ class _Parser:
             self.ok += text.count("\nok ")
             if "\t" in text:
                 self.ok -= text.count("\nok  \t")  # That is how `go test` ends.
-        if self.plan == self.ok + self.not_ok:
+        if self.plan is not None and (unplanned := self.ok + self.not_ok - self.plan) >= 0:
+            self.ok -= unplanned
             self.settle()
+            if unplanned:
+                self.open()
+                self.ok = unplanned
 
     def open(self) -> None:
         if not self.tally.running:

@@ -6,7 +6,7 @@ from loopjudge.runners.format import Format, Line
 from loopjudge.runners.tally import MAX_IDS, Counts, Tally
 
 _TEST = r"(\S++) \(([\w.<>]++)\)"
-_STARTED = r"\ntest\w*+ \(\w++\.[\w.]++\) \.\.\. "
+_STARTED = r"\ntest\w*+ \(\w++\.[\w.]++\) \.\.\."
 _FIXTURES = ("setUpClass", "tearDownClass", "setUpModule", "tearDownModule")
 
 
@@ -39,7 +39,7 @@ class _Parser:
             self.tally.skip(_id(named[1], named[2]))
 
     def look_for_tests(self, text: str) -> None:
-        if not self.tally.encloses and ") ... " in text and re.search(_STARTED, text):
+        if not self.tally.encloses and ") ..." in text and re.search(_STARTED, text):
             self.tally.enclose()
 
     def ran(self, line: Line, number: str) -> None:
