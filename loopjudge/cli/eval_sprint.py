@@ -16,6 +16,7 @@ def command(
     ] = None,
     directory: options.Dir = None,
     grader: options.GraderCommand = None,
+    decide: options.Decide = False,
     as_json: options.Json = False,
     jq: options.Jq = None,
 ) -> None:
@@ -37,5 +38,11 @@ def command(
     root = options.project_root(directory, "bober.config.json", ".bober")
     evaluation = evaluate(root, contract_id, options.choose_grader(root, read_config(root), grader))
     report = render_report(evaluation)
+    if decide:
+        from loopjudge.cli.verdict import finish
+        from loopjudge.evaluators.sprint.handover import loop_criteria
+        from loopjudge.loop.submit import submit
+
+        finish(submit(root, "eval sprint", loop_criteria(evaluation.result), report), as_json, jq)
     output.show(evaluation.result.as_json(), report, as_json, jq)
     raise typer.Exit(0 if evaluation.result.passed else output.EXIT_FAIL)
