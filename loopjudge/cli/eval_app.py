@@ -45,5 +45,10 @@ def command(
     chosen = choose_grader(root, config, grader)
     evaluation = evaluate(read_project(root, group, mode, config.app, chosen))
     write_evaluation(evaluation)
+    if decide:
+        from loopjudge.cli.verdict import finish
+        from loopjudge.evaluators.app.handover import hand_over
+
+        finish(hand_over(evaluation), as_json, jq)
     output.show(report.render_data(evaluation), report.render_text(evaluation), as_json, jq)
     raise typer.Exit(output.EXIT_FAIL if evaluation.failure else 0)

@@ -45,6 +45,18 @@ def test_a_fail_exits_10_and_says_what_failed(site):
     ]
 
 
+def test_with_decide_a_failure_that_recurs_evolves_and_a_pass_ships(site, app):
+    site.contract(api_checks=[get("/items", 201, id="add", method="POST")])
+    decisions = []
+    for status in (500, 404, 201):
+        app.routes["POST /items"] = (status, {})
+        done = loopjudge("eval", "app", "A", "--decide", "--json", cwd=site.root)
+        decision = json.loads(done.stdout)
+        decisions.append((done.returncode, decision["decision"], decision["failures"]))
+    assert decisions == [(10, "FIX", ["add"]), (11, "EVOLVE", ["add"]), (0, "SHIP", [])]
+    assert "VERDICT: PASS" in site.read(REPORT)
+
+
 @pytest.mark.parametrize(
     ("group", "code", "message"),
     [("B", 3, "B.json: is missing; the groups are A"), ("../features", 1, "is no group")],
