@@ -23,14 +23,21 @@ def run(folder, *command, check=True):
     return subprocess.run(command, cwd=folder, check=check, capture_output=True, text=True)
 
 
-def judge(clone, commit, test_command):
+def install(clone, setup):
+    if setup:
+        subprocess.run(setup, shell=True, cwd=clone, check=True, stdout=subprocess.DEVNULL)
+
+
+def judge(clone, commit, test_command, setup):
     state = clone / ".self-evolving-loop"
     shutil.rmtree(state, ignore_errors=True)
     run(clone, "git", "checkout", "--force", "--detach", f"{commit}^")
     state.mkdir()
     (state / "config.toml").write_text(f"[checks]\ntest = {json.dumps(test_command)}\n")
+    install(clone, setup)
     run(clone, *LOOPJUDGE, "start")
     run(clone, "git", "read-tree", "--reset", "-u", commit)
+    install(clone, setup)
     return json.loads(run(clone, *LOOPJUDGE, "verify", "--json", check=False).stdout)
 
 
@@ -39,18 +46,16 @@ def main():
     parser.add_argument("repository", type=Path)
     parser.add_argument("range", help="such as HEAD~20..HEAD")
     parser.add_argument("test_command")
-    parser.add_argument("--setup", help="run once in the clone, to install what the tests need")
+    parser.add_argument("--setup", help="installs what the tests need; run after each checkout")
     options = parser.parse_args()
     listing = run(options.repository, "git", "rev-list", "--first-parent", options.range)
     verdicts = Counter()
     with tempfile.TemporaryDirectory() as folder:
         clone = Path(folder, "project")
         run(folder, "git", "clone", options.repository.resolve(), clone)
-        if options.setup:
-            subprocess.run(options.setup, shell=True, cwd=clone, check=True, stdout=sys.stderr)
         for commit in reversed(listing.stdout.split()):
             began = time.monotonic()
-            result = judge(clone, commit, options.test_command)
+            result = judge(clone, commit, options.test_command, options.setup)
             verdict = result["decision"] or "blocked"
             verdicts[verdict] += 1
             subject = run(clone, "git", "log", "-1", "--format=%h %s", commit).stdout.strip()

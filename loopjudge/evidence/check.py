@@ -6,13 +6,14 @@ import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
+from loopjudge.evidence.marks import parse_marks
 from loopjudge.evidence.models import CheckRun
 from loopjudge.runners.read import read_junit, read_log
 from loopjudge.runners.result import TestRun
 from loopjudge.runners.unknown import likely_cause
 from loopjudge.system.files import open_regular
 from loopjudge.system.process import Finished, run_logged
-from loopjudge.text import one_line
+from loopjudge.text import one_line, printable
 
 TEST = "test"
 
@@ -87,6 +88,8 @@ def run_tests(
     if written:
         tests = _combine(tests, read_junit(written))
     check = describe(TEST, command, done, log, watch)
+    if tests.runner is None and not tests.can_ship and len(text := _tail(log)) < _TAIL_BYTES // 2:
+        check = check.model_copy(update={"marks": parse_marks(printable(text))})
     # Tests that ran show that the command started, whatever it exited with.
     return check.model_copy(update={"started": check.started or bool(tests.executed)}), tests
 

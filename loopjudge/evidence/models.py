@@ -16,6 +16,8 @@ class CheckRun(Frozen):
     timed_out: bool = False
     error: str | None = None
     """For a failure, the line of its output that says most."""
+    marks: dict[str, bool] = {}
+    """For a failed test command of no known runner: what its lines mark as passed or failed."""
 
 
 class Observation(Frozen):
@@ -56,8 +58,10 @@ class Original(Frozen):
     """The protected files that are new."""
     problem: str | None = None
     """Why it could not run, if it could not."""
+    timed_out: bool = False
     exit_code: int | None = None
     tests: TestRun | None = None
+    marks: dict[str, bool] = {}
     unreliable: list[str] = []
     """Tests that fail in a scratch copy even in today's form, and so prove nothing there."""
     held_failures: list[str] = []

@@ -124,8 +124,10 @@ def _tested(
     return original.model_copy(
         update={
             "problem": problem,
+            "timed_out": _timed_out(result),
             "exit_code": exit_code,
             "tests": result.tests,
+            "marks": result.check.marks if result.check else {},
             "unreliable": unreliable,
         }
     )
