@@ -47,6 +47,8 @@ class Shape(NamedTuple):
     piece: str
     tail: str
     outcome: str = "red"
+    share: float = 1
+    """Of the full size."""
 
 
 _PYTEST = "=" * 29 + " test session starts " + "=" * 30 + "\n"
@@ -107,6 +109,11 @@ SHAPES = {
         '<testcase name="test_total"><failure/></testcase></testsuite></testsuites>\n',
     ),
     "no known runner": Shape("", _CHATTER, "1 check failed\n", "unknown"),
+    "pytest -v, no header": Shape(
+        "", f"tests/test_cart.py::test_adds[@] PASSED{' ' * 30}[ 42%]\n", _PYTEST_END
+    ),
+    "pytest -s, logging errors": Shape(_PYTEST, _CHATTER.replace("INFO", "ERROR"), _PYTEST_END),
+    "only failures and summaries": Shape("", _PYTEST + _PYTEST_END, "", share=0.05),
     "one line": Shape(_PYTEST, "FAILED a::b[@] - ", "\n" + _PYTEST_END),
 }
 
@@ -117,7 +124,7 @@ def measure(megabytes: int = MEGABYTES) -> list[tuple[str, str, str, str]]:
         path = Path(folder, "test-output.txt")
         rows = _small_log(path)
         for name, shape in SHAPES.items():
-            _write(path, shape, megabytes * 10**6)
+            _write(path, shape, int(shape.share * megabytes * 10**6))
             size = path.stat().st_size / 1e6
             seconds, peak = _read(path, shape, REPEATS - 1)
             tool, baseline = _baseline(path)
@@ -179,4 +186,4 @@ def _baseline(path: Path) -> tuple[str, float]:
 
 if __name__ == "__main__":
     for row in measure(*map(int, sys.argv[1:2])):
-        print("{:<46}{:<22}{:<34}{}".format(*row))
+        print("{:<52}{:<22}{:<34}{}".format(*row))

@@ -11,6 +11,8 @@ from operator import itemgetter
 
 from loopjudge.runners.format import Format, Handler, may_hold
 
+_MAX_MISSES = 20
+
 Event = tuple[int, Format, Handler | None, Sequence[str]]
 """The line feed before a line, whose line it is, its handler (None for a header), its groups."""
 
@@ -46,12 +48,23 @@ def _at_line_starts(form: Format, window: str, start: int, end: int) -> Iterator
 
 def _within_lines(form: Format, window: str, start: int, end: int) -> Iterator[Event]:
     for needle, (rule, handler) in form.within.items():
-        found = window.find(needle, start, end + 1) if may_hold(window, needle) else -1
-        while found >= 0:
-            position = window.rfind("\n", 0, found)
-            if line := _compiled(rule).match(window, position + 1):
-                yield position, form, handler, line.groups("")
-            found = window.find(needle, window.find("\n", found), end + 1)
+        if may_hold(window, needle):
+            for line in _lines_holding(needle, rule, window, start, end):
+                yield line.start(), form, handler, line.groups("")
+
+
+def _lines_holding(
+    needle: str, rule: str, window: str, start: int, end: int
+) -> Iterator[re.Match[str]]:
+    misses = 0
+    while (found := window.find(needle, start, end + 1)) >= 0:
+        pattern, start = _compiled(f"\n(?:{rule})"), window.find("\n", found)
+        if line := pattern.match(window, window.rfind("\n", 0, found)):
+            yield line
+        elif (misses := misses + 1) == _MAX_MISSES:
+            # The needle is everywhere, so the pattern finds the next line sooner.
+            line, misses = pattern.search(window, start, end + 1), 0
+            start = line.start() if line else end + 1
 
 
 @cache

@@ -51,7 +51,7 @@ class Report:
         """Read on, and give back the text that is no part of the document."""
         data = text.encode()
         self._quotes = self._quotes or (b"!" in data and b"<!" in data)
-        if not self._quotes and b"status=" not in data:
+        if not self._quotes and not re.search(rb'us="', data):  # The end of `status="`.
             data, passed = re.subn(_PLAIN_CASE, b"", data)
             self._counts["passed"] += passed
         data = re.sub(_CONTROL_REFERENCE, b"", data.translate(None, _CONTROL))

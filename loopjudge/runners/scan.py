@@ -37,7 +37,7 @@ class Scanner:
         self._host: _Reader | None = None
         self._guests: dict[str, _Reader] = {}
         self._orphans: list[_Reader] = []
-        """Guests of hosts that were cut short."""
+        """Guests that count, though their host is gone."""
         self._window = "\n"
         self._done = 0
         self._last_summary = 0
@@ -118,7 +118,7 @@ class Scanner:
             handler(reader.parser, line, *groups)
         is_finished = reader.tally.summaries > summaries
         if reader is self._host and not reader.tally.encloses:
-            self._end_hosting(position, is_finished=is_finished)
+            self._end_hosting(reader, position, is_finished=is_finished)
         elif not self._host and reader.tally.encloses:
             self._host = reader
         if is_finished and not self._host:
@@ -126,10 +126,15 @@ class Scanner:
             for other in self._readers.values():
                 other.tally.drop_if_doubtful()
 
-    def _end_hosting(self, position: int, *, is_finished: bool) -> None:
+    def _end_hosting(self, host: _Reader, position: int, *, is_finished: bool) -> None:
         self._skim(list(self._skimmed), position)
-        if not is_finished and len(self._orphans) < _MAX_ORPHANS:
-            self._orphans += self._guests.values()
+        kept = list(self._guests.values())
+        if is_finished:
+            # Without a header, a host may only have run beside them, as under `make -j`.
+            is_sure = host.form.header or host.tally.red
+            kept = [] if is_sure else [r for r in kept if r.tally.summaries and r.tally.red]
+        if len(self._orphans) < _MAX_ORPHANS:
+            self._orphans += kept
         self._host, self._guests = None, {}
 
     def _skim(self, names: list[str], end: int) -> None:

@@ -110,7 +110,7 @@ def test_encoding_line_ends_and_colour_change_nothing(encoding, tmp_path):
 def test_white_space_around_a_log_changes_no_outcome(folder):
     for name, text in logs_in(folder).items():
         if EXPECTED[name].get("outcome") in ("green", "red", "empty"):
-            assert parse_log(text.strip()).outcome == EXPECTED[name]["outcome"], name
+            assert parse_log(text.lstrip("\n").rstrip()).outcome == EXPECTED[name]["outcome"], name
 
 
 @each_folder
@@ -118,3 +118,9 @@ def test_spaces_after_each_line_change_nothing(folder):
     for name, text in logs_in(folder).items():
         padded, usual = parse_log(re.sub(r"\r*\n", "  \n", text)), parse_log(text)
         assert (padded.outcome, padded.failed_tests) == (usual.outcome, usual.failed_tests), name
+
+
+def test_a_red_run_beside_a_runner_without_a_header_counts():
+    head, mark, tail = text_of("jest/npm-all-pass.txt").partition("Test Suites:")
+    tests = parse_log(head + text_of("vitest/fail-skip.txt") + mark + tail)
+    assert (tests.runner, tests.outcome, tests.passed) == ("jest+vitest", "red", 7)

@@ -165,3 +165,9 @@ def test_parse_names_a_file_that_is_absent(tmp_path):
 def test_tests_that_a_pytest_hook_drops_do_not_hold_a_green_run():
     log = text_of("pytest/all-pass.txt").replace("collected 5", "collected 8")
     assert parse_log(log).can_ship
+
+
+def test_a_result_is_found_among_lines_that_only_look_like_one():
+    noise = "12:00:00 ERROR no database\n" * 50
+    tests = parse_log(f"{HEADER}{noise}a.py::test_a ERROR\n{noise}a.py::test_b ERROR\n{noise}")
+    assert tests.failed_tests == ["a.py::test_a", "a.py::test_b"]

@@ -96,7 +96,7 @@ def _groups(line: Line, indent: int) -> list[str]:
 FORMAT = Format(
     name="jest",
     parser=_Parser,
-    gate=r"[FTNRJ]| ++[F●✕○✎c]",
+    gate=r"(?!    ✓)(?:[FTNRJ]| ++[F●✕○✎c])",
     rules={
         rf"FAIL{_PROJECT}{_FILE}": _Parser.failed_file,
         rf" FAIL{_PROJECT}{_FILE}": _Parser.failed_file,

@@ -46,7 +46,8 @@ class _Parser:
         pending = int(line.find_after(r"  (\d{1,12}) pending$", 1) or 0)
         failed = int(line.find_after(r"  (\d{1,12}) failing$", 2) or 0)
         # An empty line ends the summary. Without it, `failing` may have been cut off.
-        if not failed and "" not in line.after(2) and not _shows_only_passes(line):
+        is_whole = failed or "" in line.after(2) or _shows_only_passes(line)
+        if not is_whole and (passed != "0" or self.tally.running):
             self.tally.progress()
             return
         # A hook that fails is counted as a test.
@@ -85,7 +86,7 @@ def _suites(line: Line, indent: int) -> list[str]:
 FORMAT = Format(
     name="mocha",
     parser=_Parser,
-    gate=r"E|(?<=\n\n\n)| ++[\dE-]",
+    gate=r"(?!    ✔)(?:E|(?<=\n\n\n)| ++[\dE-])",
     rules={
         r"  (\d{1,12}) passing \(\d+\w+\)$": _Parser.summary,
         r"  ([1-9]\d{0,11}) failing$": _Parser.failing,

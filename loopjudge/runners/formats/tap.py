@@ -140,11 +140,11 @@ _DIRECTED = (r"( *+)()ok\b ?(\d*+) ?(?:- )?(.*)", _Parser.result)
 FORMAT = Format(
     name="tap",
     parser=_Parser,
-    gate=r"[TB]|1\.|# [tfcd]| *+not ",
+    gate=r"[TBn]|1\.|# [tfcd]|     *+n",
     rules={
         r"TAP version \d+$": _Parser.version,
         r"1\.\.(\d{1,12})(?: *#.*)?$": _Parser.planned,
-        r"( *+)(not) ok\b ?(\d++) ?(?:- )?(.*)": _Parser.result,
+        r"(|     *+)(not) ok\b ?(\d++) ?(?:- )?(.*)": _Parser.result,
         r"# tests \d+$": _Parser.totals,
         r"# (fail|cancelled|duration_ms) +(\d+)": _Parser.fragment,
         r"Bail out!": _Parser.bailed_out,
