@@ -1,8 +1,10 @@
 """The original form: today's source, tested by the baseline's protected files."""
 
 import os
+import posixpath
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from loopjudge.config.loop import Settings
@@ -11,6 +13,7 @@ from loopjudge.evidence.adapt import adapted
 from loopjudge.evidence.blobs import REGULAR
 from loopjudge.evidence.check import TEST, Watch
 from loopjudge.evidence.models import Baseline, Observation, Original
+from loopjudge.evidence.products import folders_of
 from loopjudge.evidence.protected import Protection, configures_runner, is_build_file
 from loopjudge.evidence.scratch import Edits, Result, Scratch, Version, sweep
 from loopjudge.runners.result import TestRun
@@ -47,6 +50,7 @@ def run_original(
             return Original(changed=[], problem="the baseline's files are no longer stored")
         protection = protection_of(root, settings, past.files, past.read)
         edits, lost = _restoring(root, settings.checks[TEST], protection, past, today)
+        edits |= dict.fromkeys(_hidden_additions(root, baseline, protection, past, today))
         changed = sorted(path for path in [*edits, *lost] if path in past.files)
         added = sorted(path for path in edits if path not in past.files)
         if not changed and not _additions_matter(added, baseline):
@@ -93,6 +97,24 @@ def _restoring_settings(path: str, old: bytes | None, new: bytes | None, command
     text = manifests.with_test_settings(path, store.as_text(old), store.as_text(new), command)
     content = text.encode(errors="surrogateescape")
     return {} if content == new else {path: Version(REGULAR, content)}
+
+
+def _hidden_additions(
+    root: Path, baseline: Baseline, protection: Protection, past: store.Past, today: tree.Files
+) -> Iterator[str]:
+    """Runner settings written since `start` that an ignore rule keeps out of the code."""
+    if baseline.source != "start":
+        return
+    started_ns = store.archive_path(root, baseline.key).stat().st_mtime_ns
+    for folder in folders_of(today):
+        with suppress(OSError), os.scandir(root / folder) as entries:
+            for entry in entries:
+                path = posixpath.join(folder, entry.name)
+                if path in today or path in past.files or not entry.is_file():
+                    continue
+                is_setting = configures_runner(path) and not is_build_file(path)
+                if is_setting and protection.covers(path) and entry.stat().st_mtime_ns > started_ns:
+                    yield path
 
 
 def _additions_matter(added: list[str], baseline: Baseline) -> bool:
