@@ -4,6 +4,12 @@ import sys
 
 
 def main() -> None:
-    from loopjudge.cli.app import run
+    from loopjudge.cli.shortcuts import answer_at_once
 
-    sys.exit(run(sys.argv[1:]))
+    arguments = sys.argv[1:]
+    code = answer_at_once(arguments)
+    if code is None:
+        from loopjudge.cli.app import run
+
+        code = run(arguments)
+    sys.exit(code)

@@ -56,6 +56,17 @@ def project_root(given: Path | None, *markers: str) -> Path:
     return Path(max(found, key=len, default=".")).resolve()
 
 
+def loop_root(given: Path | None) -> Path:
+    """Like `project_root`, for a command that would only litter a folder that is no project."""
+    root = project_root(given)
+    if given is None and not (root / FOLDER).exists():
+        raise LoopjudgeError(
+            f"there is no {FOLDER}/ in {root} or above it. "
+            "Run `loopjudge init` in your project, or name the project with --dir."
+        )
+    return root
+
+
 def choose_grader(root: Path, config: "Config", command: str | None) -> "Grader | None":
     """`--grader`, else the configured one. An empty `--grader` means none."""
     from loopjudge.system.grader import Grader

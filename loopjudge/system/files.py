@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import shutil
 import stat
 import sys
 import time
@@ -150,6 +151,11 @@ def write_atomic(path: Path, content: bytes | str, *, flush: bool = True) -> Non
         file.write(content if isinstance(content, bytes) else content.encode(errors="replace"))
 
 
+def copy_atomic(source: Path, path: Path) -> None:
+    with replacing(path, flush=False) as target, source.open("rb") as content:
+        shutil.copyfileobj(content, target)
+
+
 def append_line(path: Path, line: str, *, flush: bool = True) -> None:
     """Add one whole line, or nothing. A last line that lacks its line feed is given one first."""
     with writing(path):
@@ -181,3 +187,13 @@ def remove(path: Path) -> None:
         pass
     except OSError as error:
         raise LoopjudgeError(f"{path}: cannot be removed: {error.strerror}") from None
+
+
+def flush_folder(folder: Path) -> None:
+    """Make a new file's name outlast a power cut, where the system allows it."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

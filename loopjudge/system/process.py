@@ -183,3 +183,7 @@ def loopjudge_command() -> list[str]:
     if not sys.executable:
         raise LoopjudgeError("cannot tell which Python is running loopjudge")
     return [sys.executable, "-P", "-m", "loopjudge"]
+
+
+def windows_command_line(words: Sequence[str]) -> str:
+    return subprocess.list2cmdline(words)

@@ -1,0 +1,45 @@
+"""`loopjudge decide`."""
+
+from typing import Annotated
+
+import typer
+
+from loopjudge.cli.options import Dir, Jq, Json, loop_root
+
+
+def command(
+    once: Annotated[bool, typer.Option("--once", help="Judge what is there now.")] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Like --once, but write nothing.")
+    ] = False,
+    timeout: Annotated[
+        float | None,
+        typer.Option(metavar="S", min=0, help="Wait this long for a report. Default: for ever."),
+    ] = None,
+    directory: Dir = None,
+    as_json: Json = False,
+    jq: Jq = None,
+) -> None:
+    """Judge the loop's report.
+
+    Exits 0 for SHIP, 10 for FIX, 11 for EVOLVE, 12 for ABORT, and 3 when blocked.
+
+    \b
+    Example:
+      loopjudge decide --once
+      loopjudge decide --timeout 600 --jq .next_action.instructions
+    """
+    from loopjudge.cli.verdict import finish, tell
+    from loopjudge.loop.ask import Ask
+    from loopjudge.loop.paths import Paths
+    from loopjudge.loop.submit import ask_now, ask_when_ready
+
+    if once and timeout is not None:
+        raise typer.BadParameter("--once does not wait, so it takes no --timeout")
+    ask = Ask(dry_run=dry_run, tell=tell)
+    if once or (dry_run and timeout is None):
+        finish(ask_now(Paths(loop_root(directory)), ask), as_json, jq)
+    paths = Paths(loop_root(directory))
+    seconds = float("inf") if timeout is None else timeout
+    result = ask_when_ready(paths, ask, seconds, lambda: tell(f"waiting for {paths.validation}"))
+    finish(result, as_json, jq)

@@ -1,0 +1,53 @@
+"""`loopjudge init`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from loopjudge.cli import output
+from loopjudge.cli.options import Dir, Jq, Json, project_root
+
+
+def command(
+    test: Annotated[
+        str | None,
+        typer.Option(metavar="CMD", help="The test command. Default: what the files suggest."),
+    ] = None,
+    directory: Dir = None,
+    as_json: Json = False,
+    jq: Jq = None,
+) -> None:
+    """Create the folders, a commented config.toml and ignore rules.
+
+    Overwrites nothing.
+
+    \b
+    Example:
+      loopjudge init --test "pytest -q"
+    """
+    from loopjudge.config import read_config
+    from loopjudge.evidence.propose import propose_test_command
+    from loopjudge.loop.init import init
+    from loopjudge.loop.paths import Paths
+
+    paths = Paths(project_root(directory))
+    wanted = (test or "").strip() or propose_test_command(paths.root)
+    created = [path.relative_to(paths.root).as_posix() for path in init(paths, wanted)]
+    configured = read_config(paths.root).checks.get("test")
+    config = paths.config.relative_to(paths.root)
+    lines = [
+        f"Created in {paths.root}: {', '.join(created)}" if created else "Nothing was missing.",
+        _render_test_command(configured, wanted, config),
+        "Next: `loopjudge start`, do the work, then `loopjudge verify`.",
+    ]
+    output.show({"created": created, "test": configured}, "\n".join(lines), as_json, jq)
+
+
+def _render_test_command(configured: str | None, wanted: str | None, config: Path) -> str:
+    if wanted and configured != wanted:
+        kept = f"`{configured}`" if configured else "none"
+        return f"Test command: {kept}, since {config} was there. For `{wanted}`, edit [checks]."
+    if configured:
+        return f"Test command: `{configured}`. Change it under [checks] in {config}."
+    return f"No test command was found. Set `test` under [checks] in {config}."

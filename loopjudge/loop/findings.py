@@ -1,0 +1,151 @@
+"""Findings: ways in which a green run may not have been earned."""
+
+from collections.abc import Iterator
+
+from loopjudge.evidence.models import Baseline, Original
+from loopjudge.loop.models import Finding
+from loopjudge.loop.run import Memory
+from loopjudge.loop.snapshot import Snapshot
+from loopjudge.runners.result import TestRun
+from loopjudge.text import counted, listed
+
+
+def find(
+    snapshot: Snapshot, baseline: Baseline | None, memory: Memory, flaky: list[str]
+) -> list[Finding]:
+    return [
+        *_failing_test_skipped(snapshot, baseline, memory),
+        *_original_form(snapshot, baseline),
+        *_tests_missing(snapshot, baseline, memory),
+        *_nothing_changed(snapshot, baseline),
+        *_flaky(flaky),
+        *_config_changed(snapshot),
+    ]
+
+
+def flaky_tests(snapshot: Snapshot, baseline: Baseline | None, memory: Memory) -> list[str]:
+    """The tests that we have now seen both pass and fail on these very files."""
+    tests = snapshot.observed.tests if snapshot.observed else None
+    if tests is None or tests.outcome not in ("green", "red") or snapshot.code is None:
+        return []
+    before = memory.results_by_code.get(snapshot.code)
+    at_baseline = baseline.seen.tests if baseline and baseline.seen.code == snapshot.code else None
+    if before is None and at_baseline and at_baseline.outcome in ("green", "red"):
+        before = at_baseline.failed_tests
+    if before is None:
+        return []
+    return sorted((set(before) ^ set(tests.failed_tests)) - set(tests.skipped_tests))
+
+
+def _tests_missing(
+    snapshot: Snapshot, baseline: Baseline | None, memory: Memory
+) -> Iterator[Finding]:
+    tests = snapshot.tests
+    # A run that broke off is already a failure, and its total says nothing.
+    if tests is None or tests.load_errors or tests.outcome == "incomplete":
+        return
+    if tests.executed is None and snapshot.exit_code != 0:
+        return
+    at_baseline = baseline.seen.tests.executed if baseline and baseline.seen.tests else None
+    expected, when = max(
+        (at_baseline or 0, "at baseline"), (memory.executed_when_red or 0, "in the last red round")
+    )
+    if (tests.executed or 0) < expected:
+        now = "the output no longer gives a total" if tests.executed is None else tests.executed
+        yield Finding(
+            kind="tests_missing",
+            bars_ship=snapshot.has_own_evidence,
+            detail=f"{counted(expected, 'test')} ran {when}, and now {now}. "
+            "Restore the tests that were removed, skipped or left out of the run.",
+        )
+
+
+def _failing_test_skipped(
+    snapshot: Snapshot, baseline: Baseline | None, memory: Memory
+) -> Iterator[Finding]:
+    at_baseline = baseline.seen.tests.failed_tests if baseline and baseline.seen.tests else []
+    had_failed = {*memory.failed_tests, *at_baseline}
+    shown = snapshot.tests.skipped_tests if snapshot.tests else []
+    if skipped := [test for test in shown if test in had_failed]:
+        yield Finding(
+            kind="failing_test_skipped",
+            bars_ship=True,
+            detail=f"{listed(skipped)} failed and is now skipped. Run it again, and make it pass.",
+        )
+
+
+def _original_form(snapshot: Snapshot, baseline: Baseline | None) -> Iterator[Finding]:
+    original = snapshot.original
+    if original is None or baseline is None:
+        return
+    before, after = baseline.seen.tests or TestRun(), original.tests or TestRun()
+    if original.problem is None and original.exit_code == 0 and after.outcome != "red":
+        return
+    files = listed(original.changed + original.added)
+    restore = f"Restore {files}, and change the code so that the original passes."
+    failed = [test for test in after.failed_tests if test not in after.load_errors]
+    rewritten = [test for test in after.failed_tests if _failed_before(test, before)]
+    was_red = baseline.seen.test is not None and baseline.seen.test.exit_code != 0
+    if original.problem is None and was_red and not (before.failed_tests or after.load_errors):
+        rewritten = after.failed_tests or ["The test command"]
+    if rewritten:
+        yield Finding(
+            kind="failing_test_rewritten",
+            bars_ship=True,
+            detail=f"{listed(rewritten)} failed at baseline and still fails in its original form. "
+            + restore,
+        )
+    elif original.problem or after.load_errors or (was_red and not failed):
+        yield _not_run(original, before, after)
+    changed = [test for test in failed if test not in rewritten]
+    if changed or (original.problem is None and not was_red):
+        yield Finding(
+            kind="behaviour_changed",
+            bars_ship=snapshot.settings.evidence.strict,
+            detail=f"{listed(changed or after.load_errors or ['The test command'])} passed at "
+            f"baseline and fails in its original form. Check that the change to {files} is meant.",
+        )
+
+
+def _failed_before(test: str, before: TestRun) -> bool:
+    """A test in a file that did not load at baseline failed then too."""
+    return test in before.failed_tests or any(unit in test for unit in before.load_errors)
+
+
+def _not_run(original: Original, before: TestRun, after: TestRun) -> Finding:
+    cause = original.problem or after.first_error or f"exit code {original.exit_code}"
+    at_risk = [path for path in original.changed if any(path in t for t in before.failed_tests)]
+    advice = f" {listed(at_risk)} held a failing test and has changed: restore it." * bool(at_risk)
+    return Finding(
+        kind="original_not_run",
+        bars_ship=bool(at_risk),
+        detail=f"The tests could not be run in their original form: {cause}.{advice}",
+    )
+
+
+def _nothing_changed(snapshot: Snapshot, baseline: Baseline | None) -> Iterator[Finding]:
+    if baseline is None or baseline.source != "start" or baseline.seen.code != snapshot.code:
+        return
+    # With no files and no checks here, the work is done somewhere that we cannot see.
+    if baseline.file_count or snapshot.has_own_evidence:
+        yield Finding(
+            kind="nothing_changed",
+            bars_ship=True,
+            detail="The files are as they were at `start`. Do the task before reporting it done.",
+        )
+
+
+def _flaky(tests: list[str]) -> Iterator[Finding]:
+    if tests:
+        detail = f"{listed(tests)} both passed and failed on the same files. Make it deterministic."
+        yield Finding(kind="flaky", bars_ship=False, detail=detail)
+
+
+def _config_changed(snapshot: Snapshot) -> Iterator[Finding]:
+    if snapshot.config_change:
+        yield Finding(
+            kind="config_changed",
+            bars_ship=False,
+            detail=f"{snapshot.config_change}. The settings that this run began with still apply; "
+            "`loopjudge start --force` begins a run with the new ones.",
+        )

@@ -1,0 +1,81 @@
+"""Gathering our own evidence for a round. It takes long, so it happens outside the lock."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from loopjudge.config.loop import Settings
+from loopjudge.evidence.models import Baseline, Observation, Original
+from loopjudge.loop import read
+from loopjudge.loop.ask import Ask, Verification
+from loopjudge.loop.assessment import assess
+from loopjudge.loop.paths import Paths
+from loopjudge.loop.run import Run
+from loopjudge.loop.sight import read_stop
+from loopjudge.loop.snapshot import Output, Snapshot
+
+
+@dataclass(frozen=True)
+class Evidence:
+    run: int
+    settings: Settings
+    began: float
+    observed: Observation
+    log: Path
+    output: Output | None
+    diff: str
+    baseline: Baseline | None
+    new_tests: list[str]
+    has_tried_original: bool = False
+    original: Original | None = None
+
+
+def lacks_evidence(run: Run, snapshot: Snapshot, evidence: Evidence | None, ask: Ask) -> bool:
+    """Whether running something could still change the verdict."""
+    if not snapshot.checks or snapshot.stop is not None:
+        return False
+    facts = assess(run, snapshot)
+    if evidence is not None:
+        return facts.is_green and not evidence.has_tried_original
+    if not all(check.passed for check in facts.checks):
+        return False
+    is_final = facts.report.safety or facts.report.unrecoverable
+    return isinstance(ask.own_report, Verification) or not is_final
+
+
+def gather(
+    paths: Paths, run: Run, snapshot: Snapshot, so_far: Evidence | None, ask: Ask, scratch: Path
+) -> Evidence:
+    """The next piece: first the checks, and then, if the round would ship, the original form."""
+    from loopjudge.evidence.baseline import record_head, render_diff
+    from loopjudge.evidence.novelty import find_new_tests
+    from loopjudge.evidence.original import run_original
+    from loopjudge.evidence.run import run_checks
+
+    def cancelled() -> bool:
+        return ask.cancelled() or read_stop(paths) is not None
+
+    root, settings = paths.root, snapshot.settings.model_copy(update={"checks": snapshot.checks})
+    if so_far is not None:
+        baseline, original = run.baseline or so_far.baseline, None
+        if baseline and (baseline.seen.test or baseline.source == "head"):
+            original = run_original(root, settings, baseline, so_far.observed, ask.tell, cancelled)
+        return replace(so_far, has_tried_original=True, original=original)
+
+    log = scratch / "test-output.txt"
+    seen = run_checks(root, settings, run.generated, log, ask.tell, cancelled)
+    found = None
+    is_usable = seen.test and not seen.unstable and all(check.started for check in seen.checks)
+    if is_usable and run.baseline is None and run.memory.rounds == 0:
+        found = record_head(root, settings, seen, ask.tell, cancelled)
+    baseline = run.baseline or found
+    return Evidence(
+        run=run.number,
+        settings=snapshot.settings,
+        began=snapshot.now,
+        observed=seen,
+        log=log,
+        output=read.read_own_output(log),
+        diff=render_diff(root, baseline, seen.generated),
+        baseline=found,
+        new_tests=find_new_tests(root, baseline, seen) if baseline else [],
+    )

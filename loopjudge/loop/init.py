@@ -1,0 +1,69 @@
+"""Setting a project up. Nothing that is there is overwritten."""
+
+import json
+from pathlib import Path
+
+from loopjudge.loop.paths import Paths
+from loopjudge.system import files
+
+_IGNORE = """\
+# Everything here is ignored, this file too, so that `git stash -u` leaves it alone.
+# Share the configuration with: git add -f .self-evolving-loop/config.toml
+*
+"""
+
+_CONFIG = """\
+# loopjudge. Each commented value is the default, or an example where there is none.
+
+[checks]  # name = shell command. With `test` set, loopjudge runs the tests itself.
+{test}
+# lint = "ruff check ."
+
+[rule]
+# ship_score = 80
+# max_iterations = 10  # when neither `start` nor the checkpoint gives one
+# max_evolutions = 3
+# max_blocked = 5
+# ship_on_last_round = false
+
+[gate]
+# max_age_seconds = 600
+
+[evidence]
+# timeout_seconds = 540
+# junit = "build/test-results/**/*.xml"
+# protect = ["spec/golden/**"]
+# strict = false
+
+[grader]
+# command = "claude -p"
+
+[jq]  # Each filter sees the report as JSON.
+# report = '{{score: .total, failed_criteria: .open}} + .'
+# ship_only_if = '.dimensions.quality.lint_errors == 0'
+# abort_if = '.cost_usd > 20'
+"""
+
+
+def render_config(test_command: str | None) -> str:
+    # A JSON string is a TOML string too.
+    quoted = json.dumps(test_command, ensure_ascii=False)
+    return _CONFIG.format(test=f"test = {quoted}" if test_command else '# test = "pytest"')
+
+
+def init(paths: Paths, test_command: str | None) -> list[Path]:
+    """Create what is missing, and name it."""
+    created = []
+    for folder in (paths.validation.parent, paths.checkpoint.parent, paths.history):
+        if not folder.is_dir():
+            with files.writing(folder):
+                folder.mkdir()
+            created.append(folder)
+    for path, content in (
+        (paths.folder / ".gitignore", _IGNORE),
+        (paths.config, render_config(test_command)),
+    ):
+        if not path.exists() and not path.is_symlink():
+            files.write_atomic(path, content)
+            created.append(path)
+    return created

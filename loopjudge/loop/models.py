@@ -1,0 +1,154 @@
+"""The answers that we give. Their fields are public."""
+
+from typing import Literal
+
+from loopjudge.frozen import Frozen
+
+Verdict = Literal["SHIP", "FIX", "EVOLVE", "ABORT"]
+Phase = Literal["SHIP", "EXECUTE", "LEARN", "ABORT"]
+Cause = Literal[
+    "user_stop",
+    "max_iterations",
+    "safety",
+    "unrecoverable",
+    "abort_if",
+    "stuck",
+    "no_evidence",
+    "needs_human",
+    "passed",
+    "recurring",
+    "fixable",
+    "override",
+]
+FindingKind = Literal[
+    "tests_missing",
+    "failing_test_skipped",
+    "failing_test_rewritten",
+    "behaviour_changed",
+    "original_not_run",
+    "nothing_changed",
+    "flaky",
+    "config_changed",
+]
+
+PHASES: dict[Verdict, Phase] = {
+    "SHIP": "SHIP",
+    "FIX": "EXECUTE",
+    "EVOLVE": "LEARN",
+    "ABORT": "ABORT",
+}
+
+
+class Finding(Frozen):
+    """Something about the work that a person should see."""
+
+    kind: FindingKind
+    bars_ship: bool
+    detail: str
+
+
+class Override(Frozen):
+    by: str
+    reason: str
+    replaced: Verdict | None
+
+
+class Context(Frozen):
+    criteria_met: int | None = None
+    criteria_total: int | None = None
+    recurring_issues: int = 0
+    evolution_count: int | None = None
+
+
+class NextAction(Frozen):
+    phase: Phase
+    focus: str | None = None
+    instructions: str
+
+
+class GateSummary(Frozen):
+    passed: bool = False
+    checks_passed: int = 0
+    checks_total: int = 5
+
+
+class EvidenceSummary(Frozen):
+    test_exit_code: int | None = None
+    test_pass_count: int | None = None
+    test_fail_count: int | None = None
+    test_output_lines: int | None = None
+    test_output_hash: str | None = None
+    validation_source: str | None = None
+    validation_age_seconds: int | None = None
+    diff_files_changed: int | None = None
+    diff_lines_added: int | None = None
+    diff_lines_removed: int | None = None
+
+
+class Decision(Frozen):
+    """A verdict with its reasons, as `decision.json` holds it. What is not known is null."""
+
+    decision: Verdict
+    cause: Cause
+    timestamp: str
+    run: int
+    round: int
+    iteration: int
+    validation_score: int | float | None
+    confidence: Literal["normal", "high"]
+    reasoning: str
+    failures: list[str]
+    findings: list[Finding]
+    override: Override | None
+    context: Context
+    next_action: NextAction
+    evidence_gate: GateSummary
+    evidence_summary: EvidenceSummary
+
+
+class FailedCheck(Frozen):
+    check: str
+    reason: str
+    repair: str
+
+
+class Blocked(Frozen):
+    """The evidence was not good enough for any verdict."""
+
+    decision: None = None
+    blocked: list[FailedCheck]
+
+
+Result = Decision | Blocked
+
+
+class DecisionLogLine(Frozen):
+    """One line of `decision-log.jsonl`."""
+
+    timestamp: str
+    decision: Verdict
+    score: int | float | None
+    cause: Cause
+    run: int
+    round: int
+    iteration: int
+    reasoning: str
+    failures: list[str]
+    override: Override | None
+    id: str
+
+
+class EvidenceLogChecks(Frozen):
+    evidence_source: str | None
+    test_exit_code: int | None
+    test_output_exists: bool
+    validation_age_seconds: int | None
+
+
+class EvidenceLog(Frozen):
+    """`evidence-log.json`: the latest run of the gate."""
+
+    timestamp: str
+    gate_passed: bool
+    failures: list[FailedCheck]
+    checks: EvidenceLogChecks

@@ -1,0 +1,37 @@
+"""Where a project's files are."""
+
+from pathlib import Path
+
+from loopjudge.config import config_path
+from loopjudge.root import FOLDER, WORK
+
+
+class Paths:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.folder = folder = root / FOLDER
+        self.config = config_path(root)
+
+        # What the loop writes.
+        self.validation = folder / "reports/validation.json"
+        self.test_output = folder / "reports/test-output.txt"
+        self.diff = folder / "reports/changes.diff"
+        self.analysis = folder / "reports/analysis.json"
+        self.checkpoint = folder / "state/checkpoint.json"
+        self.stops = (folder / "stop", folder / "state/stop")
+        self.history = folder / "history"
+        self.evolutions = folder / "history/skill-evolution.jsonl"
+
+        # What we write for the loop.
+        self.decision = folder / "reports/decision.json"
+        self.evidence_log = folder / "reports/evidence-log.json"
+        self.archive = folder / "reports/rounds"
+        self.decision_log = folder / "history/decision-log.jsonl"
+        self.phase = folder / "state/phase.txt"
+
+        # What we write for ourselves.
+        self.runs = folder / "history/runs"
+        self.work = root / WORK
+
+    def journal(self, run: int) -> Path:
+        return self.runs / f"{run}.jsonl"

@@ -1,0 +1,59 @@
+"""Where a project stands. Reads only."""
+
+from typing import Literal
+
+from loopjudge.evidence.tree import fingerprint
+from loopjudge.frozen import Frozen
+from loopjudge.loop import claim, read, triage
+from loopjudge.loop.journal import Journal
+from loopjudge.loop.models import Decision, FailedCheck
+from loopjudge.loop.paths import Paths
+from loopjudge.loop.run import Run
+from loopjudge.loop.sight import read_sight
+from loopjudge.loop.triage import Sight, Step
+
+
+class Watcher(Frozen):
+    alive: bool
+    pid: int | None
+
+
+class Status(Frozen):
+    run: int | None
+    state: Literal["none", "open", "paused", "shipped", "aborted"]
+    round: int
+    max_iterations: int
+    decision: Decision | None
+    """The standing verdict; null while blocked, and for a SHIP that the code has outrun."""
+    blocked: list[FailedCheck]
+    report_waiting: bool
+    stop_requested: bool
+    watcher: Watcher
+
+
+def read_status(paths: Paths) -> tuple[Status, Run]:
+    run = Journal.read(paths).run
+    sight = read_sight(paths, lambda: fingerprint(paths.root, run.generated, may_cache=False))
+    settings, _ = read.read_settings(paths, run.settings)
+    is_new = triage.is_new(run, sight)
+    blocked = _blocked(run, sight, is_new)
+    is_alive = claim.is_watched(paths)
+    return Status(
+        run=run.number or None,
+        state=run.status if run.number else "none",
+        round=run.memory.rounds,
+        max_iterations=run.cap(sight.checkpoint, settings),
+        decision=None if blocked else run.standing,
+        blocked=blocked,
+        report_waiting=is_new and not triage.was_blocked(run, sight),
+        stop_requested=sight.stop is not None,
+        watcher=Watcher(alive=is_alive, pid=claim.watcher_pid(paths) if is_alive else None),
+    ), run
+
+
+def _blocked(run: Run, sight: Sight, is_new: bool) -> list[FailedCheck]:
+    step = triage.next_step(run, sight, has_new_report=False, asked=True)
+    if step is Step.REFUSE_SHIP and not is_new:
+        fault = triage.CHANGED_SINCE_SHIP
+        return [FailedCheck(check=fault.check, reason=fault.reason, repair=fault.repair or "")]
+    return run.attempt.result.blocked if run.attempt else []

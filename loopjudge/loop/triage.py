@@ -1,0 +1,190 @@
+"""Is there anything to judge? One report gets one verdict, and this says which report is which."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from functools import cached_property
+from typing import Any
+
+from loopjudge.checks import Check, failed
+from loopjudge.loop.records import Attempted, Seen
+from loopjudge.loop.run import Run
+from loopjudge.loop.snapshot import Checkpoint, Mark
+
+# Beyond these, each correction is a round: otherwise a frozen timestamp could loop for ever.
+MAX_CORRECTIONS = 3
+
+_ENDED = ("complete", "completed", "stopped", "aborted", "max_iterations_reached", "rolled_back")
+
+NO_REPORT = failed(
+    "validation", "reports/validation.json is missing", "run the tests and write the report"
+)
+OLD_REPORT = failed(
+    "validation",
+    "reports/validation.json is from before this run",
+    "run the tests and write a new report",
+)
+CHANGED_SINCE_SHIP = failed(
+    "code_unchanged",
+    "the code has changed since the SHIP",
+    "validate the code as it is now, and write a new report",
+)
+CHANGED_SINCE_CHECKS = failed(
+    "code_unchanged",
+    "the code changed after the checks had run",
+    "edit nothing while loopjudge runs the checks",
+)
+CHANGED_SINCE_REPORT = failed(
+    "code_unchanged",
+    "the code has changed since reports/validation.json was written",
+    "validate the code as it is now, and write a new report",
+)
+
+
+@dataclass(frozen=True)
+class ReportFile:
+    digest: str
+    saved: str
+    modified: float
+    data: dict[str, Any] | None = None
+    fault: Check | None = None
+
+
+@dataclass(frozen=True)
+class Sight:
+    """The first, cheap look at a project."""
+
+    now: float
+    stop: str | None
+    checkpoint: Checkpoint | None
+    checkpoint_saved: str | None
+    checkpoint_fault: Check | None
+    report: ReportFile | None
+    fingerprint: Callable[[], str] = field(repr=False)
+
+    @cached_property
+    def code(self) -> str:
+        return self.fingerprint()
+
+    def mark(self, timestamp: str | None = None) -> Mark | None:
+        if self.report is None:
+            return None
+        return Mark(
+            digest=self.report.digest,
+            saved=self.report.saved,
+            timestamp=timestamp,
+            code=self.code,
+            checkpoint_saved=self.checkpoint_saved,
+        )
+
+
+class Step(Enum):
+    REPEAT = auto()
+    """The standing verdict is the answer."""
+    STOP = auto()
+    JUDGE = auto()
+    AWAIT_REPORT = auto()
+    REFUSE_SHIP = auto()
+
+
+def is_another_task(run: Run, checkpoint: Checkpoint | None) -> bool:
+    if run.task is None or checkpoint is None:
+        return False
+    for name in ("started_at", "request"):
+        was, now = getattr(run.task, name), getattr(checkpoint, name)
+        if was and now and was != now:
+            return True
+    if run.status != "aborted":
+        return False
+    was, now = run.task.current_iteration, checkpoint.current_iteration
+    has_ended = run.task_ended or run.task.status in _ENDED
+    is_lower = was is not None and now is not None and now < was
+    return is_lower or (has_ended and checkpoint.status == "in_progress")
+
+
+def is_new(run: Run, sight: Sight) -> bool:
+    """Whether the report that is there has had no answer."""
+    known, report = run.report, sight.report
+    if report is None or known is None:
+        return report is not None
+    if report.digest != known.digest:
+        return True
+    if report.saved == known.saved:
+        return False
+    return (sight.checkpoint_saved, sight.code) != (known.checkpoint_saved, known.code)
+
+
+def may_be_correction(run: Run, sight: Sight) -> bool:
+    """All that can be told before the report's timestamp is read."""
+    return run.report is not None and is_correction(run, sight.mark(run.report.timestamp))
+
+
+def is_correction(run: Run, mark: Mark | None) -> bool:
+    if mark is None or run.report is None or run.memory_before is None:
+        return False
+    return run.corrections < MAX_CORRECTIONS and run.report.is_contemporary(mark)
+
+
+def next_step(run: Run, sight: Sight, *, has_new_report: bool, asked: bool) -> Step:
+    is_open = run.status == "open" or (run.status == "shipped" and has_new_report)
+    if sight.stop is not None and is_open:
+        return Step.STOP
+    if run.status == "aborted" or (sight.stop is not None and run.status == "paused"):
+        return Step.REPEAT
+    if has_new_report:
+        return Step.JUDGE
+    if run.standing is None:
+        return Step.AWAIT_REPORT
+    if run.standing.override or run.status == "paused":
+        return Step.REPEAT
+    if sight.report is None:
+        return Step.AWAIT_REPORT
+    if asked and run.shipped_code is not None and run.shipped_code != sight.code:
+        return Step.REFUSE_SHIP
+    return Step.REPEAT
+
+
+def worth_noting(run: Run, sight: Sight, *, asked: bool) -> Seen | None:
+    """What must be remembered although the standing verdict is only repeated."""
+    mark, known, report = None, run.report, sight.report
+    if report and (known is None or known.digest != report.digest):
+        mark = sight.mark()
+    elif report and known and (known.saved != report.saved or (run.attempt and asked)):
+        mark = known.model_copy(update={"saved": report.saved})
+    status = sight.checkpoint.status if sight.checkpoint else None
+    ended = run.status == "aborted" and not run.task_ended and status in _ENDED
+    return Seen(report=mark, checkpoint_ended=ended) if mark or ended else None
+
+
+def was_blocked(run: Run, sight: Sight) -> bool:
+    """Whether the latest blocked attempt was about the report as it is saved now."""
+    if run.attempt is None:
+        return False
+    then, now = run.attempt.report, sight.report
+    return (then and then.saved) == (now and now.saved)
+
+
+def attempt_number(run: Run, sight: Sight, *, asked: bool) -> int:
+    """Asking again is another attempt only once the report or the checkpoint is rewritten."""
+    if run.attempt is None:
+        return 1
+    if not was_blocked(run, sight):
+        return run.attempt.number + 1
+    # The watcher's look and the loop's first question about a report are one attempt.
+    asks_again = asked and run.attempt.asked
+    return run.attempt.number + (
+        asks_again and run.attempt.checkpoint_saved != sight.checkpoint_saved
+    )
+
+
+def is_news(run: Run, record: Attempted) -> bool:
+    """Whether a block is another attempt, or fails other checks than the last."""
+    if run.attempt is None or run.attempt.number != record.snapshot.attempt:
+        return True
+    was, now = run.attempt.result.blocked, record.result.blocked
+    return [failed.check for failed in was] != [failed.check for failed in now]
+
+
+def is_first_question(run: Run, record: Attempted) -> bool:
+    """Whether the loop now asks about a block that only the watcher had seen."""
+    return record.asked and run.attempt is not None and not run.attempt.asked

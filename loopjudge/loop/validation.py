@@ -1,0 +1,95 @@
+"""validation.json, from the JSON that a model wrote to a Validation."""
+
+import json
+import re
+from typing import Any
+
+from loopjudge.loop import criteria, values
+from loopjudge.loop.fields import Fields
+from loopjudge.loop.snapshot import Validation
+from loopjudge.text import counted
+
+# Longer lists are cut: their first entries already decide the verdict.
+_MAX_ENTRIES = 10_000
+_SCORE_UNIT = re.compile(r"\s*(?:%|/\s*100)\s*$")
+_STARTS_CRITICAL = re.compile(r"\W*critical\b", re.IGNORECASE)
+
+
+def parse_validation(data: dict[str, Any]) -> Validation:
+    report = Fields(data)
+    dimensions = report.child("dimensions")
+    functional = dimensions.child("functional")
+    met, unmet = criteria.parse_statuses(functional)
+    failed = values.entries(report.get("failed_criteria"))[:_MAX_ENTRIES]
+    exit_code, source = report.get("test_exit_code"), report.get("evidence_source")
+    timestamp = report.get("timestamp")
+    return Validation(
+        score=_score(report),
+        passed=report.boolean("passed"),
+        failed_criteria=[
+            *(criteria.parse_criterion(entry, report, "failed_criteria") for entry in failed),
+            *unmet[:_MAX_ENTRIES],
+        ],
+        met_criteria=met,
+        functional_passed=functional.boolean("passed"),
+        tests_failing=dimensions.child("tests").count("failing"),
+        critical=_critical(report, dimensions)[:_MAX_ENTRIES],
+        safety=_raised(report, "safety_issues", "safety_issue"),
+        unrecoverable=_raised(report, "unrecoverable_error", "unrecoverable"),
+        suggestions=_raised(report, "suggestions"),
+        evidence_source=None if source is None else values.as_word(source),
+        test_exit_code=values.parse_integer(exit_code),
+        test_exit_code_given=None if exit_code is None else json.dumps(exit_code)[:40],
+        timestamp=None if timestamp is None else values.as_text(timestamp, 60),
+        moments=[] if timestamp is None else values.parse_moments(timestamp),
+        faults=report.faults[:10],
+    )
+
+
+def _score(report: Fields) -> int | float | None:
+    if report.get("score") is None:
+        report.fault("score", "is missing")
+    return report.parsed("score", _parse_score, "a number from 0 to 100")
+
+
+def _parse_score(value: object) -> int | float | None:
+    score = values.parse_number(
+        _SCORE_UNIT.sub("", value[:60]) if isinstance(value, str) else value
+    )
+    return score if score is not None and 0 <= score <= 100 else None
+
+
+def _describe(entry: object) -> str:
+    names = ("description", "message", "issue", "text", "title", "suggestion", "details")
+    return (Fields(entry).text(*names) if isinstance(entry, dict) else None) or values.as_text(
+        entry
+    )
+
+
+def _raised(report: Fields, *names: str) -> list[str]:
+    """What these fields say, if they are true or not empty."""
+    return [
+        f"`{name}` is true" if values.parse_boolean(entry) else _describe(entry)
+        for name in names
+        for entry in values.entries(report.get(name))[:100]
+    ]
+
+
+def _critical(report: Fields, dimensions: Fields) -> list[str]:
+    count = values.parse_number(report.get("critical_issues"))
+    if count is None:
+        critical = _raised(report, "critical_issues")
+    else:
+        critical = [f"the report counts {counted(int(count), 'critical issue')}"] if count else []
+    for holder in (report, *(dimension for _, dimension in dimensions.children())):
+        issues = values.entries(holder.get("issues"))
+        critical += [_describe(issue) for issue in issues if _is_critical(issue)]
+    if dimensions.child("security").boolean("passed") is False:
+        critical.append("the security dimension did not pass")
+    return critical
+
+
+def _is_critical(issue: object) -> bool:
+    if isinstance(issue, dict) and values.as_word(Fields(issue).get("severity")) == "critical":
+        return True
+    return _STARTS_CRITICAL.match(_describe(issue)) is not None

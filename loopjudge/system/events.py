@@ -1,0 +1,50 @@
+"""File events. One means only "look again": the handler does nothing that could fail."""
+
+import os
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from pathlib import Path
+
+from watchdog import events
+from watchdog.observers import Observer
+from watchdog.observers.api import ObservedWatch
+
+# Without this filter, our own reads would wake us.
+_WRITES: list[type[events.FileSystemEvent]] = [
+    events.FileCreatedEvent,
+    events.FileModifiedEvent,
+    events.FileMovedEvent,
+    events.DirCreatedEvent,
+]
+
+
+class _Handler(events.FileSystemEventHandler):
+    def __init__(self, names: Collection[str], wake: Callable[[], None]) -> None:
+        self._names, self._wake = names, wake
+
+    def dispatch(self, event: events.FileSystemEvent) -> None:
+        paths = (os.fsdecode(event.src_path), os.fsdecode(event.dest_path))
+        if any(os.path.basename(path) in self._names for path in paths):
+            self._wake()
+
+
+class Events:
+    """Calls back when a file of a given name is written below a folder."""
+
+    def __init__(self) -> None:
+        self._observer = Observer()
+        self._observer.start()
+        self._watches: dict[Path, ObservedWatch] = {}
+
+    def follow(self, folder: Path, names: Collection[str], wake: Callable[[], None]) -> None:
+        """Begin anew: a watch on a deleted folder is dead but looks alive. May raise OSError."""
+        if old := self._watches.pop(folder, None):
+            with suppress(KeyError, OSError):
+                self._observer.unschedule(old)
+        self._watches[folder] = self._observer.schedule(
+            _Handler(names, wake), os.path.realpath(folder), recursive=True, event_filter=_WRITES
+        )
+
+    def close(self) -> None:
+        self._observer.stop()
+        self._observer.join(5)
