@@ -1,0 +1,1 @@
+"""A scripted agent, played against the real watcher in a temporary project."""
