@@ -1,0 +1,55 @@
+"""`loopjudge history`."""
+
+import shutil
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from loopjudge.cli import output
+from loopjudge.cli.options import Dir, Jq, Json, loop_root
+
+
+def command(
+    run: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="The run. Default: the latest.")
+    ] = None,
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the run as one web page.")
+    ] = None,
+    replay: Annotated[
+        bool,
+        typer.Option(
+            "--replay", help="Decide every run (or --run) again; exit 1 if a verdict differs."
+        ),
+    ] = False,
+    directory: Dir = None,
+    as_json: Json = False,
+    jq: Jq = None,
+) -> None:
+    """Show a run round by round, and which failures kept coming back.
+
+    \b
+    Example:
+      loopjudge history
+      loopjudge history --html .self-evolving-loop/history.html
+    """
+    from loopjudge.history.page import render_page
+    from loopjudge.history.read import read_history, read_replay
+    from loopjudge.history.text import render_history, render_replay
+    from loopjudge.loop.paths import Paths
+    from loopjudge.system.files import write_atomic
+
+    if replay and html:
+        raise typer.BadParameter("--replay does not go with --html")
+    paths = Paths(loop_root(directory))
+    if replay:
+        replayed = read_replay(paths, run)
+        output.show(replayed.model_dump(mode="json"), render_replay(replayed), as_json, jq)
+        raise typer.Exit(output.EXIT_ERROR if replayed.differences else 0)
+    history = read_history(paths, run)
+    if html:
+        write_atomic(html, render_page(history, paths.root.name))
+    width = shutil.get_terminal_size((100, 24)).columns - 1
+    text = f"Wrote {html}." if html else render_history(history, max(40, width))
+    output.show(history.model_dump(mode="json"), text, as_json, jq)

@@ -1,0 +1,89 @@
+"""The table of rounds for a terminal. A long run folds its uneventful stretches."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from loopjudge.history import words
+from loopjudge.history.models import Event, History
+from loopjudge.loop.models import Decision
+from loopjudge.text import one_line
+
+MOST_ROWS = 20
+
+_FIRST_KEPT = 1
+_LAST_KEPT = 5
+_NOTABLE_KEPT = 4
+
+
+class _Row(NamedTuple):
+    round: str = ""
+    time: str = ""
+    verdict: str = ""
+    score: str = ""
+    failing: str = ""
+    why: str = ""
+
+
+def render_table(history: History, width: int) -> Iterator[str]:
+    rows = [_Row("Round", "Time", "Verdict", "Score", "Failing", "Why"), *_rows(history)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        cells = zip(row[:-1], "><<>>", widths, strict=False)
+        start = "".join(f"{cell:{align}{size}}  " for cell, align, size in cells)
+        yield start + one_line(row.why, max(20, width - len(start)))
+
+
+def _rows(history: History) -> Iterator[_Row]:
+    steps, clock = history.steps, words.clock_format(history)
+    kept = _kept(steps)
+    for is_kept, group in groupby(enumerate(steps), key=lambda placed: placed[0] in kept):
+        stretch = [step for _, step in group]
+        if is_kept or len(stretch) == 1:
+            yield from (_row(step, clock) for step in stretch)
+        else:
+            yield _folded(stretch, clock)
+
+
+def _kept(steps: Sequence[Decision | Event]) -> set[int]:
+    places = range(len(steps))
+    if len(steps) <= MOST_ROWS:
+        return set(places)
+    middle = places[_FIRST_KEPT:-_LAST_KEPT]
+    notable = sorted((weight, place) for place in middle if (weight := _weight(steps[place])))
+    return set(places) - set(middle) | {place for _, place in notable[-_NOTABLE_KEPT:]}
+
+
+def _weight(step: Decision | Event) -> int:
+    """What stopped or turned the loop matters most, and then what barred a green round."""
+    if step.decision == "ABORT" or step.override:
+        return 2
+    return isinstance(step, Decision) and any(finding.bars_ship for finding in step.findings)
+
+
+def _row(step: Decision | Event, clock: str) -> _Row:
+    time = words.render_time(step.timestamp, clock)
+    if isinstance(step, Event):
+        why = f"(then corrected) {step.reasoning}" if step.kind == "corrected" else step.reasoning
+        return _Row(time=time, verdict=step.decision or "Blocked", why=why)
+    kinds = "".join(f"[{finding.kind}] " for finding in step.findings)
+    score, failing = words.render_score(step.validation_score), str(len(step.failures))
+    return _Row(str(step.round), time, step.decision, score, failing, kinds + step.reasoning)
+
+
+def _folded(stretch: Sequence[Decision | Event], clock: str) -> _Row:
+    rounds = [step for step in stretch if isinstance(step, Decision)]
+    scores = [each.validation_score for each in rounds if each.validation_score is not None]
+    return _Row(
+        round=_range([each.round for each in rounds]),
+        time=words.render_time(stretch[0].timestamp, clock),
+        verdict="...",
+        score=_range(scores),
+        failing=_range([len(each.failures) for each in rounds]),
+        why=words.render_tally(stretch),
+    )
+
+
+def _range(numbers: Sequence[float]) -> str:
+    ends = (min(numbers), max(numbers)) if numbers else ()
+    return "-".join(dict.fromkeys(f"{int(end)}" for end in ends))

@@ -1,0 +1,116 @@
+"""From a run's records to its history."""
+
+from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple
+
+from loopjudge.history.models import Event, History, Track
+from loopjudge.loop import obstacles
+from loopjudge.loop.fold import fold
+from loopjudge.loop.models import Decision
+from loopjudge.loop.records import Attempted, Begun, Judged, Overridden, Record
+from loopjudge.loop.run import Run
+from loopjudge.loop.values import render_moment
+
+
+class _Round(NamedTuple):
+    """What is kept of a round; its snapshot can be large."""
+
+    decision: Decision
+    recurring: set[str]
+    errors: dict[str, str | None]
+
+
+def tell_history(records: Iterable[Record], runs: list[int]) -> History:
+    run, started_at = Run(), None
+    rounds: list[_Round] = []
+    events: list[Event] = []
+    for record in records:
+        match record:
+            case Begun():
+                started_at = render_moment(record.at)
+            case Judged(is_round=True):
+                if record.snapshot.is_correction and run.memory_before:
+                    events = _with_corrected(events, rounds.pop().decision, len(rounds))
+                rounds.append(_round(record))
+            case Judged() | Overridden():
+                kind: Literal["abort", "override"]
+                kind = "abort" if isinstance(record, Judged) else "override"
+                events.append(_event(kind, record.decision, len(rounds)))
+            case Attempted():
+                # The watcher's look and the loop's question about one report are one attempt.
+                if run.attempt and run.attempt.number == record.snapshot.attempt:
+                    events.pop()
+                events.append(_blocked(record, len(rounds)))
+        run = fold(run, record)
+    return History(
+        run=run.number,
+        runs=runs,
+        state=run.status,
+        started_at=started_at,
+        ship_score=run.settings.rule.ship_score if run.settings else None,
+        decision=None if run.attempt else run.standing,
+        blocked=run.attempt.result.blocked if run.attempt else [],
+        rounds=[each.decision for each in rounds],
+        events=events,
+        failures=_tracks(rounds),
+    )
+
+
+def _round(record: Judged) -> _Round:
+    named = obstacles.failed_tests(record.snapshot) + obstacles.failed_criteria(record.snapshot)
+    errors = {failure.id: failure.error for failure in named}
+    return _Round(record.decision, set(record.recurring), errors)
+
+
+def _event(kind: Literal["corrected", "override", "abort"], was: Decision, after: int) -> Event:
+    return Event(
+        kind=kind,
+        after_round=after,
+        timestamp=was.timestamp,
+        decision=was.decision,
+        reasoning=was.reasoning,
+        override=was.override,
+    )
+
+
+def _blocked(record: Attempted, after: int) -> Event:
+    return Event(
+        kind="blocked",
+        after_round=after,
+        timestamp=render_moment(record.snapshot.now),
+        decision=None,
+        reasoning="; ".join(check.reason for check in record.result.blocked) + ".",
+    )
+
+
+def _with_corrected(events: list[Event], replaced: Decision, after: int) -> list[Event]:
+    """The replaced verdict, and whatever followed it, now come before their round."""
+    before = [event for event in events if event.after_round <= after]
+    since = [event.model_copy(update={"after_round": after}) for event in events[len(before) :]]
+    return [*before, _event("corrected", replaced, after), *since]
+
+
+def _tracks(rounds: Sequence[_Round]) -> list[Track]:
+    # Ids that differ only in case are one failure, as they are to the rule.
+    sightings: dict[str, dict[int, str]] = {}
+    for number, each in enumerate(rounds, 1):
+        for name in each.decision.failures:
+            sightings.setdefault(name.casefold(), {})[number] = name
+    return sorted(
+        (_track(names, rounds) for names in sightings.values()),
+        key=lambda track: (
+            track.failed_in[-1] != len(rounds),
+            -len(track.recurred_in),
+            -len(track.failed_in),
+        ),
+    )
+
+
+def _track(names: dict[int, str], rounds: Sequence[_Round]) -> Track:
+    errors = (rounds[number - 1].errors.get(name) for number, name in reversed(names.items()))
+    return Track(
+        id=names[max(names)],
+        failed_in=list(names),
+        recurred_in=[n for n, name in names.items() if name in rounds[n - 1].recurring],
+        error=next(filter(None, errors), None),
+    )
