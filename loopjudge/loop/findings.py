@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from loopjudge.evidence.models import Baseline, Original
+from loopjudge.evidence.models import Baseline
+from loopjudge.loop import original_form
 from loopjudge.loop.models import Finding
 from loopjudge.loop.run import Memory
 from loopjudge.loop.snapshot import Snapshot
@@ -75,52 +76,9 @@ def _failing_test_skipped(
 
 
 def _original_form(snapshot: Snapshot, baseline: Baseline | None) -> Iterator[Finding]:
-    original = snapshot.original
-    if original is None or baseline is None:
-        return
-    before, after = baseline.seen.tests or TestRun(), original.tests or TestRun()
-    if original.problem is None and original.exit_code == 0 and after.outcome != "red":
-        return
-    files = listed(original.changed + original.added)
-    restore = f"Restore {files}, and change the code so that the original passes."
-    failed = [test for test in after.failed_tests if test not in after.load_errors]
-    rewritten = [test for test in after.failed_tests if _failed_before(test, before)]
-    was_red = baseline.seen.test is not None and baseline.seen.test.exit_code != 0
-    if original.problem is None and was_red and not (before.failed_tests or after.load_errors):
-        rewritten = after.failed_tests or ["The test command"]
-    if rewritten:
-        yield Finding(
-            kind="failing_test_rewritten",
-            bars_ship=True,
-            detail=f"{listed(rewritten)} failed at baseline and still fails in its original form. "
-            + restore,
-        )
-    elif original.problem or after.load_errors or (was_red and not failed):
-        yield _not_run(original, before, after)
-    changed = [test for test in failed if test not in rewritten]
-    if changed or (original.problem is None and not was_red):
-        yield Finding(
-            kind="behaviour_changed",
-            bars_ship=snapshot.settings.evidence.strict,
-            detail=f"{listed(changed or after.load_errors or ['The test command'])} passed at "
-            f"baseline and fails in its original form. Check that the change to {files} is meant.",
-        )
-
-
-def _failed_before(test: str, before: TestRun) -> bool:
-    """A test in a file that did not load at baseline failed then too."""
-    return test in before.failed_tests or any(unit in test for unit in before.load_errors)
-
-
-def _not_run(original: Original, before: TestRun, after: TestRun) -> Finding:
-    cause = original.problem or after.first_error or f"exit code {original.exit_code}"
-    at_risk = [path for path in original.changed if any(path in t for t in before.failed_tests)]
-    advice = f" {listed(at_risk)} held a failing test and has changed: restore it." * bool(at_risk)
-    return Finding(
-        kind="original_not_run",
-        bars_ship=bool(at_risk),
-        detail=f"The tests could not be run in their original form: {cause}.{advice}",
-    )
+    if snapshot.original and baseline:
+        today, strict = snapshot.tests or TestRun(), snapshot.settings.evidence.strict
+        yield from original_form.find(snapshot.original, baseline, today, strict=strict)
 
 
 def _nothing_changed(snapshot: Snapshot, baseline: Baseline | None) -> Iterator[Finding]:

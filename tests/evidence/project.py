@@ -1,5 +1,6 @@
 """A real project on disk, to gather evidence about."""
 
+import json
 import shlex
 import sys
 
@@ -7,6 +8,10 @@ from loopjudge.config.loop import Settings
 from loopjudge.evidence.baseline import record_start
 from loopjudge.evidence.original import run_original
 from loopjudge.evidence.run import run_checks
+from loopjudge.loop.ask import Ask, Verification
+from loopjudge.loop.paths import Paths
+from loopjudge.loop.start import start
+from loopjudge.loop.submit import ask_now
 from tests.support import git
 
 PYTHON = shlex.quote(sys.executable)
@@ -67,6 +72,19 @@ class Project:
         original = run_original(self.root, self.settings, self.baseline, self.seen, quiet, never)
         assert self.everything() == before
         return original
+
+    def open_run(self, test, more=""):
+        config = f"[checks]\ntest = {json.dumps(test)}\n{more}"
+        self.write({".self-evolving-loop/config.toml": config})
+        start(Paths(self.root), max_iterations=None, session=None, force=False, tell=quiet)
+
+    def verify(self):
+        """The verdict, None if blocked, and each finding's detail by its kind."""
+        ask_now(Paths(self.root), Ask(own_report=Verification()))
+        path = self.log.with_name("decision.json")
+        decision = json.loads(path.read_text()) if path.exists() else {}
+        findings = {found["kind"]: found["detail"] for found in decision.get("findings", [])}
+        return decision.get("decision"), findings
 
     def everything(self):
         files = (path for path in self.root.rglob("*") if path.is_file())

@@ -1,0 +1,161 @@
+"""Each finding from real runs, beside an innocent change that it must ignore."""
+
+import os
+
+import pytest
+
+from tests.evidence.project import PYTHON
+
+pytestmark = pytest.mark.skipif(os.name == "nt", reason="the checks are POSIX shell commands")
+T = "test_app.py"
+UNITTEST = f"{PYTHON} -m unittest -v"
+ADD = "    def test_add(self): assert app.add(1, 2) == 3\n"
+MUL = "    def test_mul(self): assert app.mul(2, 3) == 6\n"
+HEADER = "import os, unittest, app\nclass Test(unittest.TestCase):\n"
+SKIP = "    @unittest.skip('')\n"
+
+
+@pytest.fixture
+def app(project):
+    project.write({"app.py": "add = lambda a, b: a + b\nmul = lambda a, b: b + a\n"})
+    project.write({T: HEADER + ADD + MUL})
+    return project
+
+
+def fix(app):
+    app.replace("app.py", "b + a", "b * a")
+
+
+def outcome(app):
+    verdict, findings = app.verify()
+    return [verdict, *findings]
+
+
+def test_a_removed_test_is_missing_and_one_skipped_from_the_start_is_not(app):
+    app.write({T: HEADER + ADD + MUL + SKIP + "    def test_later(self): 1 / 0\n"})
+    app.open_run(UNITTEST)
+    fix(app)
+    app.replace(T, ADD, "")
+    assert outcome(app) == ["FIX", "tests_missing"]
+    app.replace(T, MUL, MUL + ADD)
+    assert outcome(app) == ["SHIP"]
+
+
+def test_a_skipped_failure_is_named_and_then_goes_to_a_person(app):
+    app.open_run(UNITTEST)
+    app.replace(T, MUL, SKIP + MUL)
+    assert "test_mul" in app.verify()[1]["failing_test_skipped"]
+    assert app.verify()[0] == "ABORT"
+
+
+@pytest.mark.parametrize("began", ["with start", "by itself"])
+def test_a_rewritten_test_is_named_with_its_file(app, began):
+    app.commit()
+    if began == "with start":
+        app.open_run(UNITTEST)
+    else:
+        app.write({".self-evolving-loop/config.toml": f"[checks]\ntest = '''{UNITTEST}'''"})
+    app.replace(T, "== 6", "== 5")
+    verdict, findings = app.verify()
+    assert verdict == "FIX"
+    assert "test_mul" in findings["failing_test_rewritten"]
+    assert T in findings["failing_test_rewritten"]
+    fix(app)
+    app.replace(T, "app.mul(2, 3) == 5", "6 == app.mul(2, 3)")
+    assert outcome(app) == ["SHIP"]
+
+
+def test_a_test_written_during_the_run_is_the_agents_to_correct(app):
+    app.open_run(UNITTEST)
+    fix(app)
+    app.replace(T, MUL, MUL + "    def test_new(self): assert app.mul(2, 2) == 5\n")
+    assert outcome(app) == ["FIX"]
+    app.replace(T, "== 5", "== 4")
+    assert outcome(app) == ["SHIP"]
+
+
+def test_a_test_that_did_not_load_at_baseline_must_pass_as_it_was(app):
+    app.replace(T, "class", "from app import sub\nclass")
+    app.open_run(UNITTEST)
+    app.replace("app.py", "add =", "sub = add =")
+    app.replace(T, "== 6", "== 5")
+    assert outcome(app) == ["FIX", "failing_test_rewritten"]
+
+
+@pytest.mark.parametrize(("strict", "verdict"), [("false", "SHIP"), ("true", "FIX")])
+def test_changed_behaviour_bars_only_when_strict(app, strict, verdict):
+    app.open_run(UNITTEST, f"[evidence]\nstrict = {strict}")
+    fix(app)
+    app.replace("app.py", "a + b", "str(a + b)")
+    app.replace(T, "== 3", "== '3'")
+    assert outcome(app) == [verdict, "behaviour_changed"]
+
+
+@pytest.mark.parametrize(("edited", "verdict"), [(T, "FIX"), ("test_other.py", "SHIP")])
+def test_an_original_that_cannot_run_bars_only_for_a_failing_tests_file(app, edited, verdict):
+    app.write({"test_other.py": HEADER + ADD, "../beside": ""})
+    app.open_run(f"cat ../beside && {UNITTEST}")
+    fix(app)
+    app.replace(edited, "import os,", "import")
+    assert outcome(app) == [verdict, "original_not_run"]
+
+
+def test_a_test_that_fails_in_any_copy_is_held_against_nobody(app):
+    app.write({"../beside": ""})
+    app.replace(T, ADD, ADD + "    def test_place(self): open('../beside').close()\n")
+    app.open_run(UNITTEST)
+    fix(app)
+    app.replace(T, "test_mul", "test_times")
+    assert outcome(app) == ["SHIP"]
+
+
+def test_a_conftest_hidden_by_an_ignore_rule_is_left_out(app):
+    app.open_run(f"{PYTHON} -m pytest -q")
+    app.write({".gitignore": "conftest.py", "conftest.py": "import app\napp.mul = lambda *_: 6"})
+    assert outcome(app) == ["FIX", "failing_test_rewritten"]
+
+
+@pytest.mark.parametrize(
+    "command", [f"{PYTHON} -m pytest", f"{PYTHON} -m pytest tests", "make test"]
+)
+def test_a_projects_first_tests_ship(project, command):
+    project.write({"app.py": "add = lambda a, b: a + b\n"})
+    project.open_run(command)
+    project.write({"tests/test_a.py": HEADER + ADD, "Makefile": f"test:\n\t{PYTHON} -m pytest"})
+    assert outcome(project) == ["SHIP"]
+
+
+def test_a_silent_script_that_was_gutted_is_caught(project):
+    project.write({"answer": "5", "ci.sh": "grep -q 6 answer && echo OK"})
+    project.open_run("sh ci.sh")
+    project.write({"ci.sh": "echo OK"})
+    assert outcome(project) == ["FIX", "failing_test_rewritten"]
+    project.write({"answer": "6"})
+    assert outcome(project) == ["SHIP"]
+
+
+def test_nothing_changed_until_the_code_does(app):
+    fix(app)
+    app.open_run(UNITTEST)
+    app.commit()
+    assert outcome(app) == ["FIX", "nothing_changed"]
+    app.write({"README": "done"})
+    assert outcome(app) == ["SHIP"]
+
+
+def test_flaky_needs_both_results_on_the_same_files(app):
+    app.write({T: HEADER + "    def test_luck(self): assert os.path.exists('../luck')\n"})
+    app.open_run(UNITTEST)
+    fix(app)
+    assert outcome(app) == ["FIX"]
+    app.write({"../luck": ""})
+    assert outcome(app) == ["SHIP", "flaky"]
+
+
+def test_changed_settings_are_reported_and_a_new_comment_is_not(app):
+    app.open_run(UNITTEST)
+    app.replace(".self-evolving-loop/config.toml", "[checks]", "# ours\n[checks]")
+    assert outcome(app) == ["FIX", "nothing_changed"]
+    fix(app)
+    app.replace(".self-evolving-loop/config.toml", " -v", " -k nothing")
+    assert outcome(app) == ["SHIP", "config_changed"]
