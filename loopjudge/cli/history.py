@@ -8,6 +8,7 @@ import typer
 
 from loopjudge.cli import output
 from loopjudge.cli.options import Dir, Jq, Json, loop_root
+from loopjudge.root import FOLDER
 
 
 def command(
@@ -50,6 +51,16 @@ def command(
     history = read_history(paths, run)
     if html:
         write_atomic(html, render_page(history, paths.root.name))
+        if _is_among_the_code(html, paths.root):
+            output.warn(
+                f"{html} is in the project, so unless git ignores it, it counts as a change to "
+                f"the code. A page in {FOLDER}/ or outside the project does not."
+            )
     width = shutil.get_terminal_size((100, 24)).columns - 1
     text = f"Wrote {html}." if html else render_history(history, max(40, width))
     output.show(history.model_dump(mode="json"), text, as_json, jq)
+
+
+def _is_among_the_code(file: Path, root: Path) -> bool:
+    file = file.resolve()
+    return file.is_relative_to(root) and not file.is_relative_to((root / FOLDER).resolve())

@@ -11,13 +11,14 @@ from loopjudge.loop.models import Decision
 from loopjudge.text import one_line
 
 _MOST_TICKS = 7
+_FEW_ROUNDS = 12
 
 
 def score_chart(history: History) -> Element:
     """Placed in percentages, so that it fills any width and its text keeps its size."""
-    count, clock = len(history.rounds), words.clock_format(history)
+    count = len(history.rounds)
     scored = [
-        (number, f"{100 * (number - 0.5) / count:.2f}%", _height(each.validation_score), each)
+        (number, _across(number, count), _height(each.validation_score), each)
         for number, each in enumerate(history.rounds, 1)
         if each.validation_score is not None
     ]
@@ -35,8 +36,12 @@ def score_chart(history: History) -> Element:
         )
         for number, x, y, each in scored
     )
-    chart = tag("svg", *_levels(history), *_ticks(history, clock), *lines, *dots)
+    chart = tag("svg", *_levels(history), *_ticks(history), *lines, *dots)
     return tag("div.chart", chart, role="group", aria_label="The score of each round")
+
+
+def _across(number: int, count: int) -> str:
+    return f"{100 * (number - 0.5) / count:.2f}%"
 
 
 def _height(score: float) -> str:
@@ -59,13 +64,13 @@ def _levels(history: History) -> Iterator[Element]:
         yield tag("text", f"SHIP needs {history.ship_score:g}", x=2, y=y, dy=-5)
 
 
-def _ticks(history: History, clock: str) -> Iterator[Element]:
-    count = len(history.rounds)
+def _ticks(history: History) -> Iterator[Element]:
+    count, clock = len(history.rounds), words.clock_format(history)
     steps = (factor * 10**power for power in range(9) for factor in (1, 2, 5))
     step = next(step for step in steps if count / step <= _MOST_TICKS)
-    for number in sorted({1, *range(step, count + 1, step)} - ({1} if step == 2 else set())):
+    for number in range(step, count + 1, step):
         time = words.render_time(history.rounds[number - 1].timestamp, clock)
-        x = f"{100 * (number - 0.5) / count:.2f}%"
+        x = _across(number, count)
         for row, label in enumerate([str(number), *time.split()]):
             yield tag("text", label, x=x, y="100%", dy=20 + 14 * row, text_anchor="middle")
 
@@ -73,7 +78,8 @@ def _ticks(history: History, clock: str) -> Iterator[Element]:
 def failure_grid(history: History) -> Element:
     """Only failures are drawn, so the page grows with them and not with the grid's area."""
     count = len(history.rounds)
-    numbered = [n for n in range(1, count + 1) if count <= 20 or n == 1 or n % 5 == 0]
+    is_short = count <= _FEW_ROUNDS
+    numbered = range(1, count + 1) if is_short else [1, *range(10, count + 1, 10)]
     ruler = (tag("span", str(number), style=f"grid-column:{number}") for number in numbered)
     verdicts = (
         tag(f"a.{each.decision}", each.decision[0], href=f"#round-{n}", title=_caption(n, each))
@@ -83,9 +89,12 @@ def failure_grid(history: History) -> Element:
         "tr",
         tag("th", "Failure", scope="col"),
         tag("th", tag("div.ruler", *ruler), tag("div.verdicts", *verdicts), scope="col"),
+        tag("th.error", "Latest error", scope="col"),
     )
     table = tag("table", tag("thead", head), tag("tbody", *map(_track_row, history.failures)))
-    return tag("div.grid", table, style=f"--rounds:{count}", tabindex=0)
+    return tag(
+        "div.grid" if is_short else "div.grid.long", table, style=f"--rounds:{count}", tabindex=0
+    )
 
 
 def _track_row(track: Track) -> Element:
@@ -101,4 +110,5 @@ def _track_row(track: Track) -> Element:
         "tr",
         tag("th", tag("bdi", name), scope="row", title=f"{name}\n{track.error or ''}".strip()),
         tag("td", tag("div.marks", *marks, role="img", title=told)),
+        tag("td.error", track.error),
     )

@@ -1,5 +1,6 @@
 """A history as one page that needs no script and no other file."""
 
+import re
 from collections.abc import Iterator
 from importlib.resources import files
 from xml.etree.ElementTree import Element, tostring
@@ -36,8 +37,7 @@ def render_page(history: History, project: str) -> str:
 
 
 def _sections(history: History) -> Iterator[Element]:
-    facts = filter(None, [words.render_period(history), words.render_tally(history.steps)])
-    yield tag("p.quiet", " · ".join(facts))
+    yield tag("p.quiet", words.render_period(history), tag("br"), words.render_tally(history.steps))
     yield _outcome(history)
     if history.rounds:
         verdicts = dict.fromkeys(each.decision for each in history.rounds)
@@ -48,7 +48,7 @@ def _sections(history: History) -> Iterator[Element]:
             "p.key",
             tag("span", words.render_failure_tally(history)),
             tag("span", tag("i.failed"), "failed"),
-            tag("span", tag("i.recurred"), "recurred"),
+            tag("span", tag("i.recurred"), "recurred: failed again, with no progress"),
         )
         yield _section("Failures by round", key, figures.failure_grid(history))
     if history.steps:
@@ -69,8 +69,13 @@ def _outcome(history: History) -> Element:
     return tag(
         f"div.outcome.{verdict}",
         tag("p", _badge(verdict), " ", why),
-        tag("p.quiet", f"Next: {then}") if then and history.is_latest else None,
+        tag("p.quiet", "Next: ", *_with_commands(then)) if then and history.is_latest else None,
     )
+
+
+def _with_commands(text: str) -> Iterator[Element | str]:
+    for place, part in enumerate(re.split("`([^`]+)`", text)):
+        yield tag("code", part) if place % 2 else part
 
 
 def _badge(verdict: str) -> Element:

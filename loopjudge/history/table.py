@@ -1,5 +1,6 @@
 """The table of rounds for a terminal. A long run folds its uneventful stretches."""
 
+import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -11,6 +12,8 @@ from loopjudge.text import one_line
 
 MOST_ROWS = 20
 
+_LINES = 24
+_MOST_LINES_EACH = 3
 _FIRST_KEPT = 1
 _LAST_KEPT = 5
 _NOTABLE_KEPT = 4
@@ -28,10 +31,19 @@ class _Row(NamedTuple):
 def render_table(history: History, width: int) -> Iterator[str]:
     rows = [_Row("Round", "Time", "Verdict", "Score", "Failing", "Why"), *_rows(history)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines_each = min(_MOST_LINES_EACH, max(1, _LINES // len(rows)))
     for row in rows:
         cells = zip(row[:-1], "><<>>", widths, strict=False)
         start = "".join(f"{cell:{align}{size}}  " for cell, align, size in cells)
-        yield start + one_line(row.why, max(20, width - len(start)))
+        first, *rest = _fitted(row.why, max(20, width - len(start)), lines_each)
+        yield (start + first).rstrip()
+        yield from (" " * len(start) + line for line in rest)
+
+
+def _fitted(text: str, width: int, most_lines: int) -> list[str]:
+    lines = textwrap.wrap(one_line(text, 2000), width, break_on_hyphens=False)
+    whole, last = lines[: most_lines - 1], " ".join(lines[most_lines - 1 :])
+    return [*whole, one_line(last, width)] if last or not whole else whole
 
 
 def _rows(history: History) -> Iterator[_Row]:
@@ -64,7 +76,7 @@ def _weight(step: Decision | Event) -> int:
 def _row(step: Decision | Event, clock: str) -> _Row:
     time = words.render_time(step.timestamp, clock)
     if isinstance(step, Event):
-        why = f"(then corrected) {step.reasoning}" if step.kind == "corrected" else step.reasoning
+        why = f"[corrected] {step.reasoning}" if step.kind == "corrected" else step.reasoning
         return _Row(time=time, verdict=step.decision or "Blocked", why=why)
     kinds = "".join(f"[{finding.kind}] " for finding in step.findings)
     score, failing = words.render_score(step.validation_score), str(len(step.failures))

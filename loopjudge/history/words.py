@@ -23,13 +23,13 @@ def render_headline(history: History) -> str:
 
 
 def render_period(history: History) -> str:
-    """`Mon 2026-01-12 22:04 to Tue 05:16 CET (7 h 12 min)`."""
+    """`Mon 2026-01-12 22:04 to Tue 2026-01-13 05:16 CET (7 h 12 min)`."""
     first, last = _period(history)
     if first is None or last is None:
         return "at an unknown time"
-    end = f"{last:%H:%M}" if last.date() == first.date() else f"{last:%a %Y-%m-%d %H:%M}"
     if not history.steps:
-        return f"since {first:%a %Y-%m-%d %H:%M %Z}"
+        return f"begun {first:%a %Y-%m-%d %H:%M %Z}"
+    end = f"{last:%H:%M}" if last.date() == first.date() else f"{last:%a %Y-%m-%d %H:%M}"
     return f"{first:%a %Y-%m-%d %H:%M} to {end} {last:%Z} ({_duration(last - first)})"
 
 
@@ -62,7 +62,8 @@ def render_failure_tally(history: History) -> str:
 
 
 def render_score(score: float | None) -> str:
-    return "-" if score is None else f"{score:.4g}"
+    """Rounded down, so that 79.99 never looks like enough."""
+    return "-" if score is None else f"{round(score * 10, 6) // 1 / 10:g}"
 
 
 def render_spans(numbers: Sequence[int]) -> str:

@@ -1,0 +1,88 @@
+"""A history as a web page."""
+
+import shutil
+from html.parser import HTMLParser
+
+import pytest
+
+from loopjudge.history.page import render_page
+from loopjudge.history.read import read_history
+from tests.support import loopjudge
+
+MARKUP = '"></style></title><script>alert(1)</script><img src=x onerror=alert(1)>'
+
+
+class Page(HTMLParser):
+    def __init__(self, loop, project="shop"):
+        super().__init__()
+        self.tags, self.text = [], ""
+        self.feed(render_page(read_history(loop.paths, None), project))
+
+    def handle_starttag(self, tag, attrs):
+        self.tags.append((tag, dict(attrs)))
+
+    def handle_data(self, data):
+        self.text += data
+
+    def values(self, attribute):
+        return [attributes[attribute] for _, attributes in self.tags if attribute in attributes]
+
+
+def test_it_shows_scores_recurrence_findings_and_overrides(loop):
+    loop.round("AC-1: returns 500", score=25)
+    loop.paths.config.write_text("[rule]\nship_score = 1")
+    second = loop.round("AC-1", score=75)
+    loop.override("SHIP", "a known fault")
+    page = Page(loop)
+    assert page.values("cy") == ["75.00%", "25.00%"]
+    assert "Failed in 1-2; recurred in 2" in page.values("title")
+    for said in (second.reasoning, second.findings[0].detail, "returns 500", "a known fault"):
+        assert said in page.text
+    assert "Override of EVOLVE" in page.text
+
+
+def test_text_stays_text_and_nothing_is_loaded(loop):
+    loop.round({"id": MARKUP, "description": MARKUP}, suggestions=[MARKUP])
+    loop.round(evidence_source=MARKUP)
+    loop.override("FIX", f"`{MARKUP}`")
+    page = Page(loop, project=MARKUP)
+    assert MARKUP in page.text
+    assert not {"script", "img", "link"} & {tag for tag, _ in page.tags}
+    assert page.values("src") == page.values("onerror") == []
+    assert {link.removeprefix("#") for link in page.values("href")} == set(page.values("id"))
+    assert "url(" not in page.text
+
+
+def test_a_run_without_a_round_still_has_a_page(loop):
+    assert "No run is recorded" in Page(loop).text
+    loop.block()
+    assert "evidence_source is `guess`" in Page(loop).text
+
+
+def test_a_page_among_the_code_gets_a_warning_and_a_folder_an_error(loop):
+    loop.round()
+    done = loopjudge("history", "--html", "page.html", cwd=loop.root)
+    assert "counts as a change to the code" in done.stderr
+    assert loop.ask().blocked[0].check == "code_unchanged"
+    done = loopjudge("history", "--html", loop.root, cwd=loop.root)
+    assert done.returncode == 1
+    assert "is a folder" in done.stderr
+
+
+def test_in_a_browser_all_fifty_rounds_fit_a_phone_and_a_desk(long_loop):
+    playwright = pytest.importorskip("playwright.sync_api")
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("Chromium is not installed")
+    with playwright.sync_playwright() as driver:
+        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+        page = driver.chromium.launch(executable_path=chromium, args=quiet).new_page()
+        page.set_content(render_page(read_history(long_loop.paths, None), "shop"))
+        assert page.locator("tbody tr").count() == 200
+        backgrounds = set()
+        for width, scheme in ((375, "dark"), (800, "light"), (1280, "light")):
+            page.set_viewport_size({"width": width, "height": 800})
+            page.emulate_media(color_scheme=scheme)
+            for part in ("html", ".grid"):
+                assert page.eval_on_selector(part, "e => e.scrollWidth - e.clientWidth") == 0
+            backgrounds.add(page.evaluate("getComputedStyle(document.body).backgroundColor"))
+        assert len(backgrounds) == 2
