@@ -1,1 +1,1 @@
-"""Stop-event protocols and installation, a module per coding agent."""
+"""Putting the judge into a coding agent: stop hooks, `/evolving-loop`, and the doctor."""

@@ -1,5 +1,6 @@
 """Answers that need neither typer nor pydantic, whose import is most of a command's time."""
 
+import io
 import os
 import sys
 
@@ -10,7 +11,40 @@ def answer_at_once(arguments: list[str]) -> int | None:
     """The exit code, if the command could be answered here."""
     if arguments[:1] == ["decide"]:
         return _repeat_verdict(arguments[1:])
+    if arguments[:1] == ["hook"]:
+        return 0 if _is_idle_stop(arguments[1:]) else _run_hook(arguments)
     return None
+
+
+def _is_idle_stop(options: list[str]) -> bool:
+    """Whether `hook` is certain to find no open run. Otherwise stdin is left to be read again."""
+    try:
+        from loopjudge.agents.event import PROJECT_VARIABLES, parse_event, projects_at_stake
+
+        match options:
+            case [agent] if agent in PROJECT_VARIABLES:
+                given = None
+            case [agent, "--dir", given] if agent in PROJECT_VARIABLES and os.path.isdir(given):
+                pass
+            case _:
+                return False
+        if sys.stdin.isatty():
+            return False
+        data = sys.stdin.buffer.read()
+        sys.stdin = io.TextIOWrapper(io.BytesIO(data))
+        return not projects_at_stake(agent, parse_event(data) or {}, given)
+    except Exception:
+        return False  # The full command will meet the same trouble, and explain it.
+
+
+def _run_hook(arguments: list[str]) -> int:
+    """Agents read exit code 2 as "hold", so here wrong usage is an error like any other."""
+    from loopjudge.cli.app import run
+
+    try:
+        return run(arguments)
+    except SystemExit as leaving:
+        return 1 if leaving.code else 0
 
 
 def _repeat_verdict(options: list[str]) -> int | None:

@@ -30,11 +30,13 @@ def command(
     Example:
       loopjudge start --max-iterations 6
     """
+    from loopjudge.agents.event import current_conversation
     from loopjudge.cli.verdict import tell
     from loopjudge.loop.paths import Paths
     from loopjudge.loop.start import start
 
     paths = Paths(project_root(directory))
+    session = session or current_conversation()
     run = start(paths, max_iterations=max_iterations, session=session, force=force, tell=tell)
     tests = run.baseline.seen.tests if run.baseline else None
     data = {

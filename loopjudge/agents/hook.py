@@ -1,0 +1,112 @@
+"""Answering a stop event: verify the work, and hold the agent or let it go."""
+
+import json
+from pathlib import Path
+
+from loopjudge.agents.event import Event, claims_to_be_done, conversation_of, projects_at_stake
+from loopjudge.agents.hosts import CURSOR
+from loopjudge.loop import store
+from loopjudge.loop.ask import Ask, Verification
+from loopjudge.loop.journal import Journal
+from loopjudge.loop.models import Blocked, Decision, Result
+from loopjudge.loop.paths import Paths
+from loopjudge.loop.records import Seen
+from loopjudge.loop.reply import render_reasons, render_repairs
+from loopjudge.loop.run import Run
+from loopjudge.loop.submit import ask_now
+from loopjudge.text import one_line
+
+# Claude Code cuts a hook's output at 10,000 characters. This is counted as JSON has it.
+_MAX_BODY = 7000
+_MAX_LINE = 2000
+
+Reply = dict[str, str]
+
+
+def answer(agent: str, event: Event, directory: str | None) -> Reply | None:
+    """The reply in the agent's protocol; None where the stop is none of our business."""
+    if not claims_to_be_done(agent, event):
+        return None
+    for root in projects_at_stake(agent, event, directory):
+        paths = Paths(Path(root).resolve())
+        if _claim(paths, conversation_of(event)):
+            result = ask_now(paths, Ask(own_report=Verification()))
+            return render_reply(agent, result, Journal.read(paths).run, paths)
+    return None
+
+
+def _may_hold(run: Run, conversation: str | None) -> bool:
+    return run.holds_agent and run.session in (None, conversation)
+
+
+def _claim(paths: Paths, conversation: str | None) -> bool:
+    """Whether the open run is this conversation's. One that has no owner becomes so."""
+    if not _may_hold(Journal.read(paths).run, conversation):
+        return False
+    with store.opened(paths, lambda _: None) as journal:
+        if journal.run.holds_agent and conversation and journal.run.session is None:
+            journal.append(Seen(session=conversation))
+            store.write_memo(journal)
+        return _may_hold(journal.run, conversation)
+
+
+def render_reply(agent: str, result: Result, run: Run, paths: Paths) -> Reply:
+    if message := _farewell(result):
+        # Cursor's only reply field would start another turn.
+        return {} if agent == CURSOR.name else {"systemMessage": _fitted(message)}
+    prompt = _prompt(result, run, paths)
+    if agent == CURSOR.name:
+        return {"followup_message": prompt}
+    return {"decision": "block", "reason": prompt}
+
+
+def _farewell(result: Result) -> str | None:
+    """What the person is told, if the agent may stop."""
+    if isinstance(result, Blocked):
+        if all(failed.check != "check_started" for failed in result.blocked):
+            return None
+        return f"loopjudge: no verdict, and nothing has shipped.\n{_obstacle(result)}"
+    if result.decision == "SHIP":
+        return f"loopjudge: SHIP in round {result.round}.\n{result.reasoning}"
+    if result.decision == "ABORT":
+        return f"loopjudge: ABORT.\n{result.reasoning}\n`loopjudge status` says how to go on."
+    return None
+
+
+def _obstacle(result: Blocked) -> str:
+    return f"{render_reasons(result)}\nRepair: {render_repairs(result)}"
+
+
+def _prompt(result: Result, run: Run, paths: Paths) -> str:
+    if isinstance(result, Decision):
+        lines = [
+            f"loopjudge: {result.decision} in round {result.round}. The work is not done.",
+            _fitted(result.next_action.instructions),
+            f"The tests' whole output is in {paths.test_output}.",
+        ]
+    else:
+        lines = ["loopjudge: blocked. The work could not be judged.", _fitted(_obstacle(result))]
+    lines.append("When you have dealt with this, end your turn, and the checks run again.")
+    if run.memory.has_evolved:
+        lines.append(
+            "If the task cannot be done as asked, do not bend the tests: write the reason into "
+            f"{paths.stops[1]} and end your turn. A person will read it."
+        )
+    return "\n".join(lines)
+
+
+def _fitted(text: str) -> str:
+    """The text within the hosts' limits. Listed failures go first, since the log has them too."""
+    lines = [_cut(line) for line in text.splitlines()]
+    whole = len(lines)
+    while len(json.dumps(lines)) > _MAX_BODY:
+        listed = [place for place, line in enumerate(lines) if line.startswith("- ")]
+        del lines[listed[-1] if len(listed) > 1 else -1]
+    return "\n".join(lines + ["(Shortened to fit.)"] * (len(lines) < whole))
+
+
+def _cut(line: str) -> str:
+    line = one_line(line, _MAX_LINE)
+    while len(json.dumps(line)) > _MAX_LINE:
+        line = one_line(line, len(line) * 3 // 4)
+    return line

@@ -1,0 +1,65 @@
+"""The coding agents that have a stop hook, and how they differ."""
+
+from typing import NamedTuple
+
+from loopjudge.config.loop import Settings
+
+DIRECTOR = "director-mode"
+CAP_VARIABLE = "CLAUDE_CODE_STOP_HOOK_BLOCK_CAP"
+
+_MARGIN_SECONDS = 180
+
+
+class Host(NamedTuple):
+    name: str
+    title: str
+    settings: str
+    event: str
+    first_use: str
+    """What the host asks of a person before it runs a new hook."""
+    shared_settings: str | None = None
+    """Where the host has a file for the team, besides the personal one that we write."""
+    ticks_per_second: int = 1
+    default_timeout_seconds: int = 600
+
+
+CLAUDE = Host(
+    "claude",
+    "Claude Code",
+    ".claude/settings.local.json",
+    "Stop",
+    "If Claude Code is open, check that /hooks lists the hook.",
+    shared_settings=".claude/settings.json",
+)
+CODEX = Host(
+    "codex",
+    "Codex",
+    ".codex/hooks.json",
+    "Stop",
+    "In Codex, trust the hook with /hooks; until then it does not run.",
+)
+GEMINI = Host(
+    "gemini",
+    "Gemini CLI",
+    ".gemini/settings.json",
+    "AfterAgent",
+    "Restart Gemini CLI, and trust this folder if it asks.",
+    ticks_per_second=1000,
+    default_timeout_seconds=60,
+)
+CURSOR = Host(
+    "cursor",
+    "Cursor",
+    ".cursor/hooks.json",
+    "stop",
+    "Cursor runs the hook only in a trusted workspace.",
+    # Cursor documents no default, so none is relied on.
+    default_timeout_seconds=0,
+)
+
+HOSTS = {host.name: host for host in (CLAUDE, CODEX, GEMINI, CURSOR)}
+
+
+def seconds_needed(settings: Settings) -> int:
+    """For the checks, their repeat if a file changed under them, and the original form."""
+    return round(3 * min(settings.evidence.timeout_seconds, 86_400)) + _MARGIN_SECONDS

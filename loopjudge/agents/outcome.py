@@ -1,0 +1,36 @@
+"""What `install`, `uninstall` and `doctor` have to say. The fields are public."""
+
+from typing import Literal
+
+from loopjudge.frozen import Frozen
+
+
+class Change(Frozen):
+    path: str
+    change: str
+
+
+class Outcome(Frozen):
+    agent: str
+    root: str
+    changes: list[Change]
+    next: list[str]
+
+
+class Diagnosis(Frozen):
+    check: str
+    status: Literal["PASS", "WARN", "FAIL"]
+    reason: str
+    repair: str | None = None
+
+
+def fine(check: str, reason: str) -> Diagnosis:
+    return Diagnosis(check=check, status="PASS", reason=reason)
+
+
+def doubtful(check: str, reason: str, repair: str) -> Diagnosis:
+    return Diagnosis(check=check, status="WARN", reason=reason, repair=repair)
+
+
+def broken(check: str, reason: str, repair: str) -> Diagnosis:
+    return Diagnosis(check=check, status="FAIL", reason=reason, repair=repair)

@@ -1,0 +1,33 @@
+"""`loopjudge doctor`."""
+
+import typer
+
+from loopjudge.cli import output
+from loopjudge.cli.options import Dir, Jq, Json, project_root
+from loopjudge.text import counted, one_line
+
+
+def command(directory: Dir = None, as_json: Json = False, jq: Jq = None) -> None:
+    """Find what would break a loop, and say how to mend it.
+
+    Runs the test command once, for at most a minute. Exits 1 if a check fails.
+
+    \b
+    Example:
+      loopjudge doctor
+    """
+    from loopjudge.agents.doctor import diagnose
+    from loopjudge.cli.verdict import tell
+    from loopjudge.loop.paths import Paths
+
+    found = list(diagnose(Paths(project_root(directory)), tell))
+    faults = sum(each.status == "FAIL" for each in found)
+    lines = []
+    for each in found:
+        lines.append(f"{each.status}  {each.check}: {one_line(each.reason, 1000)}")
+        if each.repair:
+            lines.append(f"      Repair: {one_line(each.repair, 1000)}")
+    lines.append(f"{counted(faults, 'fault')} would break a loop." if faults else "No faults.")
+    data = {"passed": not faults, "checks": [each.model_dump() for each in found]}
+    output.show(data, "\n".join(lines), as_json, jq)
+    raise typer.Exit(output.EXIT_ERROR if faults else 0)

@@ -1,0 +1,37 @@
+"""`loopjudge hook`."""
+
+import sys
+from typing import Annotated, Literal
+
+import typer
+
+from loopjudge.cli import output
+from loopjudge.cli.options import Dir, project_root
+from loopjudge.errors import InputError
+
+
+def command(
+    agent: Annotated[
+        Literal["claude", "codex", "gemini", "cursor"],
+        typer.Argument(metavar="AGENT", help="claude, codex, gemini or cursor."),
+    ],
+    directory: Dir = None,
+) -> None:
+    """Answer an agent's stop event, read from stdin. `loopjudge install` sets this up.
+
+    In a run opened by `loopjudge start`, it verifies the work and holds the agent until SHIP or
+    ABORT. Otherwise it does nothing. It never exits 2, which agents read as "hold".
+
+    \b
+    Example:
+      echo '{"session_id": "one"}' | loopjudge hook claude
+    """
+    from loopjudge.agents.event import parse_event
+    from loopjudge.agents.hook import answer
+
+    event = parse_event(sys.stdin.buffer.read()) if sys.stdin and not sys.stdin.isatty() else None
+    if event is None:
+        raise InputError("stdin: must hold the agent's stop event, as one JSON object")
+    reply = answer(agent, event, str(project_root(directory)) if directory else None)
+    if reply is not None:
+        output.show(reply, "", as_json=True, jq=None)

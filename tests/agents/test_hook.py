@@ -1,0 +1,155 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from loopjudge.agents.event import current_conversation
+from loopjudge.agents.hook import answer
+from loopjudge.agents.hosts import HOSTS
+from tests.support import ENV, loopjudge
+
+
+def stop(project, agent="claude", conversation="one", **fields):
+    return answer(agent, project.event(agent, conversation, **fields), None)
+
+
+@pytest.mark.parametrize("agent", HOSTS)
+def test_the_installed_command_holds_the_agent_until_ship(project, agent):
+    project.install(agent)
+    assert project.stop(agent) is None
+    project.start()
+    held = project.stop(agent)
+    assert set(held) == ({"followup_message"} if agent == "cursor" else {"decision", "reason"})
+    assert held.get("decision", "block") == "block"
+    assert "test_mul" in held.get("reason", held.get("followup_message"))
+    project.fix()
+    assert set(project.stop(agent)) == (set() if agent == "cursor" else {"systemMessage"})
+    assert (project.stop(agent), project.verdicts()) == (None, ["FIX", "SHIP"])
+
+
+def test_a_way_out_is_offered_from_the_first_evolve_and_works(project):
+    project.install("claude")
+    project.start()
+    way_out = str(project.paths.stops[1])
+    assert [way_out in stop(project)["reason"] for _ in range(2)] == [False, True]
+    project.paths.stops[1].write_text("the task contradicts itself")
+    reply = stop(project)
+    assert "decision" not in reply
+    assert "contradicts itself" in reply["systemMessage"]
+    assert project.verdicts() == ["FIX", "EVOLVE", "ABORT"]
+
+
+def test_the_first_conversation_to_stop_owns_the_run(project):
+    project.install("claude")
+    project.start()
+    assert stop(project)["decision"] == "block"
+    before = project.tree()
+    assert (stop(project, conversation="two"), stop(project, conversation=None)) == (None, None)
+    assert project.tree() == before
+
+
+@pytest.mark.parametrize(
+    ("agent", "fields"),
+    [
+        ("claude", {"background_tasks": [{"id": "a", "status": "running"}]}),
+        ("claude", {"permission_mode": "plan"}),
+        ("claude", {"hook_event_name": "SubagentStop"}),
+        ("claude", {"cursor_version": "3"}),
+        ("cursor", {"status": "aborted"}),
+        ("cursor", {"status": "error"}),
+    ],
+)
+def test_a_stop_that_claims_nothing_is_not_judged(project, agent, fields):
+    project.install(agent)
+    project.start()
+    before = project.tree()
+    assert (stop(project, agent, **fields), project.tree()) == (None, before)
+
+
+def test_the_run_is_found_after_cd_and_among_several_workspaces(project, monkeypatch):
+    project.install("claude")
+    project.start()
+    elsewhere = str(project.root.parent)
+    assert stop(project, cwd=elsewhere) is None
+    monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(project.root))
+    assert stop(project, cwd=elsewhere, background_tasks=[{"status": "completed"}])["decision"]
+    roots = [elsewhere, None, str(project.root)]
+    assert "followup_message" in stop(project, "cursor", workspace_roots=roots)
+
+
+def test_a_run_that_began_by_itself_holds_nobody(project):
+    project.install("claude")
+    assert loopjudge("verify", cwd=project.root).returncode == 10
+    assert stop(project) is None
+
+
+def test_a_check_that_cannot_start_lets_the_agent_stop(project):
+    project.write("check.sh", "echo FAIL; exit 1\n")
+    project.install("claude", "sh check.sh")
+    project.start()
+    project.write("check.sh", "no-such-runner\n")
+    assert "cannot start" in stop(project).pop("systemMessage")
+    assert project.verdicts() == []
+
+
+def test_a_blocked_attempt_holds_the_agent(project):
+    project.install("claude")
+    project.start()
+    project.write(".self-evolving-loop/state/checkpoint.json", "{")
+    assert "checkpoint.json" in stop(project)["reason"]
+
+
+def test_a_long_reply_fits_the_hosts_limit(project):
+    lines = "".join(f"not ok {n} - {'界' * 250} {n}\n" for n in range(1, 41))
+    project.write("out.tap", f"TAP version 13\n{lines}1..40\n")
+    project.install("claude", "cat out.tap; exit 1")
+    project.start()
+    reply = stop(project)
+    assert len(json.dumps(reply, indent=2)) < 10_000
+    assert "界" in reply["reason"]
+    assert reply["reason"].endswith("the checks run again.")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "stdin"),
+    [
+        ([], "{}"),
+        (["copilot"], "{}"),
+        (["claude", "--nonsense"], "{}"),
+        (["claude", "--dir", "missing"], "{}"),
+        (["claude"], "[1"),
+    ],
+)
+def test_our_own_error_never_holds_the_agent(project, arguments, stdin):
+    project.install("claude")
+    project.start()
+    done = loopjudge("hook", *arguments, cwd=project.root, stdin=stdin)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "Error" in done.stderr
+
+
+def test_with_no_open_run_nothing_heavy_is_imported(project):
+    def imported():
+        command = [sys.executable, "-X", "importtime", "-P", "-m", "loopjudge", "hook", "claude"]
+        done = subprocess.run(command, cwd=project.root, input=b"{}", env=ENV, capture_output=True)
+        assert (done.returncode, done.stdout) == (0, b"")
+        names = {line.rpartition("|")[2].strip() for line in done.stderr.decode().splitlines()}
+        return names & {"loopjudge.agents.event", "typer", "pydantic"}
+
+    assert imported() == {"loopjudge.agents.event"}
+    project.install("claude")
+    project.start()
+    project.fix()
+    stop(project)
+    assert (project.verdicts(), imported()) == (["SHIP"], {"loopjudge.agents.event"})
+
+
+def test_start_takes_the_conversation_from_the_agents_shell(project, monkeypatch):
+    project.install("codex")
+    done = loopjudge("start", "--jq", ".session", cwd=project.root, env={"CODEX_THREAD_ID": "t1"})
+    assert done.stdout == "t1\n"
+    monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", "c1")
+    assert current_conversation() == "c1"
+    monkeypatch.setenv("CODEX_THREAD_ID", "t1")
+    assert current_conversation() is None
