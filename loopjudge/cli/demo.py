@@ -35,7 +35,7 @@ def command(
         answers = [s.model_dump(mode="json") for s in scenes if not isinstance(s, Act | Turn)]
         output.show(answers, "", as_json, jq)
         return
-    width = min(shutil.get_terminal_size((100, 24)).columns - 1, transcript.WIDEST)
+    width = max(40, min(shutil.get_terminal_size((100, 24)).columns - 1, transcript.WIDEST))
     output.say(transcript.render_opening(width))
     play(STORY, lambda scene: output.say(transcript.render_scene(scene, width)), parent)
     output.say(transcript.render_closing(width))
