@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from loopjudge.errors import LoopjudgeError
-from loopjudge.root import FOLDER, WORK, find_root
+from loopjudge.root import FOLDER, find_root
 
 if TYPE_CHECKING:
     from loopjudge.config import Config
@@ -72,5 +72,4 @@ def choose_grader(root: Path, config: "Config", command: str | None) -> "Grader 
     from loopjudge.system.grader import Grader
 
     command = config.grader.command if command is None else command
-    cache = root / WORK / "grader"
-    return Grader(command, root, cache, config.grader.timeout_seconds) if command else None
+    return Grader(command, root, config.grader.timeout_seconds) if command else None

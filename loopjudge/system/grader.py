@@ -10,8 +10,10 @@ from typing import Any
 
 from loopjudge.errors import InputError, LoopjudgeError, MalformedError
 from loopjudge.frozen import Model, validate
+from loopjudge.root import WORK
 from loopjudge.system import documents, files
 from loopjudge.system.process import run_captured
+from loopjudge.system.work import work_folder
 from loopjudge.text import one_line
 
 _PROMPT = """\
@@ -35,8 +37,7 @@ class GraderError(LoopjudgeError):
 @dataclass(frozen=True)
 class Grader:
     command: str
-    cwd: Path
-    cache: Path
+    root: Path
     timeout_seconds: float = 300
 
     def ask(
@@ -57,7 +58,7 @@ class Grader:
             schema=json.dumps(answer.model_json_schema()),
         )
         key = hashlib.sha256(f"{self.command}\0{prompt}".encode(errors="replace")).hexdigest()
-        cached = self.cache / f"{key[:32]}.json"
+        cached = self.root / WORK / "grader" / f"{key[:32]}.json"
 
         def checked(value: object) -> Model:
             result = validate(answer, value, "its answer")
@@ -82,7 +83,7 @@ class Grader:
     def _run(self, prompt: str) -> Any:
         done = run_captured(
             self.command,
-            cwd=self.cwd,
+            cwd=self.root,
             stdin=prompt.encode(errors="replace"),
             timeout_seconds=self.timeout_seconds,
         )
@@ -96,8 +97,7 @@ class Grader:
         return _parse_reply(files.decode(done.stdout))
 
     def _remember(self, cached: Path, value: object) -> None:
-        if not (self.cache / ".gitignore").exists():
-            files.write_atomic(self.cache / ".gitignore", "*\n", flush=False)
+        work_folder(self.root)
         files.write_atomic(cached, json.dumps(value), flush=False)
 
 

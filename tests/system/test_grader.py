@@ -21,7 +21,7 @@ class Answer(Frozen):
 def ask(folder, replies, text="hello"):
     (folder / "grader.py").write_text(SCRIPT)
     (folder / "replies").write_text(json.dumps(replies))
-    grader = Grader(f'"{sys.executable}" grader.py', folder, folder / "cache")
+    grader = Grader(f'"{sys.executable}" grader.py', folder)
     return grader.ask("Score it.", {"text": text}, Answer).score
 
 

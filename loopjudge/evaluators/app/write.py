@@ -4,9 +4,9 @@ from pathlib import Path
 
 from loopjudge.evaluators.app import features, project, report
 from loopjudge.evaluators.app.evaluate import Evaluation
-from loopjudge.root import WORK
 from loopjudge.system import documents, files
 from loopjudge.system.lock import locked
+from loopjudge.system.work import work_folder
 
 
 def write_evaluation(evaluation: Evaluation) -> None:
@@ -18,9 +18,7 @@ def write_evaluation(evaluation: Evaluation) -> None:
         project.LEDGER: report.render_ledger(evaluation) if has_browser_checks else None,
     }
     # Groups may be evaluated side by side, and they share these files.
-    with locked(root / WORK / "app.lock"):
-        if not (root / WORK / ".gitignore").exists():
-            files.write_atomic(root / WORK / ".gitignore", "*\n", flush=False)
+    with locked(work_folder(root) / "app.lock"):
         _write_features(root / project.FEATURES, evaluation)
         _write_baseline(root / project.BASELINE, evaluation)
         for name, verdict in verdicts.items():

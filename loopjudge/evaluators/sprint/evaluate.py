@@ -19,10 +19,9 @@ from loopjudge.evaluators.sprint.results import CriterionResult, EvalResult, Str
 from loopjudge.evaluators.sprint.strategies import run_strategies
 from loopjudge.evaluators.sprint.workspace import Workspace, read_contract, read_plan
 from loopjudge.evaluators.sprint.write import write_result
-from loopjudge.root import WORK
-from loopjudge.system import files
 from loopjudge.system.grader import Grader
 from loopjudge.system.lock import locked
+from loopjudge.system.work import work_folder
 
 
 class Evaluation(NamedTuple):
@@ -80,10 +79,7 @@ def _decide(
 
 def _save(workspace: Workspace, judged: Target, seen: Seen) -> tuple[EvalResult, list[str]]:
     """Under the lock, read again whatever another run may have changed meanwhile."""
-    work = workspace.root / WORK
-    if not (work / ".gitignore").exists():
-        files.write_atomic(work / ".gitignore", "*\n", flush=False)
-    with locked(work / "sprint.lock"):
+    with locked(work_folder(workspace.root) / "sprint.lock"):
         contract = read_contract(judged.path).model_copy(
             update={"spec_id": judged.contract.spec_id}
         )

@@ -13,16 +13,13 @@ from loopjudge.evaluators.ticket import agents, memory
 from loopjudge.evaluators.ticket.cache import Cache, read_cache
 from loopjudge.evaluators.ticket.models import Entry
 from loopjudge.evaluators.ticket.performance import Performance, measure, render_evaluation
-from loopjudge.root import WORK
-from loopjudge.system import files
 from loopjudge.system.lock import locked
+from loopjudge.system.work import work_folder
 
 
 def save(root: Path, seen: Cache, scores: Mapping[int, Entry], today: date) -> dict[int, str]:
     """Save what was scored against `seen`. Returns the cause for each ticket that was not saved."""
-    if not (root / WORK / ".gitignore").exists():
-        files.write_atomic(root / WORK / ".gitignore", "*\n", flush=False)
-    with locked(root / WORK / "ticket.lock"):
+    with locked(work_folder(root) / "ticket.lock"):
         cache = read_cache(root)
         new = {
             str(ticket): entry

@@ -28,7 +28,7 @@ def script(root, answer):
 
 def ask(root, new=None, **answer):
     facts = gather(read_workspace(root, None)[0], new)
-    grader = Grader(script(root, json.dumps(PRAISE | answer)), root, root / "cache")
+    grader = Grader(script(root, json.dumps(PRAISE | answer)), root)
     return judge(facts, ask_opinion(facts, grader))
 
 

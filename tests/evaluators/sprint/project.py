@@ -89,7 +89,7 @@ class Project:
         folder = self.root.parent / "grader"
         folder.mkdir(exist_ok=True)
         (folder / "script.json").write_text(json.dumps(script))
-        return Grader(f'{PYTHON} "{GRADER}" "{folder}"', self.root, folder / "cache")
+        return Grader(f'{PYTHON} "{GRADER}" "{folder}"', self.root)
 
     def questions(self):
         asked = sorted((self.root.parent / "grader").glob("asked-*"))
