@@ -36,6 +36,8 @@ def add_up(tallies: Sequence[Tally], cause: str = "") -> TestRun:
 
 def unknown(marks: Marks, cause: str) -> TestRun:
     return TestRun(
+        failed_tests=list(marks.failed),
+        errors=marks.failed,
         first_error=marks.failure or cause or None,
         recognised=marks.any,
         can_ship=marks.passing and not marks.failure,

@@ -1,10 +1,12 @@
 """What can be said of a log that no known runner wrote."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import islice
 
 from loopjudge.runners.format import may_hold
+from loopjudge.runners.ids import without_volatile
 from loopjudge.text import one_line
 
 # Each pattern stands under text that it needs, and begins with a literal, which is quick to find.
@@ -24,6 +26,8 @@ _OTHER_MARKS = {
 }
 _FAILING_STEMS = ("AIL", "not ok", *"✗✘✕❌")
 _FAILING_LINE = r"\n[ \t]*+(?:\[ *+)?(?:FAIL|not ok\b|[✗✘✕❌])"
+_FAILING_MARK = r"^\[? *(?:FAIL\w*|not ok(?: \d+)?|[✗✘✕❌](?: \[fail)?)[\]\s:!.-]*"
+_MAX_FAILING_LINES = 200
 _NO_FAILURES = r"\W*+(?:(?:tests? )?fail\w* ?[:=] *0\b(?!\.)|0 (?:tests? )?fail)"
 _PASSED_TEST = r"\W*?(?:PASS\w*|OK|ok|[✓✔✅])\W++[A-Za-z]"
 _WORD_STEMS = ("ail", "AIL", "rror", "RROR")
@@ -56,8 +60,11 @@ class Marks:
     def __init__(self) -> None:
         self.passing = False
         self.any = False
+        self._lines_left = _MAX_FAILING_LINES
         self.failure = ""
         """The first line that states a failure."""
+        self.failed: dict[str, str] = {}
+        """The lines that name a failed test, by its id."""
 
     def read(self, text: str) -> None:
         """Take whole lines, with a line feed before the first."""
@@ -68,8 +75,12 @@ class Marks:
 
         self.passing = self.passing or holds(_PASSING)
         self.any = self.any or self.passing or holds(_OTHER_MARKS)
-        if not self.failure and any(map(has, _FAILING_STEMS)):
-            self.failure = _failing_line(text)
+        if self._lines_left and any(map(has, _FAILING_STEMS)):
+            for line in islice(_failing_lines(text), self._lines_left):
+                self._lines_left -= 1
+                self.failure = self.failure or line
+                if name := _name_in(line):
+                    self.failed.setdefault(name, line)
         self.failure = self.failure or _count_of_failures(text, filter(has, _WORD_STEMS))
 
 
@@ -86,12 +97,18 @@ def _compiled(pattern: str, flags: int = 0) -> re.Pattern[str]:
     return re.compile(pattern, re.MULTILINE | flags)
 
 
-def _failing_line(text: str) -> str:
+def _failing_lines(text: str) -> Iterator[str]:
     for match in _compiled(_FAILING_LINE).finditer(text):
         line = _line_at(text, match.end() - 1)
         if not _compiled(_NO_FAILURES, re.IGNORECASE).match(line):
-            return line
-    return ""
+            yield line
+
+
+def _name_in(line: str) -> str:
+    """`login` in `FAIL: login: expected 200`. A bare mark, or a count, names nothing."""
+    if _compiled(_COUNT, re.IGNORECASE).search(line):
+        return ""
+    return without_volatile(_compiled(_FAILING_MARK).sub("", line, count=1).partition(": ")[0])
 
 
 def _count_of_failures(text: str, stems: Iterable[str]) -> str:

@@ -100,7 +100,8 @@ def test_mangled_logs_never_crash_a_parser_or_contradict_themselves():
             lines[at] = chance.choice(["", chance.choice(lines), line[:cut] + noise + line[cut:]])
         tests = parse_log("".join(lines))
         assert not tests.can_ship or tests.outcome in ("green", "unknown")
-        assert tests.outcome == "red" or not (tests.failed or tests.failed_tests)
+        if tests.failed or tests.failed_tests:
+            assert (tests.outcome in ("red", "unknown"), tests.can_ship) == (True, False)
         assert set(tests.load_errors) | set(tests.errors) <= set(tests.failed_tests)
         assert all(len(text) <= 300 and "\x1b" not in text for text in tests.failed_tests)
         tests.model_dump_json()
