@@ -7,6 +7,11 @@ def main() -> None:
     from loopjudge.cli.shortcuts import answer_at_once
 
     arguments = sys.argv[1:]
+    if arguments[:1] == ["watch"]:
+        import signal
+
+        # SIGTERM is how a watcher is meant to end, also while it is still loading.
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     code = answer_at_once(arguments)
     if code is None:
         from loopjudge.cli.app import run

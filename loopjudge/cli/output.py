@@ -21,7 +21,7 @@ _COLOURS = {
     "FAIL": 31,
     "Blocked": 36,
 }
-_COLOURED = re.compile(rf"\b({'|'.join(_COLOURS)})\b")
+_COLOURED = re.compile(rf"\b({'|'.join(_COLOURS)})\b(?! needs)")
 
 
 def wants_colour() -> bool:

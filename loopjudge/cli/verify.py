@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from loopjudge.cli.options import Dir, Jq, Json, project_root
+from loopjudge.text import printable
 
 
 def command(
@@ -32,7 +33,10 @@ def command(
     from loopjudge.loop.paths import Paths
     from loopjudge.loop.submit import ask_now
 
-    ask = Ask(own_report=Verification(_shell_command(words or [])), tell=tell)
+    ask = Ask(
+        own_report=Verification(_shell_command([printable(word) for word in words or []])),
+        tell=tell,
+    )
     finish(ask_now(Paths(project_root(directory)), ask), as_json, jq)
 
 

@@ -55,6 +55,7 @@ _NAMES = frozenset(
         "Thumbs.db",
         "coverage.out",
         "coverage.xml",
+        "junit.xml",
         "lcov.info",
         "nohup.out",
     }
@@ -94,6 +95,8 @@ class NotCode:
                 (self._folders.get(folder, True) and self.has_folder(folder))
                 or name in _NAMES
                 or name.rpartition(".")[2] in _SUFFIXES
+                # Logs at the top are where commands' output is sent, the watcher's included.
+                or (not folder and name.endswith(".log"))
                 or (name[0] == "." and name.startswith(_PREFIXES))
             ):
                 found.add(path)

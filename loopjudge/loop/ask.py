@@ -49,3 +49,5 @@ class Answer:
     """The result was reached now, and is not a repetition."""
     awaits: Literal["report", "stillness", "checks"] | None = None
     """Why there is no result; only for a caller that can wait."""
+    wait_seconds: float | None = None
+    """How much more stillness is needed."""

@@ -45,6 +45,7 @@ def bare_snapshot(paths: Paths, run: Run, sight: Sight, *faults: Check) -> Snaps
         stop=sight.stop,
         checkpoint=sight.checkpoint,
         checkpoint_saved=sight.checkpoint_saved,
+        output_exists=paths.test_output.is_file(),
         evolution_count=read.read_evolution_count(paths),
     )
 
@@ -58,6 +59,7 @@ def read_case(paths: Paths, run: Run, sight: Sight, ask: Ask, evidence: Evidence
     if evidence:
         snapshot = _with_evidence(snapshot, evidence)
     if ask.own_report:
+        snapshot = snapshot.changed(is_ours=True)
         snapshot, report = _with_own_report(snapshot, sight, ask.own_report, evidence)
     else:
         snapshot, report = _with_their_report(snapshot, run, sight)
@@ -149,7 +151,7 @@ def _with_other_files(
     paths: Paths, run: Run, snapshot: Snapshot, ask: Ask, evidence: Evidence | None
 ) -> Snapshot:
     required, faults = read.read_required_criteria(paths, snapshot.validation)
-    output = snapshot.output
+    output, diff = snapshot.output, evidence.diff if evidence else None
     if isinstance(ask.own_report, Submission) and not snapshot.has_own_evidence:
         output = _submitted_output(ask.own_report, snapshot.now)
     elif not snapshot.has_own_evidence:
@@ -159,7 +161,7 @@ def _with_other_files(
             faults.append(input_fault(paths, "test_output", error, "save the tests' output there"))
     return snapshot.changed(
         output=output,
-        diff=parse_diff(evidence.diff.split("\n")) if evidence else read.read_diff(paths),
+        diff=parse_diff(diff.split("\n")) if diff is not None else read.read_diff(paths),
         required_criteria=required,
         earlier=read.read_earlier(paths, run, snapshot.report.digest if snapshot.report else ""),
         faults=snapshot.faults + faults,

@@ -8,26 +8,39 @@ from loopjudge.loop.fields import Fields
 from loopjudge.loop.snapshot import Failure
 from loopjudge.runners.ids import without_volatile
 
-_ID = r"(?:[A-Za-z]{1,8}[-_]?[A-Za-z]{0,3}[0-9]+|[A-Z]{2,4}-[A-Za-z0-9]+)(?:[._-][A-Za-z0-9]+)*"
-# "UTF-8 decoding fails" does not start with an id, so other prefixes need a separator after them.
-_LEADING_ID = re.compile(
-    rf"[\[(*`]*(?:({_ID})(?:[\])*`]+|\s*[:(]|\s+[-–—]\s|\.?$)|((?i:AC|SC|REQ|FR|NFR)-{_ID}"
-    rf"|(?i:AC|SC|REQ|FR|NFR)-[0-9]+(?:[._-][A-Za-z0-9]+)*)\s)"
-)
-_PREFIXED = re.compile(r"[A-Za-z]{1,4}(?=-[A-Za-z]?[0-9]+$)")
-_STATUSES = {"pass": True, "passed": True, "met": True, "fail": False, "failed": False}
+_TAIL = r"(?:[._-][A-Za-z0-9]+)*"
+_USUAL_ID = rf"(?i:AC|SC|REQ|FR|NFR)-(?:[A-Za-z]{{0,4}}[0-9]+|[A-Za-z]){_TAIL}"
+_OTHER_ID = rf"(?:[A-Za-z]{{1,8}}[-_]?[A-Za-z]{{0,3}}[0-9]+|[A-Z]{{2,4}}-[A-Za-z0-9]+){_TAIL}"
+_SEPARATOR = r"[\])*`]+|\s*[:(]|\s+[-–—]\s|\.(?:\s|$)|$"
+_LEADING_USUAL_ID = re.compile(rf"[\[(*`]*({_USUAL_ID})(?:{_SEPARATOR}|\s)")
+# "UTF-8 decoding fails" does not start with an id, so here a space is not enough.
+_LEADING_OTHER_ID = re.compile(rf"[\[(*`]*({_OTHER_ID})(?:{_SEPARATOR})")
+_PREFIXED = re.compile(r"[A-Za-z]{1,4}-[A-Za-z]?[0-9]+")
+_MET = ("pass", "passed", "passing", "met")
+_UNMET = ("fail", "failed", "failing", "unmet")
 
 
 def _canonical(name: str) -> str:
-    return name.upper() if _PREFIXED.match(name) else name
+    return name.upper() if _PREFIXED.fullmatch(name) else name
 
 
 def _from_text(text: str) -> Failure:
-    if found := _LEADING_ID.match(text):
-        rest = text[found.end() :].strip(" :-–—") if "(" not in found[0][1:] else text
-        return Failure(id=_canonical(found[1] or found[2]), error=rest or None)
+    if found := _LEADING_USUAL_ID.match(text) or _LEADING_OTHER_ID.match(text):
+        rest = text[found.end(1) :].lstrip(" :.-–—])*`")
+        return Failure(id=_canonical(found[1]), error=rest or None)
     name = without_volatile(text).rstrip(".")
     return Failure(id=name, error=None if name == text.rstrip(".") else text)
+
+
+def criteria_in(value: object) -> list[Any]:
+    """The entries of a list of criteria. Unlike elsewhere, an entry `0` or `false` is one."""
+    if isinstance(value, list):
+        return [
+            entry
+            for entry in value
+            if not (isinstance(entry, str | None) and values.is_nothing(entry) and entry != "0")
+        ]
+    return [value] if isinstance(value, dict) and value else values.entries(value)
 
 
 def parse_criterion(entry: Any, parent: Fields, name: str) -> Failure:
@@ -37,7 +50,9 @@ def parse_criterion(entry: Any, parent: Fields, name: str) -> Failure:
     fields = parent.within(name, entry)
     error = fields.text("error", "reason", "details", "detail", "message", "evidence")
     if given := fields.text("id"):
-        return Failure(id=_canonical(given), error=error or fields.text("description", "name"))
+        usual = _LEADING_USUAL_ID.match(given)
+        criterion = _canonical(usual[1] if usual else without_volatile(given))
+        return Failure(id=criterion, error=error or fields.text("description", "name"))
     named = _from_text(fields.text("name", "description", "criterion") or values.as_text(entry))
     return Failure(id=named.id, error=error or named.error)
 
@@ -53,7 +68,7 @@ def parse_statuses(functional: Fields) -> tuple[list[str] | None, list[Failure]]
             for name, status in given.items()
         ]
     met, unmet = [], []
-    for entry in values.entries(given):
+    for entry in criteria_in(given):
         criterion = parse_criterion(entry, functional, "criteria_status")
         if isinstance(entry, dict) and _is_met(functional.within("criteria_status", entry)):
             met.append(criterion.id)
@@ -63,13 +78,10 @@ def parse_statuses(functional: Fields) -> tuple[list[str] | None, list[Failure]]
 
 
 def _is_met(entry: Fields) -> bool:
-    said = [entry.get(name) for name in ("passing", "passed", "status")]
-    met = [
-        values.parse_boolean(value) or _STATUSES.get(values.as_word(value), False)
-        for value in said[: 3 if said[:2] == [None, None] else 2]
-        if value is not None
-    ]
-    return bool(met) and all(met)
+    flags = [entry.get(name) for name in ("passing", "passed")]
+    said = [values.parse_boolean(flag) for flag in flags if flag is not None]
+    status = values.as_word(entry.get("status"))
+    return status not in _UNMET and (all(said) if said else status in _MET)
 
 
 def parse_required(analysis: dict[str, Any]) -> list[str]:

@@ -115,7 +115,7 @@ def evidence_log(snapshot: Snapshot) -> EvidenceLog:
         checks=EvidenceLogChecks(
             evidence_source=snapshot.source,
             test_exit_code=snapshot.exit_code,
-            test_output_exists=snapshot.output is not None,
+            test_output_exists=snapshot.output_exists or snapshot.output is not None,
             validation_age_seconds=_whole_age(snapshot),
         ),
     )

@@ -24,7 +24,7 @@ class Fields:
             self._values.setdefault(_plain(key), []).append(value)
 
     def fault(self, name: str, problem: str) -> None:
-        fault = f"`{self._place}{name}` {problem}"
+        fault = f"`{values.as_text(self._place + name)}` {problem}"
         if fault not in self.faults[-10:]:
             self.faults.append(fault)
 

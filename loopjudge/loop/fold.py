@@ -41,9 +41,11 @@ def following(run: Run, now: float) -> Begun:
 def with_earlier(memory: Memory, snapshot: Snapshot) -> Memory:
     """The memory with the reports that the loop kept in `history/`, which are no rounds of ours."""
     traces = memory.traces
+    # Those reports name no tests, so the tests that fail now are no step back from them.
+    unnamed = len(snapshot.tests.failed_tests) if snapshot.tests else 0
     for earlier in snapshot.earlier:
         ids = list({failure.key: failure.id for failure in earlier.failures}.values())
-        traces = recurrence.remember(traces, memory.rounds, ids)
+        traces = recurrence.remember(traces, memory.rounds, ids, unnamed=unnamed)
     return memory.model_copy(update={"traces": traces})
 
 
@@ -151,12 +153,14 @@ def _attempted(run: Run, record: Attempted) -> Run:
     attempt = Attempt(
         number=snapshot.attempt,
         asked=record.asked or (was is not None and was.asked and was.number == snapshot.attempt),
+        is_ours=snapshot.is_ours,
         report=snapshot.report,
         checkpoint_saved=snapshot.checkpoint_saved,
         checks=snapshot.settings.checks if snapshot.observed else None,
         result=record.result,
     )
-    return _with_evidence(run, snapshot, []).changed(attempt=attempt)
+    task = _task(run.task, snapshot.checkpoint)
+    return _with_evidence(run, snapshot, []).changed(attempt=attempt, task=task)
 
 
 def _seen(run: Run, record: Seen) -> Run:

@@ -22,7 +22,7 @@ class Evidence:
     observed: Observation
     log: Path
     output: Output | None
-    diff: str
+    diff: str | None
     baseline: Baseline | None
     new_tests: list[str]
     has_tried_original: bool = False
@@ -75,7 +75,7 @@ def gather(
         observed=seen,
         log=log,
         output=read.read_own_output(log),
-        diff=render_diff(root, baseline, seen.generated),
+        diff=render_diff(root, baseline, seen.generated) if seen.test else None,
         baseline=found,
         new_tests=find_new_tests(root, baseline, seen) if baseline else [],
     )

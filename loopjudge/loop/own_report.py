@@ -5,6 +5,7 @@ from typing import Any
 
 from loopjudge.evidence.models import Observation
 from loopjudge.loop.ask import Submission
+from loopjudge.loop.clean_forms import ValidationFile
 from loopjudge.loop.obstacles import check_error
 from loopjudge.loop.values import render_moment
 from loopjudge.runners.result import TestRun
@@ -70,7 +71,7 @@ def _report(
     failed: list[dict[str, str]],
     dimensions: dict[str, Any],
 ) -> dict[str, Any]:
-    return {
+    fields = {
         "timestamp": render_moment(now),
         "passed": passed,
         "score": int(score) if score == int(score) else score,
@@ -79,3 +80,4 @@ def _report(
         "evidence_source": "actual_execution",
         "test_exit_code": exit_code,
     }
+    return ValidationFile.model_validate(fields).model_dump(exclude_unset=True)

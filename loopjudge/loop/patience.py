@@ -1,26 +1,37 @@
-"""When a caller that can wait should: files that may still be on their way."""
+"""How long a caller that can wait should: files may still be on their way."""
 
 from loopjudge.loop.records import Attempted, Judged
 from loopjudge.loop.run import Run
-from loopjudge.loop.snapshot import Snapshot
 
 STILL_SECONDS = 2.0
+# A verdict on unfinished output costs a round and cannot be taken back, unlike a block.
+_UNFINISHED_SECONDS = 6.0
+_STOP_REASON_SECONDS = 0.5
 
 
-def may_be_premature(run: Run, record: Judged | Attempted) -> bool:
+def stillness_needed(run: Run, record: Judged | Attempted) -> float:
+    """For how long the inputs must have stayed as they are before this record may stand."""
     if isinstance(record, Attempted) or record.decision.cause == "no_evidence":
-        return True
+        return STILL_SECONDS
     snapshot, output = record.snapshot, record.snapshot.output
+    if snapshot.stop == "":
+        return _STOP_REASON_SECONDS
     if output is None or snapshot.has_own_evidence:
-        return False
+        return 0
+    if output.tests.outcome == "incomplete":
+        return _UNFINISHED_SECONDS
+    if output.saved == run.output_saved and not snapshot.is_correction:
+        return _for_left_over_output(run, record)
     is_later = output.modified > (snapshot.report_modified or 0)
-    if output.tests.outcome == "incomplete" or (output.tests.outcome == "unknown" and is_later):
-        return True
-    is_left_over = output.saved == run.output_saved and not snapshot.is_correction
-    return is_left_over and not _still_holds(run, snapshot)
+    return STILL_SECONDS if output.tests.outcome == "unknown" and is_later else 0
 
 
-def _still_holds(run: Run, snapshot: Snapshot) -> bool:
-    """The last round's output is green, as the report says, and is about this very code."""
-    is_green = snapshot.exit_code == 0 and snapshot.tests is not None and snapshot.tests.can_ship
-    return is_green and run.report is not None and run.report.code == snapshot.code
+def _for_left_over_output(run: Run, record: Judged) -> float:
+    """The output is the last round's. It will do only if it is green and changes nothing."""
+    snapshot = record.snapshot
+    is_green = snapshot.tests is not None and snapshot.tests.can_ship
+    if is_green != (snapshot.exit_code == 0):
+        return _UNFINISHED_SECONDS
+    is_same_code = run.report is not None and run.report.code == snapshot.code
+    ends_run = record.decision.decision == "SHIP" and run.standing is not None
+    return 0 if is_green and is_same_code and not ends_run else STILL_SECONDS

@@ -37,12 +37,14 @@ def evolutions(traces: Traces, failure_id: str) -> int:
 
 
 def remember(
-    traces: Traces, round: int, ids: Sequence[str], evolved: Collection[str] = ()
+    traces: Traces, round: int, ids: Sequence[str], evolved: Collection[str] = (), unnamed: int = 0
 ) -> Traces:
     """The traces after a round with these failures, of which `evolved` caused an EVOLVE."""
     kept = {key: trace for key, trace in traces.items() if round - trace.round < REMEMBERED_ROUNDS}
     evolved = set(evolved)
     return kept | {
-        name.casefold(): Trace(round, len(ids), evolutions(traces, name) + (name in evolved))
+        name.casefold(): Trace(
+            round, len(ids) + unnamed, evolutions(traces, name) + (name in evolved)
+        )
         for name in ids
     }

@@ -33,6 +33,7 @@ class Attempt(Frozen):
 
     number: int
     asked: bool
+    is_ours: bool
     report: Mark | None
     checkpoint_saved: str | None
     checks: dict[str, str] | None

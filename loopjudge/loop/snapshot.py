@@ -117,11 +117,14 @@ class Snapshot(Frozen):
 
     report: Mark | None = None
     report_modified: float | None = None
+    is_ours: bool = False
+    """We write the report ourselves."""
     is_correction: bool = False
     validation: Validation | None = None
     ship_only_if: bool | None = None
     abort_if: bool | None = None
 
+    output_exists: bool = False
     output: Output | None = None
     diff: DiffStat = Field(default_factory=DiffStat)
     evolution_count: int | None = None

@@ -13,6 +13,7 @@ from loopjudge.loop.run import Run
 from loopjudge.loop.sight import read_sight
 from loopjudge.system import files
 from loopjudge.system.stamps import signature
+from loopjudge.text import printable
 
 
 def start(
@@ -32,7 +33,7 @@ def start(
                 "by": "start",
                 "settings": settings,
                 "max_iterations": max_iterations,
-                "session": session,
+                "session": session and printable(session),
                 "baseline": baseline,
                 "checkpoint_saved": sight.checkpoint_saved,
                 "report": sight.mark(),

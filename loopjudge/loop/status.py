@@ -53,7 +53,8 @@ def read_status(paths: Paths) -> tuple[Status, Run]:
 
 def _blocked(run: Run, sight: Sight, is_new: bool) -> list[FailedCheck]:
     step = triage.next_step(run, sight, has_new_report=False, asked=True)
-    if step is Step.REFUSE_SHIP and not is_new:
-        fault = triage.CHANGED_SINCE_SHIP
+    fault = triage.CHANGED_SINCE_SHIP if step is Step.REFUSE_SHIP else None
+    fault = triage.OLD_REPORT if triage.is_another_task(run, sight.checkpoint) else fault
+    if fault and not is_new:
         return [FailedCheck(check=fault.check, reason=fault.reason, repair=fault.repair or "")]
     return run.attempt.result.blocked if run.attempt else []

@@ -17,10 +17,10 @@ _POLL_SECONDS = 0.05
 
 
 class Stillness:
-    """How long the report and the output have stayed as they are, by a clock that cannot jump."""
+    """How long the inputs have stayed as they are, by a clock that cannot jump."""
 
     def __init__(self, paths: Paths) -> None:
-        self._files = (paths.validation, paths.test_output, paths.checkpoint)
+        self._files = (paths.validation, paths.test_output, paths.checkpoint, *paths.stops)
         self._seen: list[str | None] = []
         self._since = 0.0
 

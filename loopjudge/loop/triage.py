@@ -14,7 +14,7 @@ from loopjudge.loop.snapshot import Checkpoint, Mark
 # Beyond these, each correction is a round: otherwise a frozen timestamp could loop for ever.
 MAX_CORRECTIONS = 3
 
-_ENDED = ("complete", "completed", "stopped", "aborted", "max_iterations_reached", "rolled_back")
+_GOING = (None, "in_progress", "running", "active", "paused")
 
 NO_REPORT = failed(
     "validation", "reports/validation.json is missing", "run the tests and write the report"
@@ -85,6 +85,8 @@ class Step(Enum):
     JUDGE = auto()
     AWAIT_REPORT = auto()
     REFUSE_SHIP = auto()
+    REPEAT_BLOCK = auto()
+    """A `verify` was blocked, and has left no report that could be judged again."""
 
 
 def is_another_task(run: Run, checkpoint: Checkpoint | None) -> bool:
@@ -97,7 +99,7 @@ def is_another_task(run: Run, checkpoint: Checkpoint | None) -> bool:
     if run.status != "aborted":
         return False
     was, now = run.task.current_iteration, checkpoint.current_iteration
-    has_ended = run.task_ended or run.task.status in _ENDED
+    has_ended = run.task_ended or run.task.status not in _GOING
     is_lower = was is not None and now is not None and now < was
     return is_lower or (has_ended and checkpoint.status == "in_progress")
 
@@ -133,6 +135,8 @@ def next_step(run: Run, sight: Sight, *, has_new_report: bool, asked: bool) -> S
         return Step.REPEAT
     if has_new_report:
         return Step.JUDGE
+    if run.attempt and run.attempt.is_ours:
+        return Step.REPEAT_BLOCK
     if run.standing is None:
         return Step.AWAIT_REPORT
     if run.standing.override or run.status == "paused":
@@ -152,7 +156,7 @@ def worth_noting(run: Run, sight: Sight, *, asked: bool) -> Seen | None:
     elif report and known and (known.saved != report.saved or (run.attempt and asked)):
         mark = known.model_copy(update={"saved": report.saved})
     status = sight.checkpoint.status if sight.checkpoint else None
-    ended = run.status == "aborted" and not run.task_ended and status in _ENDED
+    ended = run.status == "aborted" and not run.task_ended and status not in _GOING
     return Seen(report=mark, checkpoint_ended=ended) if mark or ended else None
 
 

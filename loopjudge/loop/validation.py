@@ -11,6 +11,16 @@ from loopjudge.text import counted
 
 # Longer lists are cut: their first entries already decide the verdict.
 _MAX_ENTRIES = 10_000
+_TEXT_FIELDS = (
+    "description",
+    "message",
+    "issue",
+    "text",
+    "title",
+    "summary",
+    "suggestion",
+    "details",
+)
 _SCORE_UNIT = re.compile(r"\s*(?:%|/\s*100)\s*$")
 _STARTS_CRITICAL = re.compile(r"\W*critical\b", re.IGNORECASE)
 
@@ -20,7 +30,7 @@ def parse_validation(data: dict[str, Any]) -> Validation:
     dimensions = report.child("dimensions")
     functional = dimensions.child("functional")
     met, unmet = criteria.parse_statuses(functional)
-    failed = values.entries(report.get("failed_criteria"))[:_MAX_ENTRIES]
+    failed = criteria.criteria_in(report.get("failed_criteria"))[:_MAX_ENTRIES]
     exit_code, source = report.get("test_exit_code"), report.get("evidence_source")
     timestamp = report.get("timestamp")
     return Validation(
@@ -60,10 +70,9 @@ def _parse_score(value: object) -> int | float | None:
 
 
 def _describe(entry: object) -> str:
-    names = ("description", "message", "issue", "text", "title", "suggestion", "details")
-    return (Fields(entry).text(*names) if isinstance(entry, dict) else None) or values.as_text(
-        entry
-    )
+    return (
+        Fields(entry).text(*_TEXT_FIELDS) if isinstance(entry, dict) else None
+    ) or values.as_text(entry)
 
 
 def _raised(report: Fields, *names: str) -> list[str]:
@@ -83,13 +92,18 @@ def _critical(report: Fields, dimensions: Fields) -> list[str]:
         critical = [f"the report counts {counted(int(count), 'critical issue')}"] if count else []
     for holder in (report, *(dimension for _, dimension in dimensions.children())):
         issues = values.entries(holder.get("issues"))
-        critical += [_describe(issue) for issue in issues if _is_critical(issue)]
+        critical += [_describe(issue) for issue in issues if _is_critical(issue, holder)]
     if dimensions.child("security").boolean("passed") is False:
         critical.append("the security dimension did not pass")
     return critical
 
 
-def _is_critical(issue: object) -> bool:
-    if isinstance(issue, dict) and values.as_word(Fields(issue).get("severity")) == "critical":
+def _is_critical(issue: object, holder: Fields) -> bool:
+    if not isinstance(issue, dict):
+        return _STARTS_CRITICAL.match(values.as_text(issue)) is not None
+    fields = holder.within("issues", issue)
+    # `{"critical": [...], "minor": [...]}` sorts the issues by their severity.
+    if not values.is_nothing(fields.get("critical")):
         return True
-    return _STARTS_CRITICAL.match(_describe(issue)) is not None
+    texts = (fields.text(name) or "" for name in ("severity", *_TEXT_FIELDS))
+    return any(map(_STARTS_CRITICAL.match, texts))

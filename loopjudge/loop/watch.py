@@ -18,7 +18,6 @@ from loopjudge.loop import claim
 from loopjudge.loop.ask import Ask
 from loopjudge.loop.models import Result
 from loopjudge.loop.paths import Paths
-from loopjudge.loop.patience import STILL_SECONDS
 from loopjudge.loop.reconcile import reconcile
 from loopjudge.loop.submit import Stillness
 from loopjudge.system.events import Events
@@ -209,8 +208,7 @@ class Watcher:
             self._emit(
                 Event("decision" if answer.result.decision else "blocked", root, answer.result)
             )
-        wait_seconds = STILL_SECONDS - still_seconds if answer.awaits == "stillness" else None
-        return wait_seconds, answer.awaits == "checks"
+        return answer.wait_seconds, answer.awaits == "checks"
 
     def _report(self, project: _Project, message: str) -> None:
         if message != project.last_error:

@@ -39,7 +39,7 @@ def _publish(journal: Journal, record: Announced, *, is_logged: bool) -> None:
     if not is_logged:
         files.append_line(paths.decision_log, _log_line(record))
     # Once the log has its line, phase.txt may have been written and moved on by the loop.
-    if not is_logged or read_stamp(paths.phase) == record.phase_before:
+    if not is_logged or read_stamp(paths.phase) in (None, record.phase_before):
         write_phase(paths, record.decision)
     journal.append(Published(), flush=False)
 
