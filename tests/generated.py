@@ -1,0 +1,77 @@
+"""The files that are made from the code. `make schemas` writes them; a test fails on drift."""
+
+import json
+import re
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from loopjudge.config import Config
+from loopjudge.evaluators.app.contract import Contract
+from loopjudge.evaluators.app.manifest import Manifest
+from loopjudge.evaluators.app.matrix import Matrix
+from loopjudge.evaluators.app.ratchet import Baseline
+from loopjudge.evaluators.app.scores import Critique
+from loopjudge.evaluators.app.security import SecurityVerdict
+from loopjudge.evaluators.skill.models import Judgement
+from loopjudge.evaluators.sprint.config import BoberConfig
+from loopjudge.evaluators.sprint.contracts import Plan, Sprint
+from loopjudge.evaluators.sprint.results import EvalResult
+from loopjudge.evaluators.ticket.models import Entry, Ticket
+from loopjudge.history.models import History, Replay
+from loopjudge.loop.clean_forms import AnalysisFile, CheckpointFile, ValidationFile
+from loopjudge.loop.machine import render_diagram
+from loopjudge.loop.models import Blocked, Decision, DecisionLogLine, EvidenceLog
+from loopjudge.loop.records import Record
+from loopjudge.loop.status import Status
+
+ROOT = Path(__file__).parents[1]
+READ = {
+    "validation": ValidationFile,
+    "checkpoint": CheckpointFile,
+    "analysis": AnalysisFile,
+    "config": Config,
+    "app/contract": Contract,
+    "app/project-manifest": Manifest,
+    "app/verification-matrix": Matrix,
+    "app/perf-baseline": Baseline,
+    "app/eval-scores": Critique | list[Critique],
+    "app/security-verdict": SecurityVerdict,
+    "sprint/bober-config": BoberConfig,
+    "sprint/contract": Sprint,
+    "sprint/plan": Plan,
+    "ticket/ticket": Ticket,
+}
+WRITTEN = {
+    "decision": Decision,
+    "blocked": Blocked,
+    "decision-log-line": DecisionLogLine,
+    "evidence-log": EvidenceLog,
+    "journal-line": Record,
+    "status": Status,
+    "history": History,
+    "replay": Replay,
+    "sprint/eval-result": EvalResult,
+    "ticket/scores-entry": Entry,
+    "skill/judge-output": Judgement,
+}
+
+
+def generate():
+    """The content of each generated file, by its path."""
+    made = {}
+    for mode, models in (("validation", READ), ("serialization", WRITTEN)):
+        for name, model in models.items():
+            schema = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+            schema |= TypeAdapter(model).json_schema(mode=mode)
+            made[ROOT / f"schemas/{name}.schema.json"] = json.dumps(schema, indent=2) + "\n"
+    page = ROOT / "docs/rule.md"
+    diagram = f"```mermaid\n{render_diagram()}\n```"
+    made[page] = re.sub(r"(?s)```mermaid\n.*?```", diagram, page.read_text(encoding="utf-8"))
+    return made
+
+
+if __name__ == "__main__":
+    for path, content in generate().items():
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(content, encoding="utf-8", newline="\n")
