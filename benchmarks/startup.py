@@ -1,0 +1,41 @@
+"""What a command costs from a cold process."""
+
+import json
+import sys
+
+from benchmarks.loop import LOOPJUDGE, Loop, Row, against, medians, ms, seconds, temporary_loop
+
+DECIDE = [LOOPJUDGE, "decide", "--once"]
+_IMPORTS = "import typer, transitions, pydantic\nclass A(pydantic.BaseModel): a: int"
+
+
+def decide_anew(loop: Loop, *, ships: bool = False) -> float:
+    loop.save(loop.draft(ships=ships))
+    return seconds(DECIDE, loop.root, code=0 if ships else 10)
+
+
+def measure() -> list[Row]:
+    with temporary_loop() as loop, temporary_loop() as shipped:
+        (shipped.root / "app.py").write_text("")
+        decide_anew(shipped, ships=True)
+        event = json.dumps({"session_id": "a", "cwd": str(shipped.root)}).encode()
+        cold, imports, again, again_shipped, hook, bare = medians(
+            lambda: decide_anew(loop),
+            lambda: seconds([sys.executable, "-c", _IMPORTS], loop.root),
+            lambda: seconds(DECIDE, loop.root, code=10),
+            lambda: seconds(DECIDE, shipped.root),
+            lambda: seconds([LOOPJUDGE, "hook", "claude"], shipped.root, stdin=event),
+            lambda: seconds([sys.executable, "-c", "pass"], loop.root),
+        )
+    python = f"bare Python: {ms(bare)}"
+    return [
+        (
+            "Cold `decide --once`",
+            against(cold, imports),
+            f"importing typer, pydantic and transitions: {ms(imports)}",
+            "within 1.5 times",
+        ),
+        ("`decide --once` again, FIX", against(again, bare), python, "within 4 times"),
+        ("`decide --once` again, SHIP", against(again_shipped, bare), python, "within 4 times"),
+        ("`hook` with no open run", against(hook, bare), python, "within 2.5 times"),
+    ]
