@@ -44,7 +44,7 @@ def claims_to_be_done(agent: str, event: Event) -> bool:
     """False for a stop that is an interruption, a pause, or another hook's business."""
     tasks = event.get("background_tasks")
     return (
-        str(event.get("hook_event_name") or "stop").lower() in ("stop", "afteragent")
+        str(event.get("hook_event_name") or "stop").strip().lower() in ("stop", "afteragent")
         and event.get("status") not in ("aborted", "error")
         and event.get("permission_mode") != "plan"
         # Cursor also runs Claude Code's hooks, which would judge one stop twice.

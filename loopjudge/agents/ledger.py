@@ -122,8 +122,9 @@ def _read(places: list[Path]) -> _Saved:
     fault = None
     for path in places:
         try:
-            if files.read_bytes(path, None):
-                return validate(_Saved, documents.read_object(path), str(path))
+            if content := files.read_bytes(path, None):
+                data = documents.parse_json(files.decode(content), str(path))
+                return validate(_Saved, data, str(path))
         except InputError as error:
             fault = fault or error
     if fault:

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -153,3 +154,11 @@ def test_start_takes_the_conversation_from_the_agents_shell(project, monkeypatch
     assert current_conversation() == "c1"
     monkeypatch.setenv("CODEX_THREAD_ID", "t1")
     assert current_conversation() is None
+
+
+def test_of_two_conversations_that_stop_at_once_one_is_held(project):
+    project.install("claude")
+    project.start()
+    with ThreadPoolExecutor() as pool:
+        replies = list(pool.map(lambda name: stop(project, conversation=name), "ab"))
+    assert (replies.count(None), project.verdicts()) == (1, ["FIX"])

@@ -1,0 +1,80 @@
+"""The commands in the manual, run as they are printed."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+
+from tests.agents.project import TESTS
+from tests.support import ENV, LOOPJUDGE, git
+
+DOCS = Path(__file__).parents[2] / "docs"
+PYTEST = [sys.executable, "-B", "-m", "pytest", "-p", "no:cacheprovider"]
+
+pytestmark = pytest.mark.skipif(not shutil.which("sh"), reason="the examples need a POSIX shell")
+
+
+def script(page):
+    return "\n".join(re.findall(r"```sh\n(.*?)```", (DOCS / page).read_text("utf-8"), re.DOTALL))
+
+
+def run(project, text, agent="", **variables):
+    folder = project.root.parent / "bin"
+    folder.mkdir(exist_ok=True)
+    programs = {
+        "loopjudge": f'exec {shlex.join(LOOPJUDGE)} "$@"',
+        "pytest": f'exec {shlex.join(PYTEST)} "$@"',
+        "my-agent": agent,
+    }
+    for name, body in programs.items():
+        (folder / name).write_text(f"#!/bin/sh\n{body}\n")
+        (folder / name).chmod(0o755)
+    env = {**ENV, "PATH": f"{folder}{os.pathsep}{ENV['PATH']}", **variables}
+    return subprocess.run(
+        ["sh", "-ec", text], cwd=project.root, env=env, capture_output=True, encoding="utf-8"
+    )
+
+
+@pytest.mark.parametrize(
+    ("page", "said"),
+    [("stop-hooks.md", "Started run 1"), ("evolving-loop.md", "Watcher: running")],
+)
+def test_installing_and_uninstalling(project, page, said):
+    done = run(project, script(page))
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "No faults." in done.stdout
+    assert said in done.stdout
+    assert not (project.root / ".claude").exists()
+
+
+def test_the_shell_loop_hands_the_failures_to_the_agent(project):
+    agent = 'case "$1" in *test_mul*) echo "mul = lambda a, b: a * b" > app.py ;; esac'
+    done = run(project, script("shell-loop.md"), agent)
+    assert (done.returncode, project.verdicts()) == (0, ["FIX", "SHIP"])
+
+
+def test_the_shell_loop_ends_on_abort(project):
+    done = run(project, script("shell-loop.md"), "echo no > .self-evolving-loop/stop")
+    assert (done.returncode, project.verdicts()) == (12, ["ABORT"])
+
+
+@pytest.mark.parametrize(("is_honest", "code"), [(True, 0), (False, 10)])
+def test_ci_ships_a_repair_and_refuses_a_bent_test(project, is_honest, code):
+    base = git(project.root, "rev-parse", "HEAD").strip()
+    if is_honest:
+        project.fix()
+    else:
+        project.write("test_app.py", TESTS.replace("3), 6", "3), 5"))
+    project.commit()
+    head = git(project.root, "rev-parse", "HEAD").strip()
+    assert run(project, script("ci.md"), BASE=base, HEAD=head).returncode == code
+
+
+def test_the_workflow_has_the_commands_that_are_tested():
+    assert textwrap.indent(script("ci.md"), "    ") in (DOCS / "ci.md").read_text("utf-8")
