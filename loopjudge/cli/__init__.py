@@ -1,11 +1,14 @@
 """The command line: the only place that prints or exits."""
 
+import gc
 import sys
 
 
 def main() -> None:
     from loopjudge.cli.shortcuts import answer_at_once
 
+    # Importing makes many objects and no garbage, so looking for it then is time lost.
+    gc.set_threshold(100_000)
     arguments = sys.argv[1:]
     if arguments[:1] == ["watch"]:
         import signal
@@ -16,5 +19,8 @@ def main() -> None:
     if code is None:
         from loopjudge.cli.app import run
 
-        code = run(arguments)
+        try:
+            code = run(arguments)
+        finally:
+            gc.freeze()  # Spares the last collection, at exit.
     sys.exit(code)

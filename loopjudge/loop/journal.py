@@ -117,7 +117,7 @@ class Journal:
         line = record.model_dump_json()
         if isinstance(record, Begun):
             files.write_atomic(self.paths.journal(record.run), line + "\n")
-            files.flush_folder(self.paths.runs)
+            files.flush_path(self.paths.runs)
         else:
             files.append_line(self.path, line, flush=flush)
         self._take(record)

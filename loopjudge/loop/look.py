@@ -39,6 +39,10 @@ class Look:
     def answer(self) -> Answer | Case:
         is_new = self.ask.own_report is not None or triage.is_new(self.run, self.sight)
         step = triage.next_step(self.run, self.sight, has_new_report=is_new, asked=self.ask.asked)
+        is_torn = is_new and self.sight.report and self.sight.report.fault
+        if is_torn and step is not Step.STOP and (waiting := self._waiting(STILL_SECONDS)):
+            self._withdraw_ship(True)
+            return waiting
         if step is Step.REPEAT and self.run.standing:
             return self._repeat(self.run.standing, is_new)
         if step is Step.REPEAT_BLOCK and self.run.attempt:
@@ -57,9 +61,6 @@ class Look:
         return self._put_off(case)
 
     def _repeat(self, standing: Decision, is_new: bool) -> Answer:
-        is_torn = is_new and self.sight.report and self.sight.report.fault
-        if is_torn and (waiting := self._waiting(STILL_SECONDS)):
-            return waiting
         if not self.ask.dry_run:
             if noted := triage.worth_noting(self.run, self.sight, asked=self.ask.asked):
                 self.journal.append(noted)

@@ -1,6 +1,8 @@
 """The rule, as one state machine. The first row whose guards hold wins."""
 
-from dataclasses import dataclass, fields
+import threading
+from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 from transitions import Machine
@@ -57,13 +59,14 @@ class _Round:
     state: str
     row: Row | None = None
 
-    def __init__(self, guards: Guards) -> None:
-        for field in fields(guards):
-            # transitions compares a guard with `== True`, so only real booleans may reach it.
-            setattr(self, field.name, bool(getattr(guards, field.name)))
+    def begin(self, guards: Guards) -> None:
+        self.state, self.row = "received", None
+        # transitions compares a guard with `== True`, so only real booleans may reach it.
+        vars(self).update({name: bool(value) for name, value in vars(guards).items()})
 
 
-def _definition(model: _Round) -> dict[str, Any]:
+def build_machine() -> Machine:
+    model = _Round()
     rows = [
         {
             "trigger": "judge",
@@ -71,43 +74,43 @@ def _definition(model: _Round) -> dict[str, Any]:
             "dest": row.verdict,
             "conditions": row.when,
             "unless": row.unless,
-            "after": lambda row=row: setattr(model, "row", row),
+            "after": partial(setattr, model, "row", row),
         }
         for row in RULE
     ]
-    return {
-        "model": model,
-        "states": ["received", "verified", "unverified", "blocked", *PHASES],
-        "initial": "received",
-        "transitions": [
-            ["run_gate", "received", "verified", "gate_passed"],
-            ["run_gate", "received", "unverified"],
-            *rows,
-            ["judge", "unverified", "blocked"],
-        ],
-        # Otherwise `to_SHIP()` would skip the gate.
-        "auto_transitions": False,
-    }
+    transitions: list[Any] = [
+        ["run_gate", "received", "verified", "gate_passed"],
+        ["run_gate", "received", "unverified"],
+        *rows,
+        ["judge", "unverified", "blocked"],
+    ]
+    return Machine(
+        model=model,
+        states=["received", "verified", "unverified", "blocked", *PHASES],
+        initial="received",
+        transitions=transitions,
+        auto_transitions=False,  # Otherwise `to_SHIP()` would skip the gate.
+    )
 
 
-def build_machine(guards: Guards) -> Machine:
-    return Machine(**_definition(_Round(guards)))
+_MACHINE = build_machine()
+_ONE_AT_A_TIME = threading.Lock()
 
 
 def apply_rule(guards: Guards) -> Row | None:
     """The row that decides, or None when the report is blocked."""
-    machine = build_machine(guards)
-    machine.dispatch("run_gate")
-    machine.dispatch("judge")
-    model: _Round = machine.models[0]
-    return model.row
+    model: _Round = _MACHINE.models[0]
+    with _ONE_AT_A_TIME:
+        model.begin(guards)
+        _MACHINE.dispatch("run_gate")
+        _MACHINE.dispatch("judge")
+        return model.row
 
 
 def render_diagram() -> str:
     """The machine in Mermaid, with each state's ways out numbered in the order they are tried."""
-    machine = build_machine(Guards())
     lines = ["stateDiagram-v2", "    [*] --> received"]
-    for event in machine.events.values():
+    for event in _MACHINE.events.values():
         for source, ways in event.transitions.items():
             for number, way in enumerate(ways, 1):
                 guards = [f"{'' if c.target else 'not '}{c.func}" for c in way.conditions]

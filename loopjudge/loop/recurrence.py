@@ -1,7 +1,8 @@
 """Which failures have come back."""
 
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
+
+from typing_extensions import TypedDict
 
 from loopjudge.loop.snapshot import Failure
 
@@ -9,8 +10,8 @@ from loopjudge.loop.snapshot import Failure
 REMEMBERED_ROUNDS = 200
 
 
-class Trace(NamedTuple):
-    """The last round in which a failure was seen."""
+class Trace(TypedDict):
+    """The last round in which a failure was seen. A dict, since each decision loads them all."""
 
     round: int
     failure_count: int
@@ -26,25 +27,28 @@ def recurring(traces: Traces, failures: Sequence[Failure], flaky: Collection[str
         failure.id
         for failure in failures
         if failure.key in traces
-        and len(failures) >= traces[failure.key].failure_count
+        and len(failures) >= traces[failure.key]["failure_count"]
         and failure.id not in flaky
     ]
 
 
 def evolutions(traces: Traces, failure_id: str) -> int:
     trace = traces.get(failure_id.casefold())
-    return trace.evolutions if trace else 0
+    return trace["evolutions"] if trace else 0
 
 
 def remember(
     traces: Traces, round: int, ids: Sequence[str], evolved: Collection[str] = (), unnamed: int = 0
 ) -> Traces:
     """The traces after a round with these failures, of which `evolved` caused an EVOLVE."""
-    kept = {key: trace for key, trace in traces.items() if round - trace.round < REMEMBERED_ROUNDS}
+    oldest = round - REMEMBERED_ROUNDS
+    kept = {key: trace for key, trace in traces.items() if trace["round"] > oldest}
     evolved = set(evolved)
     return kept | {
         name.casefold(): Trace(
-            round, len(ids) + unnamed, evolutions(traces, name) + (name in evolved)
+            round=round,
+            failure_count=len(ids) + unnamed,
+            evolutions=evolutions(traces, name) + (name in evolved),
         )
         for name in ids
     }

@@ -35,13 +35,20 @@ def _publish(journal: Journal, record: Announced, *, is_logged: bool) -> None:
     paths = journal.paths
     if isinstance(record, Judged) and record.snapshot.stop is None:
         write_evidence_log(paths, record.snapshot)
-    files.write_atomic(paths.decision, render_decision(record.decision))
+    files.write_atomic(paths.decision, render_decision(record.decision), flush=False)
     if not is_logged:
-        files.append_line(paths.decision_log, _log_line(record))
+        files.append_line(paths.decision_log, _log_line(record), flush=False)
     # Once the log has its line, phase.txt may have been written and moved on by the loop.
-    if not is_logged or read_stamp(paths.phase) in (None, record.phase_before):
+    if not is_logged or read_stamp(paths.phase) == record.phase_before or _has_no_phase(paths):
         write_phase(paths, record.decision)
+    # The journal has the verdict safe, so the loop need not wait for these; the next line must.
+    for path in (paths.decision, paths.decision_log, paths.phase):
+        files.flush_path(path)
     journal.append(Published(), flush=False)
+
+
+def _has_no_phase(paths: Paths) -> bool:
+    return not (files.read_bytes(paths.phase) or b"").strip(b"\0")
 
 
 def render_decision(decision: Decision) -> str:
@@ -49,7 +56,7 @@ def render_decision(decision: Decision) -> str:
 
 
 def write_phase(paths: Paths, decision: Decision) -> None:
-    files.write_atomic(paths.phase, decision.next_action.phase + "\n")
+    files.write_atomic(paths.phase, decision.next_action.phase + "\n", flush=False)
 
 
 def is_shown(paths: Paths, decision: Decision) -> bool:

@@ -189,10 +189,10 @@ def remove(path: Path) -> None:
         raise LoopjudgeError(f"{path}: cannot be removed: {error.strerror}") from None
 
 
-def flush_folder(folder: Path) -> None:
-    """Make a new file's name outlast a power cut, where the system allows it."""
+def flush_path(path: Path) -> None:
+    """Make a file's content, or a folder's names, outlast a power cut, where the system can."""
     with suppress(OSError):
-        descriptor = os.open(folder, os.O_RDONLY)
+        descriptor = os.open(path, os.O_RDWR if sys.platform == "win32" else os.O_RDONLY | _NO_WAIT)
         try:
             os.fsync(descriptor)
         finally:

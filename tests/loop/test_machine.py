@@ -36,7 +36,7 @@ def test_every_combination_of_the_guards():
 
 
 def test_no_verdict_can_skip_the_gate():
-    machine = build_machine(Guards(gate_passed=True, can_ship=True))
+    machine = build_machine()
     with pytest.raises(MachineError):
         machine.dispatch("judge")
     assert set(machine.events) == {"run_gate", "judge"}
