@@ -8,7 +8,6 @@ from loopjudge.evaluators.skill.facts import Facts
 from loopjudge.evaluators.skill.models import OVERALL, Confidence, Run
 from loopjudge.text import counted, listed
 
-_FEWEST_ASSERTIONS = 3
 _SOLID_ASSERTIONS = 10
 _SOLID_EVALS = 3
 _NOISY_SPREAD = 0.3
@@ -86,9 +85,7 @@ def _thin(facts: Facts) -> Iterator[Doubt]:
     if all(counts) and facts.current.candidate[0].name != OVERALL:
         size = f"{counted(sum(counts), 'assertion')} in {counted(len(evals), 'eval')}"
         fact = f"The rate rests on only {size}"
-        if sum(counts) < _FEWEST_ASSERTIONS:
-            yield Doubt("low", fact, "Add evals and assertions")
-        elif sum(counts) < _SOLID_ASSERTIONS or len(evals) < _SOLID_EVALS:
+        if sum(counts) < _SOLID_ASSERTIONS or len(evals) < _SOLID_EVALS:
             yield Doubt("medium", fact, "Add evals and assertions")
     elif facts.current.source == "grading.json":
         yield Doubt("medium", "Some gradings give only a rate", "List each assertion's result")

@@ -29,6 +29,7 @@ _TASTE = re.compile(
     r"|feels?\b|(?:high|good|overall)[ -]quality\b)",
     re.IGNORECASE,
 )
+_QUOTED = re.compile(r"""(?<!\w)['"`\u201c\u2018](.{1,500}?)['"`\u201d\u2019](?!\w)""")
 _CONCRETE = re.compile(r"[\d`\"]")
 
 
@@ -82,7 +83,17 @@ def failing_evals(facts: Facts) -> list[str]:
 def _is_actionable(failure: Failure, criticisms: list[Criticism]) -> bool:
     """It is, unless something says that the test is at fault or that it is a matter of taste."""
     text = failure.assertion.casefold()
-    if text and any(text == criticism.assertion.casefold() for criticism in criticisms):
+    if any(_is_about(criticism, text) for criticism in criticisms):
         return False
     is_vague = _TASTE.search(text) and not _CONCRETE.search(text)
     return not (is_vague or _UNTESTABLE.search(failure.evidence))
+
+
+def _is_about(criticism: Criticism, assertion: str) -> bool:
+    """It names the assertion, or quotes it."""
+    named = [criticism.assertion, *(found[1] for found in _QUOTED.finditer(criticism.reason))]
+    return bool(_words(assertion)) and _words(assertion) in map(_words, named)
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+", text.casefold())

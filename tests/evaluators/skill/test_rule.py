@@ -62,9 +62,20 @@ def test_a_plateau_takes_two_flat_steps_and_no_actionable_failure(
     assert history(tmp_path, counts, **failures).decision == decision
 
 
-@pytest.mark.parametrize(("named", "decision"), [("Gives field a", "stop"), ("Other", "continue")])
-def test_a_failure_whose_assertion_is_criticised_is_the_tests_fault(tmp_path, named, decision):
-    feedback = {"suggestions": [{"assertion": named, "reason": "The prompt never asks for it"}]}
+@pytest.mark.parametrize(
+    ("named", "reason", "decision"),
+    [
+        ("Gives field a", "The prompt never asks for it", "stop"),
+        ("gives  `field` a.", "The prompt never asks for it", "stop"),
+        ("", "The prompt never asks for what 'Gives field a' checks", "stop"),
+        ("Other", "The prompt never asks for it", "continue"),
+        ("Gives field ab", "The prompt never asks for it", "continue"),
+    ],
+)
+def test_a_failure_whose_assertion_is_criticised_is_the_tests_fault(
+    tmp_path, named, reason, decision
+):
+    feedback = {"suggestions": [{"assertion": named, "reason": reason}]}
     assert history(tmp_path, [3, 3, 3], total=4, eval_feedback=feedback).decision == decision
 
 
@@ -204,9 +215,10 @@ def test_an_ungraded_run_is_not_a_passed_one(tmp_path):
     assert history(tmp_path, [20]).remaining_opportunities == ["Finish grading eval-4"]
 
 
-@pytest.mark.parametrize(("total", "decision"), [(2, "continue"), (3, "stop")])
-def test_two_assertions_are_too_few(tmp_path, total, decision):
-    assert history(tmp_path, [[total]], total=total).decision == decision
+def test_few_assertions_lower_the_confidence_and_bar_no_stop(tmp_path):
+    result = history(tmp_path, [[1]], total=1)
+    assert (result.decision, result.eval_confidence) == ("stop", "medium")
+    assert result.warnings == ["The rate rests on only 1 assertion in 1 eval"]
 
 
 def test_unsteady_runs_lower_the_confidence(tmp_path):
