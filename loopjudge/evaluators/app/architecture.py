@@ -9,7 +9,8 @@ from loopjudge.evaluators.app.outcome import Outcome
 from loopjudge.evaluators.app.project import Project
 from loopjudge.text import listed
 
-_outcome = partial(Outcome, "architecture", "architecture")
+# features.json allows no layer `architecture`; `unit_test` is its one for faults in the code.
+_outcome = partial(Outcome, "architecture", "unit_test")
 
 
 def check_architecture(project: Project) -> Iterator[Outcome]:

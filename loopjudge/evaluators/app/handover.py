@@ -2,8 +2,9 @@
 
 from loopjudge.evaluators.app.evaluate import Evaluation
 from loopjudge.evaluators.app.report import render_text
+from loopjudge.loop.ask import Criterion
 from loopjudge.loop.models import Result
-from loopjudge.loop.submit import Criterion, submit
+from loopjudge.loop.submit import submit
 
 
 def hand_over(evaluation: Evaluation) -> Result:

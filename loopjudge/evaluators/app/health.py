@@ -6,26 +6,18 @@ from loopjudge.evaluators.app import server_log
 from loopjudge.evaluators.app.outcome import Outcome
 from loopjudge.evaluators.app.project import Project
 from loopjudge.system import http
-from loopjudge.text import counted
 
 RETRIES = 5
 
 
 def check_health(project: Project) -> Outcome:
     url = project.manifest.api_url(project.manifest.evaluation.health_check)
-    # An early group may hold only files, and have no application to start yet.
-    optional = project.contract.architecture_checks.files_must_exist and not (
-        project.contract.needs_app
-    )
-    attempts = 1 if optional else 1 + RETRIES
-    for attempt in range(attempts):
+    for attempt in range(1 + RETRIES):
         time.sleep(project.settings.retry_seconds if attempt else 0)
         fault = _fault(url, project.settings.timeout_seconds)
         if fault is None:
             return Outcome("api", "docker", "health", "PASS", f"Health check: {url} answers")
-    detail = f"Health check failed after {counted(attempts, 'attempt')}: {fault}"
-    if optional:
-        return Outcome("api", "docker", "health", "WARN", f"{detail}; no check needs it")
+    detail = f"Health check failed after {1 + RETRIES} attempts: {fault}"
     return Outcome("api", "docker", "health", "FAIL", detail, evidence=server_log.tail(project))
 
 

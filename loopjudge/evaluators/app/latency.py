@@ -15,8 +15,9 @@ from loopjudge.system.http import HttpError, Response
 
 WARM_UPS = 2
 SAMPLES = 20
-_ROUNDS_FOR_A_BASELINE = 3
 _ROUNDS_FOR_A_REGRESSION = 5
+# A slowdown that lasts this long is no hiccup.
+_SECONDS_FOR_A_REGRESSION = 3
 _PAUSE_SECONDS = 0.1
 
 
@@ -104,20 +105,19 @@ def _send(project: Project, endpoint: Endpoint, values: Values) -> Response:
 
 
 def _best_timing(project: Project, endpoint: Endpoint, values: Values) -> Timing:
-    """Noise only ever adds time, so a doubtful round is repeated and the fastest one counts."""
+    """Noise only ever adds time, so a regression is measured again and the best round counts."""
     send = partial(_send, project, endpoint, values)
     before, threshold = _recorded(project, endpoint), _threshold(project, endpoint)
     for _ in range(WARM_UPS):
         send()
     rounds: list[Timing] = []
+    began = time.monotonic()
     while True:
         rounds.append(Timing.of([send().seconds * 1000 for _ in range(SAMPLES)]))
         best = min(rounds, key=lambda timing: timing.p95)
-        if before is not None and has_regressed(before, best, threshold):
-            wanted = _ROUNDS_FOR_A_REGRESSION
-        else:
-            wanted = 1 if best.is_steady else _ROUNDS_FOR_A_BASELINE
-        if len(rounds) >= wanted:
+        regressed = before is not None and has_regressed(before, best, threshold)
+        lasts = len(rounds) > 1 and time.monotonic() - began > _SECONDS_FOR_A_REGRESSION
+        if not regressed or lasts or len(rounds) == _ROUNDS_FOR_A_REGRESSION:
             return best
         time.sleep(_PAUSE_SECONDS)
 

@@ -7,7 +7,7 @@ from pydantic import AliasChoices, Field
 
 from loopjudge.evaluators.app.contract import Contract, Traced
 from loopjudge.evaluators.app.foreign import Foreign, Name, Names, Word, Words
-from loopjudge.evaluators.app.outcome import Outcome, Status
+from loopjudge.evaluators.app.outcome import Outcome
 from loopjudge.text import counted
 
 _CONTRACT_LAYERS = ("api", "e2e", "accessibility", "security", "performance")
@@ -18,7 +18,10 @@ _EXPLANATIONS = {
     "unknown_matrix_id": "the {layer} check {check_id} names {matrix_id}, which is no row",
     "out_of_scope_matrix_id": "the {layer} check {check_id} names {matrix_id}, of another group",
     "missing_contract_layer": "{matrix_id} requires {layer}, but no such check names it",
-    "missing_executed_evidence": "{matrix_id} has no executed {layer} check with an evidence file",
+    "missing_executed_evidence": (
+        "{matrix_id} lacks {layer} evidence: it needs checks of that layer, each with the status "
+        "executed and an evidence_path that exists"
+    ),
     "stale_executed_evidence": "{matrix_id} is stale: {path} is older than {stale_against}",
 }
 
@@ -59,7 +62,6 @@ class Matrix(Foreign):
 class Gap(NamedTuple):
     code: str
     facts: dict[str, Any]
-    status: Status = "FAIL"
 
 
 class MatrixResult(NamedTuple):
@@ -75,7 +77,7 @@ def judge_matrix(
     rows, checks = matrix.rows_of(group), list(_contract_checks(contract))
     covered = {(name, layer) for layer, check in checks for name in check.matrix_ids}
     uncovered = [*_tracing_gaps(checks, rows, matrix.requirements), *_layer_gaps(rows, covered)]
-    gaps = uncovered + [gap for row in rows for gap in _evidence_gaps(row, covered, modified)]
+    gaps = uncovered + [gap for row in rows for gap in _evidence_gaps(row, modified)]
     failures = [{"code": gap.code, **gap.facts} for gap in gaps]
     if not passed and not uncovered:
         failures.append({"code": "evaluator_not_pass"})
@@ -121,18 +123,12 @@ def _layer_gaps(rows: list[Row], covered: set[tuple[str, str]]) -> Iterator[Gap]
                 yield Gap("missing_contract_layer", {"matrix_id": row.id, "layer": layer})
 
 
-def _evidence_gaps(
-    row: Row, covered: set[tuple[str, str]], modified: Mapping[str, float]
-) -> Iterator[Gap]:
+def _evidence_gaps(row: Row, modified: Mapping[str, float]) -> Iterator[Gap]:
     for layer in row.required_layers:
         for check in [check for check in row.checks if check.layer == layer] or [Evidence()]:
             facts = {"matrix_id": row.id, "layer": layer, "check_id": check.id}
             facts["path"] = check.path or None
-            if check.status != "executed":
-                # This very evaluation runs it, so only the matrix's bookkeeping is behind.
-                status: Status = "WARN" if (row.id, layer) in covered else "FAIL"
-                yield Gap("missing_executed_evidence", facts, status)
-            elif check.path not in modified:
+            if check.status != "executed" or check.path not in modified:
                 yield Gap("missing_executed_evidence", facts)
             else:
                 for source in dict.fromkeys(row.sources + check.sources):
@@ -143,8 +139,6 @@ def _evidence_gaps(
 def _outcome(gap: Gap) -> Outcome:
     layer, row = gap.facts["layer"], gap.facts.get("matrix_id")
     detail = f"Matrix: {_EXPLANATIONS[gap.code].format(**gap.facts)}"
-    if gap.status == "WARN":
-        detail += "; mark it as executed, with this report as its evidence"
     name = f"matrix {gap.code} {row or gap.facts.get('check_id')} {layer}"
     layer = _FAILURE_LAYERS.get(layer, layer if layer in _CONTRACT_LAYERS else "evidence")
-    return Outcome("architecture", layer, name, gap.status, detail, [row] if row else [])
+    return Outcome("architecture", layer, name, "FAIL", detail, [row] if row else [])

@@ -36,11 +36,6 @@ class Timing(NamedTuple):
         )
         return cls(p50, p95, p99, len(ordered))
 
-    @property
-    def is_steady(self) -> bool:
-        """An unsteady timing would make a lax baseline."""
-        return self.p95 - self.p50 <= max(NOISE_FLOOR_MS / 2, self.p50 / 5)
-
 
 def rise_pct(before: float, after: float) -> int:
     return math.floor((after - before) / before * 100 + 0.5)

@@ -60,8 +60,8 @@ def _defused(line: str) -> str:
 
 
 def _bullet(outcome: Outcome) -> Iterator[str]:
-    ids = ", ".join(f"`{one_line(name).replace('`', '')}`" for name in outcome.matrix_ids)
-    traces = f" (`matrix_ids`: [{ids}])" if ids else ""
+    ids = ", ".join(map(markdown_line, outcome.matrix_ids))
+    traces = ids and f" — matrix_ids: {ids}"
     yield f"- [{outcome.status}] {markdown_line(outcome.detail, LINE_LIMIT)}{traces}"
     if lines := _evidence_lines(outcome):
         longest = max(map(len, re.findall("`+", "\n".join(lines))), default=0)

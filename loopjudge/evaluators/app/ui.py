@@ -93,7 +93,8 @@ def _audit(
         violations = audit(context, project.manifest.ui_url(path))
     except (StepError, NoBrowserError) as error:
         layer = "infrastructure" if isinstance(error, NoBrowserError) else page.layer
-        status: Status = "FAIL" if check.required else "WARN"
+        counts = project.mode == "full" or layer == "infrastructure"
+        status: Status = "FAIL" if check.required and counts else "WARN"
         detail += f": the audit did not run: {error}"
         return [page._replace(layer=layer, status=status, detail=detail)]
     page = page._replace(actions=["navigate", "audit"])

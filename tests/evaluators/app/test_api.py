@@ -35,12 +35,13 @@ def test_a_dead_application_stops_the_live_checks_only(site, app):
     assert statuses == ["SKIP", "FAIL", "PASS"]
 
 
-def test_a_group_of_files_alone_needs_no_application(site, app):
+def test_a_dead_application_fails_even_a_group_of_files_alone(site, app):
     app.routes["GET /health"] = (503, {})
     site.write("app/[id]/page.tsx", "")
     site.contract(architecture_checks={"files_must_exist": ["app/[id]/page.tsx"]})
     evaluation = site.run()
-    assert (evaluation.verdict, outcome(evaluation, "health").status) == ("PASS", "WARN")
+    assert failing_layer(evaluation) == "docker"
+    assert outcome(evaluation, "file app/[id]/page.tsx").status == "PASS"
 
 
 def test_the_health_check_may_be_a_full_url_and_the_base_may_have_a_path(site, app):

@@ -159,7 +159,7 @@ def test_the_accessibility_audit(site, app, mode, status):
     assert (blocking.status, blocking.layer) == (status, "accessibility")
     assert "image-alt (critical) at #logo" in blocking.detail
     assert outcome(evaluation, f"axe {app.url}/bad page-has-heading-one").status == "WARN"
-    assert outcome(evaluation, "axe /gone").status == "FAIL"
+    assert outcome(evaluation, "axe /gone").status == status
 
 
 def test_a_program_that_is_no_browser_is_an_infrastructure_failure(site):

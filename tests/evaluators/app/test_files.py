@@ -98,12 +98,19 @@ def test_checks_count_at_the_top_level_and_nested(site):
     assert ids == ["both", "same", "same#2"]
 
 
+def test_a_missing_file_fails_with_a_layer_that_features_json_allows(site):
+    site.contract(architecture_checks={"files_must_exist": ["a.py"]})
+    site.run()
+    (feature,) = site.read("features.json")
+    assert (feature["failure_layer"], feature["failure_reason"]) == ("unit_test", "Missing: a.py")
+
+
 def test_what_cannot_be_run_is_never_shown_as_passed(site):
     rules = {"typing": {"required": True, "command": site.program("open('ran', 'w')")}}
     units = [{"id": "ut-1", "assertion": "totals add up"}]
     site.contract(architecture_checks=rules, unit_test_checks=units)
     evaluation = site.run()
-    assert failing_layer(evaluation) == "architecture"
+    assert failing_layer(evaluation) == "unit_test"
     assert outcome(evaluation, "architecture typing").status == "SKIP"
     assert not (site.root / "ran").exists()
     site.contract(api_checks=[get("/health")], unit_test_checks=units)

@@ -26,7 +26,7 @@ def test_covered_rows_with_evidence_as_new_as_the_code_pass(site):
     assert judged(site, implementation_paths=["items.py", "deleted.py"]) == (None, [])
     verdict = {"phase": "executed", "group": "A", "pass": True, "rows_checked": 1, "failures": []}
     assert site.read(VERDICT) == verdict
-    assert "POST /gone → 404 (`matrix_ids`: [`VM-1`])\n" in site.read(REPORT)
+    assert "POST /gone → 404 — matrix_ids: VM-1\n" in site.read(REPORT)
 
 
 @pytest.mark.parametrize(
@@ -64,10 +64,12 @@ def test_the_report_being_written_is_never_stale(site):
     [
         ({"checks": [{**EXECUTED, "evidence_path": "gone.txt"}]}, "api"),
         ({"required_layers": ["api", "unit"]}, "unit_test"),
-        ({"checks": [{**EXECUTED, "status": "planned"}]}, None),
+        ({"checks": [{**EXECUTED, "status": "planned"}]}, "api"),
+        ({"checks": [EXECUTED, {**EXECUTED, "status": "planned"}]}, "api"),
+        ({"checks": []}, "api"),
     ],
 )
-def test_missing_evidence_fails_unless_this_run_supplies_it(site, row, layer):
+def test_missing_evidence_fails(site, row, layer):
     assert judged(site, **row) == (layer, ["missing_executed_evidence"])
 
 

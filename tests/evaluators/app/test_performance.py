@@ -46,7 +46,24 @@ def test_the_first_run_records_a_baseline_and_warns(site, app):
     assert site.read(BASELINE)["base"] == app.url
     assert site.read(BASELINE)["endpoints"]["/items"].keys() == {*Timing._fields, "method"}
     keyed = [request for request in app.heard("GET /items") if request.headers["Key"]]
-    assert len(keyed) - 1 in (22, 42, 62)
+    assert len(keyed) == 1 + 2 + 20
+
+
+def test_the_baseline_is_the_second_slowest_of_twenty_samples(site, app):
+    calls = itertools.count()
+    app.routes["GET /items"] = lambda _: slow(0.1 if next(calls) in (5, 9) else 0)(None)
+    site.contract(performance_checks=[{"endpoint": "/items"}])
+    site.run()
+    assert site.read(BASELINE)["endpoints"]["/items"]["p95"] >= 100
+    assert len(app.heard("GET /items")) == 22
+
+
+def test_an_endpoint_that_has_become_very_slow_is_not_sampled_on_and_on(site, app):
+    app.routes["GET /items"] = slow(0.04)
+    site.contract(performance_checks=[{"endpoint": "/items"}])
+    record(site, 1)
+    assert failing_layer(site.run()) == "performance"
+    assert len(app.heard("GET /items")) < 100
 
 
 def test_a_regression_fails_and_leaves_the_baseline(site, app):
