@@ -73,9 +73,11 @@ def _current_id(plan: Plan, sprints: Sequence[Sprint]) -> str:
     name = one_line(plan.spec_id)
     if not sprints:
         raise MissingInputError(f"the plan {name} has no contracts; run /bober-plan first")
-    if sprint := current_sprint(sprints):
+    sprint = current_sprint(sprints)
+    # A completed plan may keep contracts that were never begun.
+    if sprint and not (plan.status == "completed" and sprint.status in _WAITING):
         return sprint.contract_id or f"sprint-{plan.spec_id}-{sprints.index(sprint) + 1}"
     raise MissingInputError(
-        f"nothing to evaluate: every sprint of {name} is complete; "
+        f"nothing to evaluate: the plan {name} is complete; "
         "name a contract to judge it again, or run /bober-plan"
     )

@@ -1,6 +1,5 @@
-"""Which command a built-in strategy runs, and how an inline one is split."""
+"""Which command a built-in strategy runs, and what an inline one cannot do."""
 
-import re
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -17,8 +16,6 @@ HOW_TO_ENABLE = {
     "playwright": "add @playwright/test to package.json.",
 }
 
-# Quotes count only round a whole word, so `print('x')` and `C:\tools` stay as they are.
-_WORD = re.compile(r""""([^"]*)"(?!\S)|'([^']*)'(?!\S)|(\S+)""")
 _OPERATORS = ("&&", "||", "|", ";", ">", ">>", "<", "2>&1")
 
 
@@ -58,10 +55,11 @@ def _keys(package: dict[str, Any], section: str) -> set[str]:
     return set(entries) if isinstance(entries, dict) else set()
 
 
-def split_inline(command: str) -> list[str]:
-    return ["".join(parts) for parts in _WORD.findall(command)]
-
-
-def shell_operator(command: str) -> str | None:
-    """The first word of an inline command that only a shell would have understood."""
-    return next((bare for _, _, bare in _WORD.findall(command) if bare in _OPERATORS), None)
+def shell_remark(command: str) -> str:
+    """A sentence on what, in an inline command, only a shell would have understood."""
+    words, lead = command.split(), " An inline command gets no shell, so"
+    if operator := next((word for word in words if word in _OPERATORS), None):
+        return f"{lead} `{operator}` was only an argument."
+    if any(word.startswith(("'", '"')) for word in words):
+        return f"{lead} it was split at each space, and its quotes were passed on."
+    return ""

@@ -74,7 +74,9 @@ def _decide(
         opinions = Opinions([criteria.without_grader(each, strategies) for each in undecided])
     graded = iter(opinions.criteria)
     results = [result or next(graded) for _, result in decided]
-    return Seen(strategies, results, opinions.concerns, opinions.lens_verdicts)
+    return Seen(
+        strategies, results, opinions.concerns, opinions.lens_verdicts, opinions.regressions
+    )
 
 
 def _save(workspace: Workspace, judged: Target, seen: Seen) -> tuple[EvalResult, list[str]]:

@@ -32,7 +32,8 @@ large to include. If you can read files, the project is your current folder. `st
 run already, and their results stand. `generator_report` is the author's own claim, not evidence.
 
 Under `concerns`, list breaches of `principles` and of the contract's non-goals, and anything that
-the sprint broke.
+the sprint broke. What it broke has the category `regression`, and the priority `critical` only if
+the sprint must not pass with it.
 """
 _LENS_TASK = """
 You are one member of a panel, and judge through the lens that `lens` names. {focus}

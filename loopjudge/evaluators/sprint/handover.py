@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from loopjudge.evaluators.sprint.judge import nothing_passed
 from loopjudge.evaluators.sprint.opinions import panel_passes
 from loopjudge.evaluators.sprint.results import EvalResult, StrategyResult
-from loopjudge.loop.submit import Criterion
+from loopjudge.loop.ask import Criterion
 
 
 def loop_criteria(result: EvalResult) -> list[Criterion]:
@@ -19,6 +19,8 @@ def loop_criteria(result: EvalResult) -> list[Criterion]:
     if verdicts := result.lens_verdicts:
         objections = " ".join(each.summary for each in verdicts if not each.passed)
         criteria.append(Criterion("panel", panel_passes(verdicts), objections))
+    elif broken := [each.description for each in result.concerns if each.is_critical_regression]:
+        criteria.append(Criterion("regression", False, " ".join(broken)))
     if not required:
         shown = not nothing_passed(result.strategy_results, result.criteria_results)
         criteria.append(Criterion("evidence", shown, result.summary))

@@ -26,12 +26,15 @@ class Seen(NamedTuple):
     criteria: list[CriterionResult]
     concerns: Sequence[Feedback] = ()
     lens_verdicts: list[LensVerdict] | None = None
+    regressions: Sequence[Regression] = ()
+    """Those that the grader found."""
 
 
 def judge(
     contract: Contract, seen: Seen, earlier: Earlier | None, iteration: int, timestamp: str
 ) -> EvalResult:
     regressions = _regressions(contract, seen, earlier) if earlier else []
+    regressions += seen.regressions
     bars = list(_bars(seen, regressions))
     score = _score(seen.criteria)
     return EvalResult(

@@ -7,11 +7,19 @@ from pydantic import BeforeValidator, Field
 
 from loopjudge.evaluators.sprint.contracts import Criterion
 from loopjudge.evaluators.sprint.criteria import conclude
-from loopjudge.evaluators.sprint.results import CriterionResult, Feedback, LensVerdict, Outcome
+from loopjudge.evaluators.sprint.results import (
+    CriterionResult,
+    Feedback,
+    LensVerdict,
+    Outcome,
+    Regression,
+    Severity,
+)
 from loopjudge.frozen import Frozen
 from loopjudge.text import one_line
 
 _LIMIT = 1000
+_SEVERITIES: dict[str, Severity] = {"critical": "critical", "high": "major"}
 
 
 class Graded(Frozen):
@@ -37,6 +45,7 @@ class Opinions(NamedTuple):
     criteria: Sequence[CriterionResult] = ()
     concerns: Sequence[Feedback] = ()
     lens_verdicts: list[LensVerdict] | None = None
+    regressions: Sequence[Regression] = ()
 
 
 def panel_passes(verdicts: Sequence[LensVerdict]) -> bool:
@@ -54,7 +63,7 @@ def from_grader(criteria: Sequence[Criterion], opinion: Opinion) -> Opinions:
         graded = _answer_on(criterion, opinion)
         evidence = f"Grader: {one_line(graded.evidence, _LIMIT)}"
         results.append(conclude(criterion, graded.result, "grader", evidence, _feedback([graded])))
-    return Opinions(results, _concerns([opinion]))
+    return Opinions(results, _concerns([opinion]), regressions=_regressions(opinion))
 
 
 def from_panel(criteria: Sequence[Criterion], panel: Sequence[tuple[str, LensOpinion]]) -> Opinions:
@@ -67,8 +76,9 @@ def from_panel(criteria: Sequence[Criterion], panel: Sequence[tuple[str, LensOpi
 
 def _lens_verdict(lens: str, opinion: LensOpinion, criteria: Sequence[Criterion]) -> LensVerdict:
     met = all(_answer_on(each, opinion).result == "pass" for each in criteria if each.required)
+    intact = not any(each.is_critical_regression for each in opinion.concerns)
     summary = f"Grader: {one_line(opinion.summary, _LIMIT)}"
-    return LensVerdict(lens=lens, passed=opinion.passed and met, summary=summary)
+    return LensVerdict(lens=lens, passed=opinion.passed and met and intact, summary=summary)
 
 
 def _vote(criterion: Criterion, panel: Sequence[tuple[str, LensOpinion]]) -> CriterionResult:
@@ -99,4 +109,16 @@ def _concerns(opinions: Sequence[Opinion]) -> list[Feedback]:
             update={"description": f"Grader: {one_line(concern.description, _LIMIT)}"}
         )
         for concern in dict.fromkeys(each for opinion in opinions for each in opinion.concerns)
+    ]
+
+
+def _regressions(opinion: Opinion) -> list[Regression]:
+    return [
+        Regression(
+            description=concern.description,
+            evidence=f"The grader found it in {one_line(concern.file or 'the code')}.",
+            severity=_SEVERITIES.get(concern.priority, "minor"),
+        )
+        for concern in _concerns([opinion])
+        if concern.category == "regression"
     ]

@@ -61,6 +61,10 @@ class Feedback(Frozen):
     expected: str = ""
     reproduction: str = ""
 
+    @property
+    def is_critical_regression(self) -> bool:
+        return (self.category, self.priority) == ("regression", "critical")
+
 
 class LensVerdict(Frozen):
     lens: str

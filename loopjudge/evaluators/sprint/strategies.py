@@ -57,7 +57,7 @@ def _run_custom(root: Path, strategy: Strategy, context: PluginContext) -> Strat
         return found
     if strategy.command is None:
         return cannot_run(strategy, found)
-    program, *arguments = commands.split_inline(strategy.command)
+    program, *arguments = strategy.command.split()
     # Without a shell, Windows finds neither npm.cmd nor a path relative to the child's folder.
     located = str(root / program) if os.path.dirname(program) else program
     result = _run(
@@ -66,8 +66,7 @@ def _run_custom(root: Path, strategy: Strategy, context: PluginContext) -> Strat
     details = result.details
     if strategy.plugin:
         details += f" The command stood in for the plugin: {found}"
-    if operator := commands.shell_operator(strategy.command):
-        details += f" An inline command gets no shell, so `{operator}` was only an argument."
+    details += commands.shell_remark(strategy.command)
     return result.model_copy(update={"details": details})
 
 

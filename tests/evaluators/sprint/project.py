@@ -9,6 +9,8 @@ from loopjudge.system.grader import Grader
 
 SPEC = "spec-20260502-export"
 PYTHON = f'"{sys.executable}"'
+# An inline command has no quotes, so it could not name a path with a space. It relies on PATH.
+INLINE_PYTHON = Path(sys.executable).name
 GRADER = Path(__file__).with_name("fixtures") / "grader.py"
 
 

@@ -64,6 +64,15 @@ def test_an_older_plan_lends_no_contract_to_a_finished_one(project):
         chosen(project)
 
 
+def test_a_completed_plans_leftover_is_not_chosen_but_a_reopened_sprint_is(project):
+    project.plan(status="completed")
+    project.contract(status="proposed")
+    with pytest.raises(MissingInputError, match="nothing to evaluate"):
+        chosen(project)
+    project.contract(status="needs-rework")
+    assert chosen(project).contract_id == sprint_id(1)
+
+
 def test_a_file_outranks_the_copy_that_the_plan_embeds(project):
     project.contract(status="completed")
     project.contract(number=2, status="proposed")

@@ -1,8 +1,10 @@
+import json
 import sys
 
 import pytest
 
 from loopjudge.errors import MissingInputError
+from loopjudge.evaluators.sprint.handover import loop_criteria
 from loopjudge.system.grader import GraderError
 from tests.evaluators.sprint.project import criterion, saying, sprint_id
 from tests.support import git
@@ -121,6 +123,28 @@ def test_principles_are_reviewed_once_the_checks_pass(project):
     result = project.again(grader)
     assert result.passed
     assert [each.description for each in result.generator_feedback] == ["Grader: A global"]
+
+
+@pytest.mark.parametrize(
+    ("priority", "severity"), [("critical", "critical"), ("high", "major"), ("low", "minor")]
+)
+def test_a_regression_that_the_grader_finds_counts(manual, priority, severity):
+    broken = {"priority": priority, "category": "regression", "description": "Login is gone"}
+    result = manual.evaluate(grader=manual.grader(concerns=[broken]))
+    (found,) = result.regressions
+    assert (found.severity, found.description) == (severity, "Grader: Login is gone")
+    assert result.passed == (severity != "critical")
+    assert all(each.passed for each in loop_criteria(result)) == result.passed
+
+
+def test_one_lens_cannot_outvote_the_panel_with_a_regression(manual):
+    panel(manual, LENSES[:3])
+    broken = {"priority": "critical", "category": "regression", "description": "Login is gone"}
+    answer = {"criteria": [{"id": "m1", "result": "pass", "evidence": "Seen"}], "summary": "No"}
+    raw = json.dumps({**answer, "passed": True, "concerns": [broken]})
+    result = manual.evaluate(grader=manual.grader(raw=raw, raw_lens="security"))
+    assert [each.passed for each in result.lens_verdicts] == [True, False, True]
+    assert result.passed
 
 
 @pytest.mark.parametrize(

@@ -6,9 +6,9 @@ import sys
 import pytest
 
 from loopjudge.errors import InputError, LoopjudgeError
-from loopjudge.evaluators.sprint.commands import detect_command, split_inline
+from loopjudge.evaluators.sprint.commands import detect_command
 from loopjudge.evaluators.sprint.config import Strategy
-from tests.evaluators.sprint.project import PYTHON, criterion, saying
+from tests.evaluators.sprint.project import INLINE_PYTHON, PYTHON, criterion, saying
 
 needs_node = pytest.mark.skipif(not shutil.which("node"), reason="Node.js is not on PATH")
 SUITE = (
@@ -60,7 +60,7 @@ def test_exit_code_0_is_not_enough_for_tests(project, script, result, said):
     "strategy",
     [
         {"type": "typecheck"},
-        {"type": "typecheck", "command": f"{PYTHON} build.py"},
+        {"type": "typecheck", "command": f"{INLINE_PYTHON} build.py"},
         {"type": "playwright"},
         {"type": "k6"},
         {"type": "k6", "command": "no-such-program-here run"},
@@ -92,16 +92,18 @@ def test_a_bad_setting_is_refused_before_anything_runs(project):
 
 def test_an_inline_command_gets_no_shell(project):
     project.write("echo.py", "import json, sys\nprint(json.dumps(sys.argv[1:]))")
-    command = f"{PYTHON} echo.py $HOME  *.py && other > made"
+    command = f"{INLINE_PYTHON} echo.py $HOME  *.py && other > made"
     found = run(project, {"type": "custom", "label": "Echo", "command": command})
     assert json.loads(found.output) == ["$HOME", "*.py", "&&", "other", ">", "made"]
     assert (found.strategy, found.result) == ("Echo", "pass")
     assert "`&&` was only an argument" in found.details
 
 
-def test_quotes_count_only_round_a_whole_word():
-    command = r"""py -c print('x') "a b" 'c "d"' C:\tools"""
-    assert split_inline(command) == ["py", "-c", "print('x')", "a b", 'c "d"', r"C:\tools"]
+def test_an_inline_command_is_split_on_white_space_alone(project):
+    project.write("echo.py", "import json, sys\nprint(json.dumps(sys.argv[1:]))")
+    found = run(project, {"type": "custom", "command": f"{INLINE_PYTHON} echo.py 'a b' f('x')"})
+    assert json.loads(found.output) == ["'a", "b'", "f('x')"]
+    assert "its quotes were passed on" in found.details
 
 
 def test_a_configured_command_gets_a_shell(project):
@@ -170,7 +172,7 @@ def test_a_plugin_decides_in_place_of_the_command(project, strategy, modules, li
     body = "const { title } = context.contract; console.log('noise'); setInterval(() => {}, 99);"
     body += "return {passed: title.length < config.limit, summary: title};"
     project.write("size.mjs", plugin(body))
-    strategy = {**strategy, "config": {"limit": limit}, "command": f"{PYTHON} build.py"}
+    strategy = {**strategy, "config": {"limit": limit}, "command": f"{INLINE_PYTHON} build.py"}
     found = run(project, strategy, plugins=modules)
     assert (found.result, found.details) == (result, "The plugin says: Writer")
 
@@ -195,5 +197,7 @@ def test_a_plugin_may_decline(project):
 
 def test_the_command_stands_in_for_a_plugin_that_does_not_load(project):
     project.contract(criterion("k6"))
-    found = run(project, {"type": "k6", "plugin": "./absent.mjs", "command": f"{PYTHON} build.py"})
+    found = run(
+        project, {"type": "k6", "plugin": "./absent.mjs", "command": f"{INLINE_PYTHON} build.py"}
+    )
     assert (found.result, "stood in for the plugin" in found.details) == ("pass", True)

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.evaluators.sprint.project import PYTHON, criterion, saying, sprint_id
+from tests.evaluators.sprint.project import INLINE_PYTHON, criterion, saying, sprint_id
 
 GREEN = "..\n" + "-" * 70 + "\nRan {} tests in 0.001s\n\nOK"
 
@@ -29,8 +29,8 @@ def test_a_required_criterion_decides_the_sprint(project, method, result, eviden
     project.write("lint.py", saying(code=1))
     strategies = [{"type": kind} for kind in ("build", "unit-test", "lint", "typecheck")]
     strategies += [
-        {"type": "custom", "label": "Docs check", "command": f"{PYTHON} build.py"},
-        {"type": "custom", "command": f"{PYTHON} lint.py"},
+        {"type": "custom", "label": "Docs check", "command": f"{INLINE_PYTHON} build.py"},
+        {"type": "custom", "command": f"{INLINE_PYTHON} lint.py"},
     ]
     project.configure(*({**each, "required": False} for each in strategies))
     project.contract(criterion(method, passed=True))
