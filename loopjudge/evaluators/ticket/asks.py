@@ -37,7 +37,7 @@ _DEMAND = any_of(
     but, however, though, except, please, pls, (?:can|could|would) (?:you|we|be), should, must
     needs?, not, \w+n't, never, missing, wrong, broken, still, too \w+, instead, fails?, crash\w*
     only, errors?, (?:i|we)(?:'d| would) \w+, (?:i|we) want, ^(?:check|verify|ensure|now)
-    one (?:more|last) thing, une derniere chose
+    one (?:more|last) thing, une derniere chose, ^non?(?=[.!]*$)
     mais, sauf, par contre, cependant, stp, svp, merci d(?:e |')\w+(?:er|ir|re), peux, pouvez
     pourrai\w+, faut, faudrait, devrai\w+, doit, serait, aimerais, voudrais, veux, pas, manque\w*
     faux, toujours, trop, encore, plutot, erreurs?, ne (?!plante)\S+ plus, ^(?:verifie|pense)[rz]?
@@ -51,6 +51,8 @@ _NEXT_ORDER = re.compile(
     rf"(?={_VERB}|(?:sort|show|trie[rz]?|tradui\w+|\w+ (?:the|an?|le|la|les|une?)) )"
 )
 _NEXT_OBJECT = re.compile(r",? (?:and|et) |, ")
+_ADDITION = any_of("add, r?ajoute[rz]?")
+_PLACE = any_of("to, in, on, dans, sur, aux?, a la", r"\s", r"\s")
 _DETAIL = any_of("with, for, between, when, if, so, avec, pour, entre, quand, si", r"\s")
 # What goes on about the thing that was just asked for.
 _SEQUEL = any_of(
@@ -116,9 +118,15 @@ def _parts(sentence: str) -> list[str]:
 
 def _distinct(parts: list[str]) -> list[set[str]]:
     """In `CSV export and PDF export`, the word `export` stands for neither."""
-    found = [about for part in parts if (about := subjects(part))]
+    found = [about for part in parts if (about := _wanted(part))]
     shared = set.intersection(*found) if len(found) > 1 else set()
     return [about - shared or about for about in found]
+
+
+def _wanted(part: str) -> set[str]:
+    """`Add a header to the export` asks for a header; to speak of the export is not enough."""
+    thing = _PLACE.split(part)[0] if _ADDITION.search(part) else part
+    return subjects(thing) or subjects(part)
 
 
 def subjects(text: str) -> set[str]:

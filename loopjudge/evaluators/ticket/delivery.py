@@ -70,6 +70,7 @@ _ASIDE = any_of(
     "lgtm, looks good, approved?, qa (?:ok|pass(?:ed)?), committed, nothing to commit"
     ", (?:test|testing)s?, thanks?, merci, build, review, revue, relu, sorry, desolee?"
 )
+_NEW_TESTS = any_of(r"(?:added|wrote|ajoute) (?:\w+ )?tests?")
 # After this, steps tell how a fault showed.
 _STORY = any_of("(?:that|which) \\w+ when, qui \\w+ (?:quand|lorsque)")
 _STATEMENT_TOPICS = 5
@@ -84,7 +85,8 @@ def says_what_was_done(comment: str) -> bool:
             if len(_subjects(listed)) > 1 and not _is_other_talk(listed):
                 return True
         told = _before_steps(sentence)
-        if reports_change(told) and _subjects(" ".join(_not_undone(told))):
+        rest = " ".join(_not_undone(told))
+        if reports_change(told) and (_subjects(rest) or _NEW_TESTS.search(rest)):
             return True
     return bool(parts) and _describes(parts[0])
 

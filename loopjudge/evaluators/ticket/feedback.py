@@ -34,6 +34,8 @@ _COURTESY = any_of(
     i see, sorry, merci, note, compris, d'accord, raison, bonne idee, en effet, je vois, desole
     """
 )
+_WHY = any_of("why, pourquoi")
+_REASON = any_of("because, since, so, to, otherwise, parce, car, puisque, pour, sinon")
 _COMPLEMENT = re.compile(r" (?:to|in|en|dans) ")
 _ENUMERATION = re.compile(r" and | et |, ")
 _ANSWER_TOPICS = 3
@@ -47,9 +49,9 @@ def addresses(comment: str, reply: str) -> bool:
     if any(_puts_off(sentence, request) for sentence in said):
         return False
     asks, told = separate_asks(comment), " ".join(said)
-    if asks and all(ask.wants_an_answer for ask in asks) and len(topics(told)) >= _ANSWER_TOPICS:
-        return True
     asked = {stem for ask in asks for stem in ask.subjects}
+    if asks and all(ask.wants_an_answer for ask in asks) and _answers(comment, told, asked):
+        return True
     if not any(_is_result(sentence, asked) for sentence in said):
         return False
     if _ALL.search(told) or (len(asks) < 2 and _names_no_other_thing(told)):
@@ -58,6 +60,13 @@ def addresses(comment: str, reply: str) -> bool:
         # No words are shared, so all that can be compared is the number of things.
         return len(_ENUMERATION.findall(told)) + len(said) >= len(asks)
     return _mentions_each(topics(told), [ask.subjects for ask in asks])
+
+
+def _answers(question: str, told: str, asked: set[str]) -> bool:
+    """An answer to `why` gives a reason, or at least speaks of what was asked about."""
+    found = topics(told)
+    is_related = not _WHY.search(fold(question)) or _REASON.search(told) or found & asked
+    return len(found) >= _ANSWER_TOPICS and bool(is_related)
 
 
 def _puts_off(sentence: str, request: str) -> bool:

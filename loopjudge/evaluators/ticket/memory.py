@@ -9,7 +9,11 @@ from loopjudge.evaluators.ticket.page import Page
 from loopjudge.evaluators.ticket.performance import Performance, render_metrics, render_table
 
 _DATED = r"(?:\s*\(.*\)|\s*[:—–-]\s*(?:last evaluated|\d).*)?[\s#]*"
-_OUR_TABLE = re.compile(r"first-pass|tickets evaluated", re.IGNORECASE)
+_OUR_TABLE = re.compile(
+    r"first-pass|feedback compliance|delivery quality|block rate|tickets evaluated"
+    r"|metric\W+value\W+trend",
+    re.IGNORECASE,
+)
 _METRICS_LINE = re.compile(r"[-*] (.+?): first-pass ")
 
 

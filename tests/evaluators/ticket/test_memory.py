@@ -44,6 +44,8 @@ PAGES = [
     ("---\nname: m\n# note\n---\n# M\n", f"---\nname: m\n# note\n---\n# M\n{BLOCK}"),
     (f"# M\n{OLD}\nMy note.\n### Sub\n", f"# M\n{BLOCK}\nMy note.\n### Sub\n"),
     ("# M\n## Performance\n| a | b |\n", f"# M\n{BLOCK}\n| a | b |\n"),
+    ("# M\n## Performance\n| Metric | Value | Trend |\n| Old | 1 | → |\n", f"# M\n{BLOCK}"),
+    ("# M\n## Performance\n| Block rate | 0% | → |\n", f"# M\n{BLOCK}"),
     ("# M\n## Performance tips\n- x\n", f"# M\n{BLOCK}## Performance tips\n- x\n"),
     (f"# M\n\n```\n{OLD}```\n", f"# M\n\n{BLOCK}\n```\n{OLD}```\n"),
     ("```sh\n# comment\n```\n# M\n", f"```sh\n# comment\n```\n# M\n{BLOCK}"),
