@@ -13,8 +13,8 @@ from loopjudge.agents.stash import private_path
 from loopjudge.errors import InputError, LoopjudgeError
 from loopjudge.frozen import Frozen, validate
 from loopjudge.loop.paths import Paths
-from loopjudge.loop.store import prepare_work
 from loopjudge.system import documents, files
+from loopjudge.system.work import work_folder
 
 
 class _Backup(Frozen):
@@ -107,7 +107,7 @@ class Ledger:
 
     def save(self) -> None:
         self.expect(self.paths.work)
-        prepare_work(self.paths)
+        work_folder(self.paths.root)
         _write(self._place, self._saved)
         if self._spare:
             with suppress(LoopjudgeError):  # An agent's sandbox keeps git's folder read-only.

@@ -47,6 +47,8 @@ def command(
         and tests.model_dump(include={"runner", "outcome", "passed", "failed", "failed_tests"}),
     }
     lines = [f"Started run {run.number}.", *([_render(run.baseline)] if run.baseline else [])]
+    if run.session:
+        lines.append(f"A stop hook will hold only the conversation {run.session}.")
     output.show(data, "\n".join(lines), as_json, jq)
 
 

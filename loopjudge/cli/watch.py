@@ -15,7 +15,7 @@ from loopjudge.errors import LoopjudgeError
 from loopjudge.text import one_line
 
 if TYPE_CHECKING:
-    from loopjudge.loop.watch import Event
+    from loopjudge.loop.watched import Event
 
 _START_SECONDS = 60
 
@@ -114,8 +114,8 @@ def _print(event: "Event", names_root: bool, as_json: bool, jq: str | None) -> N
 def _detach(roots: list[Path], poll: bool, as_json: bool, jq: str | None) -> None:
     from loopjudge.loop import claim
     from loopjudge.loop.paths import Paths
-    from loopjudge.loop.store import prepare_work
     from loopjudge.system.process import Detached, loopjudge_command
+    from loopjudge.system.work import work_folder
 
     free = []
     for paths in map(Paths, roots):
@@ -125,7 +125,7 @@ def _detach(roots: list[Path], poll: bool, as_json: bool, jq: str | None) -> Non
             free.append(paths)
     if not free:
         raise typer.Exit(output.EXIT_ERROR)
-    prepare_work(free[0])
+    work_folder(free[0].root)
     log = claim.log_path(free[0])
     arguments = ["watch", *(str(paths.root) for paths in free), *["--poll"] * poll]
     child = Detached(

@@ -18,7 +18,8 @@ from loopjudge.loop.models import Decision, Result
 from loopjudge.loop.paths import Paths
 from loopjudge.loop.reply import render_reply
 from loopjudge.loop.start import start
-from loopjudge.loop.watch import Event, Watcher
+from loopjudge.loop.watch import Watcher
+from loopjudge.loop.watched import Event
 from loopjudge.system import files
 from loopjudge.system.process import windows_command_line
 from loopjudge.text import one_line

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from loopjudge.errors import LoopjudgeError
 from loopjudge.loop.paths import Paths
-from loopjudge.loop.store import prepare_work
 from loopjudge.system import files, lock
+from loopjudge.system.work import work_folder
 
 _LEAVE_SECONDS = 20
 _RETURN_SECONDS = 3
@@ -52,7 +52,7 @@ class Claim:
 
     def take(self) -> bool:
         self._close()
-        prepare_work(self._paths)
+        work_folder(self._paths.root)
         # `status` holds the lock for an instant, to see whether anyone does.
         for _ in range(5):
             if (descriptor := lock.try_lock(_lock_path(self._paths))) is not None:

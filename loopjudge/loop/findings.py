@@ -33,7 +33,8 @@ def flaky_tests(snapshot: Snapshot, baseline: Baseline | None, memory: Memory) -
     at_baseline = baseline.seen.tests if baseline and baseline.seen.code == snapshot.code else None
     if before is None and at_baseline and at_baseline.outcome in ("green", "red"):
         before = at_baseline.failed_tests
-    if before is None:
+    # Tests behind a file that does not load have had no result.
+    if before is None or (tests.load_errors and not tests.executed):
         return []
     return sorted((set(before) ^ set(tests.failed_tests)) - set(tests.skipped_tests))
 

@@ -97,7 +97,8 @@ class Journal:
         self.run = run or Run()
         self.unpublished: Announced | None = None
         self._torn: tuple[Path, bytes] | None = None
-        self._is_saved = False
+        self.is_saved = False
+        """The fold is cached as it stands; it is not after a crash."""
 
     @classmethod
     def read(cls, paths: Paths) -> "Journal":
@@ -134,11 +135,11 @@ class Journal:
         return kept
 
     def save_folded(self) -> None:
-        if not self._is_saved and self.run.number and self.unpublished is None:
+        if not self.is_saved and self.run.number and self.unpublished is None:
             folded = _Folded(signature=signature(self.path), run=self.run)
             with suppress(LoopjudgeError):
                 files.write_atomic(self._folded_path, folded.model_dump_json(), flush=False)
-                self._is_saved = True
+                self.is_saved = True
 
     @property
     def _folded_path(self) -> Path:
@@ -150,8 +151,8 @@ class Journal:
             number = folded.run.number
             is_latest = signature(self.paths.journal(number + 1)) is None
             if is_latest and signature(self.paths.journal(number)) == folded.signature:
-                self.run, self._is_saved = folded.run, True
-        return self._is_saved
+                self.run, self.is_saved = folded.run, True
+        return self.is_saved
 
     def _read_run(self, number: int) -> None:
         path = self.paths.journal(number)
@@ -165,6 +166,6 @@ class Journal:
 
     def _take(self, record: Record) -> None:
         self.run = fold(self.run, record)
-        self._is_saved = False
+        self.is_saved = False
         if isinstance(record, Announced | Published):
             self.unpublished = record if isinstance(record, Announced) else None

@@ -22,6 +22,7 @@ def find(
 ) -> Iterator[Finding]:
     before, after = baseline.seen.tests or TestRun(), original.tests or TestRun()
     if original.problem is None and original.exit_code == 0 and _may_pass(after, before):
+        yield from _skipped(before, after, today)
         return
     files = listed(original.changed + original.added)
     failed = [test for test in after.failed_tests if test not in original.unreliable]
@@ -29,15 +30,21 @@ def find(
     rewritten = [test for test in failed if _failed_before(test, before)]
     if not rewritten and _command_still_fails(original, baseline, today):
         rewritten = failed or [_COMMAND]
+    was = "failed at baseline"
+    if not rewritten and _was_cut_short(baseline, after):
+        rewritten = [test for test in failed if test not in after.load_errors]
+        was = "is not known to have passed at baseline, which stopped early,"
     if rewritten:
         yield Finding(
             kind="failing_test_rewritten",
             bars_ship=True,
-            detail=f"{listed(rewritten)} failed at baseline and still fails in its original form. "
+            detail=f"{listed(rewritten)} {was} and still fails in its original form. "
             f"Restore {files}, and change the code so that the original passes.",
         )
     elif _left_open(original, before, after):
-        yield _not_run(original, after)
+        yield (not_run := _not_run(original, after))
+        if not_run.bars_ship:
+            return
     changed = [test for test in failed if test not in rewritten]
     if not (failed or rewritten or original.problem or original.unreliable):
         changed = [name for name, passed in original.marks.items() if not passed]
@@ -50,6 +57,29 @@ def find(
             detail=f"{listed(changed)} passed at baseline and fails in its original form. "
             f"Check that the change to {files} is meant.",
         )
+
+
+def _skipped(before: TestRun, after: TestRun, today: TestRun) -> Iterator[Finding]:
+    """Where the log names no skipped test, new tests can make up the total for one."""
+    is_fewer = (after.executed or 0) < (before.executed or 0) <= (today.executed or 0)
+    is_skipping = (after.skipped or 0) > (before.skipped or 0) and not after.skipped_tests
+    if before.failed_tests and is_fewer and is_skipping:
+        yield Finding(
+            kind="failing_test_skipped",
+            bars_ship=True,
+            detail="In their original form, tests that ran at baseline are now skipped. "
+            f"Make sure that {listed(before.failed_tests)} runs, and make it pass.",
+        )
+
+
+def _was_cut_short(baseline: Baseline, after: TestRun) -> bool:
+    """The baseline ended at a failure or a build error, before tests that run today."""
+    before = baseline.seen.tests
+    if before is None or before.outcome not in ("red", "incomplete"):
+        return False
+    # A runner that went on past a file that did not load has run the other files.
+    went_on = bool(before.load_errors and before.executed)
+    return not went_on and (after.executed or 0) > (before.executed or 0)
 
 
 def _may_pass(after: TestRun, before: TestRun) -> bool:

@@ -45,7 +45,6 @@ def _with_checks(paths: Paths, ask: Ask) -> Answer:
 
 
 def _look(paths: Paths, ask: Ask, evidence: Evidence | None) -> Answer | Case:
-    """The answer, or the case that needs more evidence first."""
     opening = nullcontext(Journal.read(paths)) if ask.dry_run else store.opened(paths, ask.tell)
     with opening as journal:
         return Look(journal, ask, evidence).answer()

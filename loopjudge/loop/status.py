@@ -4,7 +4,7 @@ from typing import Literal
 
 from loopjudge.evidence.tree import fingerprint
 from loopjudge.frozen import Frozen
-from loopjudge.loop import claim, read, triage
+from loopjudge.loop import attempts, claim, read, triage
 from loopjudge.loop.journal import Journal
 from loopjudge.loop.models import Decision, FailedCheck
 from loopjudge.loop.paths import Paths
@@ -45,7 +45,7 @@ def read_status(paths: Paths) -> tuple[Status, Run]:
         max_iterations=run.cap(sight.checkpoint, settings),
         decision=None if blocked else run.standing,
         blocked=blocked,
-        report_waiting=is_new and not triage.was_blocked(run, sight),
+        report_waiting=is_new and not attempts.about_this_report(run, sight),
         stop_requested=sight.stop is not None,
         watcher=Watcher(alive=is_alive, pid=claim.watcher_pid(paths) if is_alive else None),
     ), run

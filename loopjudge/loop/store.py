@@ -13,26 +13,20 @@ from loopjudge.loop.triage import Sight
 from loopjudge.system import files
 from loopjudge.system.lock import locked
 from loopjudge.system.stamps import read_stamp, signature
+from loopjudge.system.work import work_folder
 
 Tell = Callable[[str], None]
 
 
-def prepare_work(paths: Paths) -> None:
-    if not (ignore := paths.work / ".gitignore").exists():
-        files.write_atomic(ignore, "*\n", flush=False)
-
-
 @contextmanager
 def holding_lock(paths: Paths) -> Iterator[None]:
-    prepare_work(paths)
-    with locked(paths.work / "lock"):
+    with locked(work_folder(paths.root) / "lock"):
         yield
 
 
 @contextmanager
 def holding_checks(paths: Paths, tell: Tell, cancelled: Callable[[], bool]) -> Iterator[None]:
     """The turn to run the checks. It is long, so it is not the lock that verdicts need."""
-    prepare_work(paths)
     told = False
 
     def while_waiting() -> bool:
@@ -42,7 +36,7 @@ def holding_checks(paths: Paths, tell: Tell, cancelled: Callable[[], bool]) -> I
             told = True
         return cancelled()
 
-    with locked(paths.work / "checks.lock", float("inf"), while_waiting):
+    with locked(work_folder(paths.root) / "checks.lock", float("inf"), while_waiting):
         yield
 
 
@@ -57,6 +51,11 @@ def opened(paths: Paths, tell: Tell) -> Iterator[Journal]:
 
 
 def recover(journal: Journal, tell: Tell) -> None:
+    paths = journal.paths
+    if not journal.is_saved:
+        # Everything in these folders is written under the lock, so a draft there is a dead one's.
+        for folder in (paths.decision.parent, paths.phase.parent, paths.runs):
+            files.remove_drafts(folder)
     if kept := journal.set_torn_line_aside():
         tell(f"the journal's last line was torn, so it never counted; it is kept in {kept}")
     write.recover(journal)

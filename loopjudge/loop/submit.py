@@ -9,26 +9,9 @@ from loopjudge.loop.ask import Ask, Criterion, Submission
 from loopjudge.loop.models import Result
 from loopjudge.loop.paths import Paths
 from loopjudge.loop.reconcile import reconcile
-from loopjudge.system.stamps import signature
-
-__all__ = ["Criterion", "Result", "Stillness", "ask_now", "ask_when_ready", "submit"]
+from loopjudge.loop.stillness import Stillness
 
 _POLL_SECONDS = 0.05
-
-
-class Stillness:
-    """How long the inputs have stayed as they are, by a clock that cannot jump."""
-
-    def __init__(self, paths: Paths) -> None:
-        self._files = (paths.validation, paths.test_output, paths.checkpoint, *paths.stops)
-        self._seen: list[str | None] = []
-        self._since = 0.0
-
-    def seconds(self) -> float:
-        now = [signature(path) for path in self._files]
-        if now != self._seen:
-            self._seen, self._since = now, time.monotonic()
-        return time.monotonic() - self._since
 
 
 def ask_now(paths: Paths, ask: Ask) -> Result:

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from loopjudge.checks import Check, failed
-from loopjudge.loop.records import Attempted, Seen
+from loopjudge.loop.records import Seen
 from loopjudge.loop.run import Run
 from loopjudge.loop.snapshot import Checkpoint, Mark
 
@@ -158,37 +158,3 @@ def worth_noting(run: Run, sight: Sight, *, asked: bool) -> Seen | None:
     status = sight.checkpoint.status if sight.checkpoint else None
     ended = run.status == "aborted" and not run.task_ended and status not in _GOING
     return Seen(report=mark, checkpoint_ended=ended) if mark or ended else None
-
-
-def was_blocked(run: Run, sight: Sight) -> bool:
-    """Whether the latest blocked attempt was about the report as it is saved now."""
-    if run.attempt is None:
-        return False
-    then, now = run.attempt.report, sight.report
-    return (then and then.saved) == (now and now.saved)
-
-
-def attempt_number(run: Run, sight: Sight, *, asked: bool) -> int:
-    """Asking again is another attempt only once the report or the checkpoint is rewritten."""
-    if run.attempt is None:
-        return 1
-    if not was_blocked(run, sight):
-        return run.attempt.number + 1
-    # The watcher's look and the loop's first question about a report are one attempt.
-    asks_again = asked and run.attempt.asked
-    return run.attempt.number + (
-        asks_again and run.attempt.checkpoint_saved != sight.checkpoint_saved
-    )
-
-
-def is_news(run: Run, record: Attempted) -> bool:
-    """Whether a block is another attempt, or fails other checks than the last."""
-    if run.attempt is None or run.attempt.number != record.snapshot.attempt:
-        return True
-    was, now = run.attempt.result.blocked, record.result.blocked
-    return [failed.check for failed in was] != [failed.check for failed in now]
-
-
-def is_first_question(run: Run, record: Attempted) -> bool:
-    """Whether the loop now asks about a block that only the watcher had seen."""
-    return record.asked and run.attempt is not None and not run.attempt.asked

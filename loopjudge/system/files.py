@@ -17,6 +17,8 @@ MIB = 1024 * 1024
 MAX_DOCUMENT_BYTES = 8 * MIB
 MAX_LOG_BYTES = 2048 * MIB
 
+# It must match no pattern by which other tools look for reports.
+_DRAFT = ".loopjudge-{}.tmp"
 _BINARY = getattr(os, "O_BINARY", 0)
 # Without this flag, opening a FIFO waits for the other end.
 _NO_WAIT = getattr(os, "O_NONBLOCK", 0)
@@ -116,8 +118,7 @@ def replacing(path: Path, *, flush: bool = True) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` once it is whole. Links and permissions are kept."""
     with writing(path):
         target = Path(os.path.realpath(path)) if path.is_symlink() else path
-        # The name must match no pattern by which other tools look for reports.
-        draft = target.with_name(f".loopjudge-{os.urandom(6).hex()}.tmp")
+        draft = target.with_name(_DRAFT.format(os.urandom(6).hex()))
         try:
             with open(draft, "xb") as file:
                 with suppress(FileNotFoundError):
@@ -187,6 +188,13 @@ def remove(path: Path) -> None:
         pass
     except OSError as error:
         raise LoopjudgeError(f"{path}: cannot be removed: {error.strerror}") from None
+
+
+def remove_drafts(folder: Path) -> None:
+    """Remove what killed writers left. No other writer may be at work in the folder."""
+    with suppress(OSError):
+        for draft in folder.glob(_DRAFT.format("*")):
+            draft.unlink()
 
 
 def flush_path(path: Path) -> None:

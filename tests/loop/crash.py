@@ -20,5 +20,5 @@ def fatal(call):
     return counted
 
 
-os.write, os.replace = fatal(os.write), fatal(os.replace)
+os.write, os.replace, os.fsync = map(fatal, (os.write, os.replace, os.fsync))
 sys.exit(run(sys.argv[2:]))

@@ -40,6 +40,7 @@ def test_a_crash_after_each_write(tmp_path, before):
         assert [project.decide(), project.decide()] == verdicts[-1:] * 2
         assert (project.logged, project.decision["decision"]) == (verdicts, verdicts[-1])
         assert project.phase == ("VALIDATE\n" if had_phase else phase)
+        assert not list(project.loop.glob("[rsh]*/**/*.tmp"))
     assert writes > 6
 
 
