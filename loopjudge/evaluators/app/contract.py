@@ -194,6 +194,8 @@ class Contract(Foreign):
         """Checks stand under `contract`, at the top level, or in both places."""
         if not isinstance(data, dict):
             return data
+        if "contract" not in data and not any(key.endswith("checks") for key in data):
+            raise ValueError("has neither `contract` nor checks such as `api_checks`")
         nested = data.pop("contract", {})
         if not isinstance(nested, dict):
             raise ValueError("`contract` must be an object")

@@ -105,6 +105,13 @@ def test_a_missing_file_fails_with_a_layer_that_features_json_allows(site):
     assert (feature["failure_layer"], feature["failure_reason"]) == ("unit_test", "Missing: a.py")
 
 
+@pytest.mark.parametrize("content", [{}, {"group": "A", "features": ["F001"], "api": [get("/")]}])
+def test_a_file_with_no_place_for_checks_is_no_contract(site, content):
+    site.write("sprint-contracts/A.json", content)
+    with pytest.raises(InputError, match=r"A\.json: .*has neither `contract` nor checks"):
+        site.run()
+
+
 def test_what_cannot_be_run_is_never_shown_as_passed(site):
     rules = {"typing": {"required": True, "command": site.program("open('ran', 'w')")}}
     units = [{"id": "ut-1", "assertion": "totals add up"}]
