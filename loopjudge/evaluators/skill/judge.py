@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from loopjudge.evaluators.skill.decision import STOP_QUALITY, Decision, decide
 from loopjudge.evaluators.skill.facts import NO_GAIN, Facts, Failure
 from loopjudge.evaluators.skill.models import JudgedBy, Judgement
-from loopjudge.evaluators.skill.opinion import Opinion, is_worse_than_baseline
+from loopjudge.evaluators.skill.opinion import Opinion, failing_evals, is_worse_than_baseline
 from loopjudge.evaluators.skill.overfitting import tests_changed_too
 from loopjudge.evaluators.skill.rates import CREDIBLE_DELTA, STOP_RATE, percent, points
 from loopjudge.evaluators.skill.signals import choose_signals
-from loopjudge.text import counted, one_line
+from loopjudge.text import counted, listed, one_line
 
 _MOST_FAILURES = 8
 _DIAGNOSE_AT = 3
@@ -65,10 +65,21 @@ def _conclusion(facts: Facts, opinion: Opinion, decision: Decision) -> str:
     if decision.route == "plateau":
         return "This is a plateau: two iterations gained nothing, and no failure is actionable"
     if facts.pass_rate >= STOP_RATE:
-        return f"{quality}, short of {STOP_QUALITY:g}"
+        return f"{quality}, short of {STOP_QUALITY:g}{_shortfall(facts, opinion)}"
     left = counted(len(opinion.actionable), "actionable failure")
     but = f"with {left} left" if opinion.actionable else "and not yet a plateau"
     return f"That is short of {percent(STOP_RATE)}, {but}"
+
+
+def _shortfall(facts: Facts, opinion: Opinion) -> str:
+    """Why a pass rate that meets its bar earns too little quality."""
+    if opinion.by == "grader":
+        return ", by the grader"
+    if is_worse_than_baseline(facts):
+        return ", as the baseline is better"
+    if facts.adds_little:
+        return f", as the skill adds under {points(CREDIBLE_DELTA)} to the baseline"
+    return f", as under half passes in {listed(failing_evals(facts))}"
 
 
 def _next(facts: Facts, opinion: Opinion, decision: Decision) -> Iterator[str]:

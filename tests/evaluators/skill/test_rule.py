@@ -135,6 +135,12 @@ def test_a_new_skill_must_beat_its_baseline_or_be_cheaper(
     assert (result.skill, result.decision) == ("new", decision)
 
 
+def test_the_reasoning_says_what_holds_the_quality_down(tmp_path):
+    assert "adds under 15 points" in with_baseline(tmp_path / "a", 18, 17).reasoning
+    assert "baseline is better" in with_baseline(tmp_path / "b", 17, 20, new=False).reasoning
+    assert "under half passes in eval-3" in history(tmp_path / "c", [[20, 20, 9]]).reasoning
+
+
 def test_70_over_30_outranks_90_over_85(tmp_path):
     strong, weak = with_baseline(tmp_path / "a", 14, 6), with_baseline(tmp_path / "b", 18, 17)
     assert strong.quality_score > weak.quality_score
