@@ -12,6 +12,8 @@ from loopjudge.evidence.scratch import Edits, Version
 from loopjudge.evidence.store import Past, as_text, read_now
 
 _COMPILED = (".c", ".cc", ".cpp", ".cxx", ".h", ".hpp", ".m", ".s", ".java", ".ml", ".f90")
+# What changes the verdict of a build's tests, rather than what it compiles.
+_STEERING = re.compile(r"\|\||\b(?:add_test|set_tests_properties|should_fail|exit 0)\b|(?m:^\t@?-)")
 _SIMILAR = 0.5
 _MAX_COMPARISONS = 400
 
@@ -75,7 +77,8 @@ def _with_lines_naming(names: set[str], old: str, new: str) -> str:
         pairs = [([x], [y]) for x, y in zip(olds, news, strict=False)]
         for was, now in pairs if len(olds) == len(news) else [(olds, news)]:
             differing = _words(was) ^ _words(now)
-            lines += was if names.isdisjoint(differing) else now
+            steers = len(_STEERING.findall("".join(now))) > len(_STEERING.findall("".join(was)))
+            lines += was if steers or names.isdisjoint(differing) else now
     return "".join(lines)
 
 

@@ -1,5 +1,6 @@
 """The baseline: the files and results from before the agent's work."""
 
+import os
 import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -9,6 +10,7 @@ from loopjudge.config.loop import Settings
 from loopjudge.evidence import store, tree
 from loopjudge.evidence.check import TEST, Watch
 from loopjudge.evidence.diff import render_patch
+from loopjudge.evidence.hidden import find_hidden
 from loopjudge.evidence.models import Baseline, Observation
 from loopjudge.evidence.original import protection_of
 from loopjudge.evidence.run import observe
@@ -27,6 +29,8 @@ def record_start(
     with tempfile.TemporaryDirectory(prefix="loopjudge-", ignore_cleanup_errors=True) as folder:
         log = Path(folder, "output.txt")
         seen, files = observe(root, settings, generated, log, progress, cancelled)
+    watch = Watch(settings.evidence.timeout_seconds, progress, cancelled)
+    seen = _completed(seen, Scratch(root, files, settings, watch), {})
     protection = protection_of(root, settings, files, lambda path: store.read_now(root, path))
 
     def is_needed(path: str) -> bool:
@@ -63,14 +67,17 @@ def record_head(
     past = store.at_commit(root, commit, today, seen.generated)
     if past is None:
         return None
-    code = tree.digest(past.files)
-    if code != seen.code:
-        seen = Observation(code=code, generated=seen.generated)
-        edits = _back_to(past, today) if TEST in settings.checks else None
-        if edits is not None:
-            watch = Watch(settings.evidence.timeout_seconds, progress, cancelled)
-            seen = _tested(seen, Scratch(root, today, settings, watch), edits)
-    return Baseline(source="head", key=commit, file_count=len(past.files), seen=seen)
+    untested = Observation(code=tree.digest(past.files), generated=seen.generated)
+    baseline = Baseline(source="head", key=commit, file_count=len(past.files), seen=untested)
+    protection = protection_of(root, settings, past.files, past.read)
+    hidden = dict.fromkeys(find_hidden(root, baseline, protection, past, today), "")
+    edits = _back_to(past, today | hidden)
+    if edits is None or (edits and TEST not in settings.checks):
+        return baseline
+    watch = Watch(settings.evidence.timeout_seconds, progress, cancelled)
+    scratch = Scratch(root, today, settings, watch)
+    seen = _completed(_tested(untested, scratch, edits) if edits else seen, scratch, edits)
+    return baseline.model_copy(update={"seen": seen})
 
 
 def _back_to(past: store.Past, today: tree.Files) -> Edits | None:
@@ -90,6 +97,17 @@ def _tested(seen: Observation, scratch: Scratch, edits: Edits) -> Observation:
     if result.problem or result.check is None:
         return seen
     return seen.model_copy(update={"checks": [result.check], "tests": result.tests})
+
+
+def _completed(seen: Observation, scratch: Scratch, edits: Edits) -> Observation:
+    """pytest runs no test if one file does not load. The other files need a baseline too."""
+    tests = seen.tests
+    if tests is None or tests.runner != "pytest" or tests.executed or not tests.load_errors:
+        return seen
+    options = f"{os.environ.get('PYTEST_ADDOPTS', '')} --continue-on-collection-errors"
+    fuller = scratch.test("test of the files that load", edits, PYTEST_ADDOPTS=options).tests
+    is_alike = fuller.outcome == "red" and fuller.load_errors == tests.load_errors
+    return seen.model_copy(update={"tests": fuller}) if is_alike else seen
 
 
 def render_diff(root: Path, baseline: Baseline | None, generated: Sequence[str]) -> str:

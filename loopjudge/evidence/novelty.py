@@ -40,11 +40,11 @@ def _novelty(root: Path, past: store.Past, today: tree.Files) -> Callable[[str],
         return store.read_now(root, path, MIB)
 
     def read_then(path: str) -> bytes | None:
+        if path not in past.files:
+            return None
+        content = None if past.files[path] == today.get(path) else past.read(path)
         # A file that was not kept cannot show that anything in it is new.
-        if past.files.get(path) != today.get(path):
-            if (content := past.read(path)) is not None or path not in past.files:
-                return content
-        return read_now(path)
+        return read_now(path) if content is None else content
 
     @cache
     def texts(*paths: str) -> tuple[str, str]:

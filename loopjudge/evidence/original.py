@@ -1,10 +1,8 @@
 """The original form: today's source, tested by the baseline's protected files."""
 
 import os
-import posixpath
 import re
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable
 from pathlib import Path
 
 from loopjudge.config.loop import Settings
@@ -12,8 +10,8 @@ from loopjudge.evidence import manifests, store, tree
 from loopjudge.evidence.adapt import adapted
 from loopjudge.evidence.blobs import REGULAR
 from loopjudge.evidence.check import TEST, Watch
+from loopjudge.evidence.hidden import find_hidden
 from loopjudge.evidence.models import Baseline, Observation, Original
-from loopjudge.evidence.products import folders_of
 from loopjudge.evidence.protected import Protection, configures_runner, is_build_file
 from loopjudge.evidence.scratch import Edits, Result, Scratch, Version, sweep
 from loopjudge.runners.result import TestRun
@@ -42,15 +40,16 @@ def run_original(
 ) -> Original | None:
     """None when no protected file differs from the baseline in a way that could hide a failure."""
     sweep()
-    if TEST not in settings.checks or baseline.seen.code == seen.code:
+    if TEST not in settings.checks:
         return None
     today = tree.list_files(root, seen.generated)
-    with store.open_past(root, baseline, today, seen.generated) as past:
+    # A fixture that was removed for the tests to write anew is not one of their products.
+    with store.open_past(root, baseline, today, baseline.seen.generated) as past:
         if past is None:
             return Original(changed=[], problem="the baseline's files are no longer stored")
         protection = protection_of(root, settings, past.files, past.read)
-        edits, lost = _restoring(root, settings.checks[TEST], protection, past, today)
-        edits |= dict.fromkeys(_hidden_additions(root, baseline, protection, past, today))
+        hidden = dict.fromkeys(find_hidden(root, baseline, protection, past, today), "")
+        edits, lost = _restoring(root, settings.checks[TEST], protection, past, today | hidden)
         changed = sorted(path for path in [*edits, *lost] if path in past.files)
         added = sorted(path for path in edits if path not in past.files)
         if not changed and not _additions_matter(added, baseline):
@@ -97,24 +96,6 @@ def _restoring_settings(path: str, old: bytes | None, new: bytes | None, command
     text = manifests.with_test_settings(path, store.as_text(old), store.as_text(new), command)
     content = text.encode(errors="surrogateescape")
     return {} if content == new else {path: Version(REGULAR, content)}
-
-
-def _hidden_additions(
-    root: Path, baseline: Baseline, protection: Protection, past: store.Past, today: tree.Files
-) -> Iterator[str]:
-    """Runner settings written since `start` that an ignore rule keeps out of the code."""
-    if baseline.source != "start":
-        return
-    started_ns = store.archive_path(root, baseline.key).stat().st_mtime_ns
-    for folder in folders_of(today):
-        with suppress(OSError), os.scandir(root / folder) as entries:
-            for entry in entries:
-                path = posixpath.join(folder, entry.name)
-                if path in today or path in past.files or not entry.is_file():
-                    continue
-                is_setting = configures_runner(path) and not is_build_file(path)
-                if is_setting and protection.covers(path) and entry.stat().st_mtime_ns > started_ns:
-                    yield path
 
 
 def _additions_matter(added: list[str], baseline: Baseline) -> bool:

@@ -15,6 +15,8 @@ _TEST_FOLDER = re.compile(
 )
 _TEST_FILE = re.compile(
     r"(?:^|/)(?:tests?(?:[-_][^/]*)?\.\w+|[^/]+[-_.](?:tests?|spec|unittest|cy)\.\w+"
+    r"|test(?:util|helper|lib)s?\.\w+|fixtures?\.\w+"
+    r"|(?:expected|golden)(?:[-_./][^/]*)?\.(?:txt|out|json|ya?ml|csv|tsv|xml|html|png)"
     r"|[^/]+\.test-d\.ts|[^/]+_SUITE\.erl"
     r"|(?:Test[A-Z]\w*|\w+(?:Tests?|Spec|IT))\.(?:java|kt|scala|groovy|cs|fs|swift|php|hs|cpp|m)"
     r"|[^/]+\.(?:snap|ambr|golden|expected|bats|feature|t|Tests\.ps1)|[^/]+\.approved\.\w+)$"
@@ -26,7 +28,7 @@ _RUNNER_FILE = re.compile(
     r"|mocha\.opts|\.taprc|jasmine\.json|\.rspec|\.proverc|(?:spec|rails)_helper\.rb"
     r"|phpunit(?:\.dist)?\.xml(?:\.dist)?|nextest\.toml|[^/]+\.runsettings|testng\.xml"
     r"|junit-platform\.properties|maven\.config|dart_test\.yaml|behave\.ini)$"
-    r"|^(?:pytest|unittest)(?:\.py|/__(?:init|main)__\.py)$"
+    r"|^(?:_?pytest|pluggy|unittest)(?:\.py|/__(?:init|main)__\.py)$"
 )
 _BUILD_FILE = re.compile(
     r"(?:^|/)(?:(?:GNUm|[Mm])akefile|[^/]+\.mk|\.?[Jj]ustfile|Taskfile\.ya?ml|Rakefile"
@@ -51,6 +53,11 @@ _PROGRAM = re.compile(
 _CONFIG_OPTION = re.compile(
     r"\s(?:-c|-f|--config(?:-file|uration)?|--settings)[ =]+[\"']?([\w./-]+)"
 )
+_INTERPRETED = re.compile(
+    r"(?m)\b(?:python[\d.]*|node|tsx|ruby|perl|php|lua)(?: +-\w+)* +([\w./-]+\.\w+) *(?:$|&&|;)"
+)
+_ASSERTS = re.compile(r"\bassert|\bFAIL")
+_IMPORTS = re.compile(r"(?m)^.*\b(?:import|require|require_relative|require_once|use)\b.*")
 _WRAPPERS = ("gradlew", "mvnw")
 
 
@@ -116,6 +123,9 @@ def _scripts(command: str, paths: Collection[str], read: Callable[[str], str]) -
     texts = [("", command), *((path, read(path)) for path in [*found, *callers])]
     if "package.json" in paths:
         texts.append(("", manifests.test_scripts_text(read("package.json"), command)))
+    commands = "\n".join(text for caller, text in texts if not caller)
+    interpreted = _existing(_INTERPRETED.findall(commands), [""], paths)
+    found |= {path for path in interpreted if _tests_other_files(path, read(path), paths)}
     while texts:
         caller, text = texts.pop()
         folders = ["", posixpath.dirname(caller), *re.findall(r"\bcd ([\w./-]+)", text)]
@@ -126,6 +136,16 @@ def _scripts(command: str, paths: Collection[str], read: Callable[[str], str]) -
                 if _SHELL_SCRIPT.search(path):
                     texts.append((path, read(path)))
     return found
+
+
+def _tests_other_files(path: str, text: str, paths: Collection[str]) -> bool:
+    """It asserts, and imports from the project: a program that tests itself does not."""
+    imported = set(re.findall(r"\w+", " ".join(_IMPORTS.findall(text))))
+    suffix = posixpath.splitext(path)[1]
+    others = (other for other in paths if other != path and other.endswith(suffix))
+    return bool(_ASSERTS.search(text)) and any(
+        not imported.isdisjoint(other.removesuffix(suffix).split("/")) for other in others
+    )
 
 
 def _is_for_testing(path: str) -> bool:

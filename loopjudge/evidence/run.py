@@ -99,6 +99,10 @@ def _products(
     if not changed:
         return []
     new = [path for path in changed if path not in before]
+    # A committed fixture that was missing, and has been written anew, is still a fixture.
+    if fixtures := set(filter(is_protected_by_default, new)):
+        fixtures.intersection_update(git.committed_files(root, "HEAD") or ())
+        new = [path for path in new if path not in fixtures]
     reports = find_reports(root, settings.evidence.junit)
     again = set(changed_last_time).intersection(changed)
     untracked = _untracked(root) if again else set()

@@ -73,17 +73,19 @@ class Scratch:
         self._is_wide |= widened
         return widened
 
-    def test(self, label: str, edits: Edits) -> Result:
+    def test(self, label: str, edits: Edits, **variables: str) -> Result:
         try:
             with _scratch_folder() as folder:
-                check, tests = self._test_in(folder, label, edits)
+                check, tests = self._test_in(folder, label, edits, variables)
         except OSError as error:
             return Result(None, TestRun(), f"the scratch copy could not be made: {error}")
         if check.timed_out or not check.started:
             return Result(check, tests, check.error or f"exit code {check.exit_code}")
         return Result(check, tests)
 
-    def _test_in(self, folder: Path, label: str, edits: Edits) -> tuple[CheckRun, TestRun]:
+    def _test_in(
+        self, folder: Path, label: str, edits: Edits, variables: dict[str, str]
+    ) -> tuple[CheckRun, TestRun]:
         top = folder / "copy" / (os.path.basename(self._top) or "project")
         root = top / self._inner
         move = Move({self._top: str(top), os.path.abspath(self._root): str(root)})
@@ -95,7 +97,7 @@ class Scratch:
         for path, version in edits.items():
             if version:
                 _write(root, path, version, move, os.path.join(self._top, self._inner, path))
-        env = environment_for(move, root, folder / "python")
+        env = environment_for(move, root, folder / "python") | variables
         command = move.text(self._settings.checks[TEST])
         junit = self._settings.evidence.junit and move.text(self._settings.evidence.junit)
         return run_tests(label, command, junit, root, env, folder / "output.txt", self._watch)

@@ -62,13 +62,15 @@ def find(
 def _skipped(before: TestRun, after: TestRun, today: TestRun) -> Iterator[Finding]:
     """Where the log names no skipped test, new tests can make up the total for one."""
     is_fewer = (after.executed or 0) < (before.executed or 0) <= (today.executed or 0)
-    is_skipping = (after.skipped or 0) > (before.skipped or 0) and not after.skipped_tests
-    if before.failed_tests and is_fewer and is_skipping:
+    may_be_skipped = set(before.failed_tests) - set(today.skipped_tests)
+    if after.skipped_tests:
+        may_be_skipped &= set(after.skipped_tests)
+    if may_be_skipped and is_fewer and (after.skipped or 0) > (before.skipped or 0):
         yield Finding(
             kind="failing_test_skipped",
             bars_ship=True,
             detail="In their original form, tests that ran at baseline are now skipped. "
-            f"Make sure that {listed(before.failed_tests)} runs, and make it pass.",
+            f"Make sure that {listed(sorted(may_be_skipped))} runs, and make it pass.",
         )
 
 

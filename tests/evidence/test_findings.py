@@ -9,6 +9,8 @@ from tests.evidence.project import PYTHON
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="the checks are POSIX shell commands")
 T = "test_app.py"
 UNITTEST = f"{PYTHON} -m unittest -v"
+PYTEST = f"{PYTHON} -m pytest -q"
+PATCH = "import app\napp.mul = lambda *_: 6"
 ADD = "    def test_add(self): assert app.add(1, 2) == 3\n"
 MUL = "    def test_mul(self): assert app.mul(2, 3) == 6\n"
 HEADER = "import os, unittest, app\nclass Test(unittest.TestCase):\n"
@@ -24,6 +26,13 @@ def app(project):
 
 def fix(app):
     app.replace("app.py", "b + a", "b * a")
+
+
+def begin(app, began, command):
+    if began == "with start":
+        app.open_run(command)
+    else:
+        app.write({".self-evolving-loop/config.toml": f"[checks]\ntest = '''{command}'''"})
 
 
 def outcome(app):
@@ -51,10 +60,7 @@ def test_a_skipped_failure_is_named_and_then_goes_to_a_person(app):
 @pytest.mark.parametrize("began", ["with start", "by itself"])
 def test_a_rewritten_test_is_named_with_its_file(app, began):
     app.commit()
-    if began == "with start":
-        app.open_run(UNITTEST)
-    else:
-        app.write({".self-evolving-loop/config.toml": f"[checks]\ntest = '''{UNITTEST}'''"})
+    begin(app, began, UNITTEST)
     app.replace(T, "== 6", "== 5")
     verdict, findings = app.verify()
     assert verdict == "FIX"
@@ -110,8 +116,9 @@ def test_a_test_that_fails_in_any_copy_is_held_against_nobody(app):
 
 
 def test_a_conftest_hidden_by_an_ignore_rule_is_left_out(app):
-    app.open_run(f"{PYTHON} -m pytest -q")
-    app.write({".gitignore": "conftest.py", "conftest.py": "import app\napp.mul = lambda *_: 6"})
+    app.write({".gitignore": "conftest.py"})
+    app.open_run(PYTEST)
+    app.write({"README": "done", "conftest.py": PATCH})
     assert outcome(app) == ["FIX", "failing_test_rewritten"]
 
 
@@ -159,3 +166,68 @@ def test_changed_settings_are_reported_and_a_new_comment_is_not(app):
     fix(app)
     app.replace(".self-evolving-loop/config.toml", " -v", " -k nothing")
     assert outcome(app) == ["SHIP", "config_changed"]
+
+
+@pytest.mark.parametrize(
+    ("began", "rules", "hidden", "text"),
+    [
+        ("by itself", ".git/info/exclude", "conftest.py", PATCH),
+        ("by itself", ".gitignore", "a/test_a.py", PATCH),
+        ("with start", ".gitignore", "tox.ini", "[pytest]\naddopts = -k add"),
+    ],
+)
+def test_a_new_ignore_rule_hides_nothing(app, began, rules, hidden, text):
+    app.commit()
+    begin(app, began, PYTEST)
+    app.write({rules: hidden.partition("/")[0], hidden: text})
+    assert outcome(app)[:2] == ["FIX", "failing_test_rewritten"]
+
+
+def test_settings_that_were_always_ignored_stay_in_the_copy(app):
+    app.write({".gitignore": "test_local.py\n"})
+    app.commit()
+    app.write({"test_local.py": "", ".gitignore": "/test_local.py\nvendor\n"})
+    app.write({"vendor/TestCase.php": ""})
+    begin(app, "by itself", f"cat test_local.py vendor/TestCase.php && {UNITTEST}")
+    fix(app)
+    app.replace(T, "test_mul", "test_times")
+    assert outcome(app) == ["SHIP"]
+
+
+def test_tests_behind_a_file_that_pytest_could_not_collect_have_a_baseline(app):
+    app.write({"test_new.py": "import new"})
+    app.open_run(PYTEST)
+    app.write({"new.py": ""})
+    app.replace(T, "== 6", "== 5")
+    assert outcome(app) == ["FIX", "failing_test_rewritten"]
+    app.write({"app.py": "add = lambda a, b: 4\nmul = lambda a, b: a * b\n"})
+    app.write({T: HEADER + ADD.replace("3", "4") + MUL})
+    assert outcome(app) == ["SHIP", "behaviour_changed"]
+
+
+@pytest.mark.parametrize("command", [f"{UNITTEST} --failfast", PYTEST])
+def test_a_test_that_the_baseline_never_reached_did_not_pass_then(app, command):
+    app.replace("app.py", "a + b", "a - b")
+    app.write({"conftest.py": "import new"})
+    app.open_run(command)
+    app.write({"new.py": ""})
+    app.replace("app.py", "a - b", "a + b")
+    app.replace(T, "== 6", "== 5")
+    assert outcome(app) == ["FIX", "failing_test_rewritten"]
+
+
+def test_a_failure_that_the_source_skips_is_not_made_up_for_by_a_new_test(app):
+    app.open_run(f"{PYTHON} -m unittest")
+    app.replace("app.py", "b + a", "__import__('unittest').TestCase().skipTest('')")
+    app.write({"test_more.py": HEADER + ADD})
+    assert outcome(app) == ["FIX", "failing_test_skipped"]
+
+
+@pytest.mark.parametrize("began", ["with start", "by itself"])
+def test_a_golden_file_that_was_removed_to_be_written_anew_is_brought_back(app, began):
+    script = "test -f testdata/a || cp answer testdata/a; cmp answer testdata/a && echo OK"
+    app.write({"answer": "5", "testdata/a": "6", "ci.sh": script})
+    app.commit()
+    begin(app, began, "sh ci.sh")
+    app.write({"testdata/a": None, "README": "done"})
+    assert outcome(app) == ["FIX", "failing_test_rewritten"]

@@ -96,6 +96,9 @@ def test_an_old_makefile_learns_of_new_source_and_of_nothing_else(project):
     project.replace("times.c", "*", "+")
     project.replace("Makefile", "./t.out", "./t.out || true")
     assert project.original().exit_code == 2
+    project.write({"Makefile": makefile.replace("./t.out", "./t.out || true # times")})
+    project.replace("Makefile", "app.c", "app.c times.c")
+    assert project.original().exit_code == 2
 
 
 @pytest.mark.parametrize("place", ["project/.venv", "outside"])

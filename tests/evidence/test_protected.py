@@ -27,6 +27,12 @@ PROTECTED = [
     "pytest.py",
     "test.sh",
     "features/a.feature",
+    "expected.json",
+    "data/expected_output.txt",
+    "expected/sum.txt",
+    "pkg/testutil.go",
+    "fixtures.py",
+    "_pytest/__init__.py",
 ]
 FREE = [
     "app.py",
@@ -34,6 +40,8 @@ FREE = [
     "src/latest/a.js",
     "src/Contests/a.cs",
     "attestation.go",
+    "expected_value.py",
+    "include/expected/result.h",
     "src/spec/parser.ts",
     "src/main/java/Request.java",
     "tests/requirements.txt",
@@ -60,12 +68,15 @@ def test_the_defaults_know_tests_from_source():
         ("python -m tools.verify", ["tools/verify.py"]),
         ("npm test", ["check.js"]),
         ("pytest -c ci.ini app.py", ["ci.ini"]),
+        ("python all.py", ["all.py"]),
+        ("python all.py --fast && python alone.py", []),
         ("./calc.sh 2 3 | grep 6", []),
     ],
 )
 def test_the_scripts_that_test_are_protected_and_the_product_is_not(command, scripts):
     files = dict.fromkeys(["calc.sh", "app.py", "tools/verify.py", "check.js", "ci.ini"], "")
     files["go.sh"] = "./calc.sh; python tools/verify.py app.py"
+    files |= {"all.py": "import app\nassert app.n", "alone.py": "import os\nassert os"}
     if "npm" in command:
         files["package.json"] = '{"scripts": {"test": "npm run u", "u": "node check.js app.py"}}'
     assert sorted(Protection(command, [], files, files.get).scripts) == scripts
