@@ -30,16 +30,19 @@ def _one(loop: Loop) -> float:
     return loop.answered(lambda: loop.save(report))
 
 
-def _watchers() -> tuple[list[float], list[float]]:
+def _watchers() -> list[list[float]]:
+    """The sorted times of ours, of ours in a repository, and of the bare handler."""
     with (
         temporary_loop() as ours,
+        temporary_loop() as in_git,
         temporary_loop() as bare,
-        running([LOOPJUDGE, "watch", ours.root]),
+        running([LOOPJUDGE, "watch", ours.root, in_git.root]),
         running([sys.executable, HERE / "bare_watcher.py", bare.folder]),
     ):
+        in_git.commit(100)
         wait_until((bare.folder / "ready").exists)
-        pairs = [(_one(ours), _one(bare)) for _ in range(REPORTS + 5)][5:]
-    return sorted(pair[0] for pair in pairs), sorted(pair[1] for pair in pairs)
+        turns = [[_one(loop) for loop in (ours, in_git, bare)] for _ in range(REPORTS + 5)][5:]
+    return [sorted(column) for column in zip(*turns, strict=True)]
 
 
 def _shell() -> str:
@@ -63,7 +66,7 @@ def _opa() -> str:
 
 
 def measure() -> list[Row]:
-    ours, bare = _watchers()
+    ours, in_git, bare = _watchers()
     median, bare_median = statistics.median(ours), statistics.median(bare)
     p99 = int(0.99 * REPORTS) - 1
     return [
@@ -75,4 +78,10 @@ def measure() -> list[Row]:
         ),
         ("The same, p99", ms(ours[p99]), f"bare watchdog handler: {ms(bare[p99])}", "none"),
         ("The same, median", ms(median), f"{_shell()}; {_opa()}", "faster than both"),
+        (
+            "The same, median, in a repository of 100 files",
+            against(statistics.median(in_git), bare_median),
+            f"bare watchdog handler: {ms(bare_median)}",
+            "none",
+        ),
     ]

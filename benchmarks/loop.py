@@ -61,6 +61,17 @@ class Loop:
         wait_until(self.phase.exists, pause_seconds=0.0001)
         return time.perf_counter() - began
 
+    def commit(self, files: int) -> None:
+        """Make it a repository with that many files, one of them edited since."""
+        for number in range(files):
+            path = self.root / f"src/{number // 100}/{number}.py"
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(f"x = {number}\n")
+        identity = "-c user.name=dev -c user.email=dev@example.invalid -c gc.auto=0"
+        for words in ("init -q", "add src", f"{identity} commit -qm first"):
+            subprocess.run(["git", *words.split()], cwd=self.root, check=True)
+        (self.root / "src/0/0.py").write_text("x = 'edited'\n")
+
     def logged(self) -> list[dict[str, object]]:
         return [json.loads(line) for line in self.log.read_text().splitlines()]
 

@@ -1,6 +1,5 @@
 """A long history, a large repository, and many projects."""
 
-import subprocess
 import tempfile
 import time
 from pathlib import Path
@@ -55,14 +54,7 @@ def _history(runs: int) -> Row:
 
 def _repository() -> Row:
     with temporary_loop() as loop:
-        for number in range(FILES):
-            path = loop.root / f"src/{number // 100}/{number}.py"
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(f"x = {number}\n")
-        identity = "-c user.name=dev -c user.email=dev@example.invalid -c gc.auto=0"
-        for words in ("init -q", "add src", f"{identity} commit -qm first"):
-            subprocess.run(["git", *words.split()], cwd=loop.root, check=True)
-        (loop.root / "src/0/0.py").write_text("x = 'edited'\n")
+        loop.commit(FILES)
         large, small, status = medians(
             lambda: decide_anew(loop, ships=True),
             lambda: _first_decision(ships=True),

@@ -15,15 +15,18 @@ def decide_anew(loop: Loop, *, ships: bool = False) -> float:
 
 
 def measure() -> list[Row]:
-    with temporary_loop() as loop, temporary_loop() as shipped:
+    with temporary_loop() as loop, temporary_loop() as shipped, temporary_loop() as in_git:
         (shipped.root / "app.py").write_text("")
         decide_anew(shipped, ships=True)
+        in_git.commit(100)
+        decide_anew(in_git, ships=True)
         event = json.dumps({"session_id": "a", "cwd": str(shipped.root)}).encode()
-        cold, imports, again, again_shipped, hook, bare = medians(
+        cold, imports, again, again_shipped, again_in_git, hook, bare = medians(
             lambda: decide_anew(loop),
             lambda: seconds([sys.executable, "-c", _IMPORTS], loop.root),
             lambda: seconds(DECIDE, loop.root, code=10),
             lambda: seconds(DECIDE, shipped.root),
+            lambda: seconds(DECIDE, in_git.root),
             lambda: seconds([LOOPJUDGE, "hook", "claude"], shipped.root, stdin=event),
             lambda: seconds([sys.executable, "-c", "pass"], loop.root),
         )
@@ -37,5 +40,11 @@ def measure() -> list[Row]:
         ),
         ("`decide --once` again, FIX", against(again, bare), python, "within 4 times"),
         ("`decide --once` again, SHIP", against(again_shipped, bare), python, "within 4 times"),
+        (
+            "The same, in a repository of 100 files",
+            against(again_in_git, bare),
+            python,
+            "within 4 times",
+        ),
         ("`hook` with no open run", against(hook, bare), python, "within 2.5 times"),
     ]
