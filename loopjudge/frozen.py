@@ -28,5 +28,7 @@ def describe(error: ValidationError) -> str:
     for fault in error.errors(include_url=False):
         place = ".".join(map(str, fault["loc"]))
         message = fault["msg"].removeprefix("Value error, ")
+        if fault["type"] == "model_type":
+            message = "must be an object or a table"  # pydantic would name our class.
         faults.append(one_line(f"{place}: {message}" if place else message))
     return listed(faults)

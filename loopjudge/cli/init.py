@@ -39,6 +39,7 @@ def command(
     lines = [
         f"Created in {paths.root}: {', '.join(created)}" if created else "Nothing was missing.",
         _render_test_command(configured, wanted, config),
+        f"git ignores the folder. To share the settings: git add -f {config.as_posix()}",
         "Next: `loopjudge start`, do the work, then `loopjudge verify`.",
     ]
     output.show({"created": created, "test": configured}, "\n".join(lines), as_json, jq)

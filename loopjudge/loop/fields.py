@@ -1,6 +1,7 @@
 """Reading the fields of a JSON object that a model wrote: generously, but never by guessing."""
 
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import Any, TypeVar
 
 from loopjudge.loop import values
@@ -9,6 +10,7 @@ from loopjudge.system.documents import same_value
 Value = TypeVar("Value")
 
 
+@lru_cache(maxsize=256)
 def _plain(key: str) -> str:
     return key.strip().lower().replace("_", "").replace("-", "").replace(" ", "")
 

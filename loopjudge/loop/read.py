@@ -124,7 +124,7 @@ def read_earlier(paths: Paths, run: Run, current_digest: str) -> list[EarlierRep
             report = parse_validation(data)
             written = max(report.moments, default=modified)
             # Timestamps are often whole seconds.
-            if not report.faults and written > run.history_since - 1:
+            if written > run.history_since - 1:
                 earlier = EarlierReport(digest=digest, failures=report.failed_criteria)
                 found[digest] = (written, one_line(path.name).zfill(80), earlier)
     return [entry[2] for entry in sorted(found.values(), key=lambda entry: entry[:2])]

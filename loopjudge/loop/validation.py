@@ -101,6 +101,8 @@ def _critical(report: Fields, dimensions: Fields) -> list[str]:
 def _is_critical(issue: object, holder: Fields) -> bool:
     if not isinstance(issue, dict):
         return _STARTS_CRITICAL.match(values.as_text(issue)) is not None
+    if "critical" not in str(issue).lower():
+        return False
     fields = holder.within("issues", issue)
     # `{"critical": [...], "minor": [...]}` sorts the issues by their severity.
     if not values.is_nothing(fields.get("critical")):
