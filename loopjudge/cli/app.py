@@ -73,7 +73,9 @@ def _group(help_text: str, names: tuple[str, ...], prefix: str, wanted: list[str
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
     for name in [name for name in names if name in wanted] or names:
-        group.command(name)(importlib.import_module(f"loopjudge.cli.{prefix}{name}").command)
+        command = importlib.import_module(f"loopjudge.cli.{prefix}{name}").command
+        # Left to itself, typer cuts the summary off.
+        group.command(name, short_help=(command.__doc__ or "").partition("\n")[0])(command)
     return group
 
 

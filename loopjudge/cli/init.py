@@ -37,7 +37,7 @@ def command(
     configured = read_config(paths.root).checks.get("test")
     config = paths.config.relative_to(paths.root)
     lines = [
-        f"Created in {paths.root}: {', '.join(created)}" if created else "Nothing was missing.",
+        f"Set up {paths.folder}." if created else "Nothing was missing.",
         _render_test_command(configured, wanted, config),
         f"git ignores the folder. To share the settings: git add -f {config.as_posix()}",
         "Next: `loopjudge start`, do the work, then `loopjudge verify`.",

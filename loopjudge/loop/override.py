@@ -68,7 +68,7 @@ def _decision(run: Run, sight: Sight, verdict: Verdict, given: Override) -> Deci
     """It shows the last verdict's evidence only if that is about the report that is there now."""
     last = None if run.attempt or triage.is_new(run, sight) else run.standing
     iteration = run.iteration(sight.checkpoint)
-    instructions = f"{given.reason} {GO_ON}" if verdict == "ABORT" else given.reason
+    instructions = f"Stop here. {GO_ON}" if verdict == "ABORT" else given.reason
     return Decision(
         decision=verdict,
         cause="override",

@@ -1,6 +1,7 @@
 """The short reply to a caller: at most three lines, and an exit code."""
 
 from loopjudge.loop.models import Blocked, Decision, Result
+from loopjudge.root import FOLDER
 from loopjudge.text import listed, one_line
 
 _EXIT_CODES = {"SHIP": 0, "FIX": 10, "EVOLVE": 11, "ABORT": 12, None: 3}
@@ -38,6 +39,6 @@ def render_next(decision: Decision) -> str:
     action = decision.next_action
     if decision.decision in ("SHIP", "ABORT") or decision.override:
         return f"{action.phase}. {action.instructions}"
-    work = listed(decision.failures) or "what is named above"
     verb = "Change strategy for" if decision.decision == "EVOLVE" else "Mend"
-    return f"{action.phase}. {verb} {work}; reports/decision.json has the details."
+    work = f" {verb} {listed(decision.failures)}." if decision.failures else ""
+    return f"{action.phase}.{work} Details: {FOLDER}/reports/decision.json"
