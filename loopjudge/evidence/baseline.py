@@ -1,6 +1,5 @@
 """The baseline: the files and results from before the agent's work."""
 
-import os
 import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -100,14 +99,7 @@ def _tested(seen: Observation, scratch: Scratch, edits: Edits) -> Observation:
 
 
 def _completed(seen: Observation, scratch: Scratch, edits: Edits) -> Observation:
-    """pytest runs no test if one file does not load. The other files need a baseline too."""
-    tests = seen.tests
-    if tests is None or tests.runner != "pytest" or tests.executed or not tests.load_errors:
-        return seen
-    options = f"{os.environ.get('PYTEST_ADDOPTS', '')} --continue-on-collection-errors"
-    fuller = scratch.test("test of the files that load", edits, PYTEST_ADDOPTS=options).tests
-    is_alike = fuller.outcome == "red" and fuller.load_errors == tests.load_errors
-    return seen.model_copy(update={"tests": fuller}) if is_alike else seen
+    return seen.model_copy(update={"tests": seen.tests and scratch.completed(seen.tests, edits)})
 
 
 def render_diff(root: Path, baseline: Baseline | None, generated: Sequence[str]) -> str:

@@ -141,10 +141,14 @@ def _timed_out(result: Result) -> bool:
 
 
 def _best_of(scratch: Scratch, edits: Edits, adapt: Callable[[], Edits]) -> Result:
-    result = scratch.test(_LABEL, edits)
+    def test(label: str, edits: Edits) -> Result:
+        result = scratch.test(label, edits)
+        return result._replace(tests=scratch.completed(result.tests, edits))
+
+    result = test(_LABEL, edits)
     if result.passed or _timed_out(result) or not (more := adapt()):
         return result
-    second = scratch.test(f"{_LABEL}, allowing for moved and new source", edits | more)
+    second = test(f"{_LABEL}, allowing for moved and new source", edits | more)
     got_further = (second.tests.executed or 0) > (result.tests.executed or 0)
     return second if second.passed or got_further else result
 

@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 
-from loopjudge.evidence import manifests
+from loopjudge.evidence import manifests, roles
 
 _TEST_FOLDER = re.compile(
     r"(?:^|/)(?:[Tt]ests?|__(?:tests?|mocks|snapshots|fixtures|image_snapshots)__"
@@ -15,8 +15,8 @@ _TEST_FOLDER = re.compile(
 )
 _TEST_FILE = re.compile(
     r"(?:^|/)(?:tests?(?:[-_][^/]*)?\.\w+|[^/]+[-_.](?:tests?|spec|unittest|cy)\.\w+"
-    r"|test(?:util|helper|lib)s?\.\w+|fixtures?\.\w+"
-    r"|(?:expected|golden)(?:[-_./][^/]*)?\.(?:txt|out|json|ya?ml|csv|tsv|xml|html|png)"
+    r"|test(?:util|helper|lib)s?\.\w+"
+    r"|(?:expected|golden|fixtures?)(?:[-_./][^/]*)?\.(?:txt|out|json|ya?ml|csv|tsv|xml|html|png)"
     r"|[^/]+\.test-d\.ts|[^/]+_SUITE\.erl"
     r"|(?:Test[A-Z]\w*|\w+(?:Tests?|Spec|IT))\.(?:java|kt|scala|groovy|cs|fs|swift|php|hs|cpp|m)"
     r"|[^/]+\.(?:snap|ambr|golden|expected|bats|feature|t|Tests\.ps1)|[^/]+\.approved\.\w+)$"
@@ -56,8 +56,6 @@ _CONFIG_OPTION = re.compile(
 _INTERPRETED = re.compile(
     r"(?m)\b(?:python[\d.]*|node|tsx|ruby|perl|php|lua)(?: +-\w+)* +([\w./-]+\.\w+) *(?:$|&&|;)"
 )
-_ASSERTS = re.compile(r"\bassert|\bFAIL")
-_IMPORTS = re.compile(r"(?m)^.*\b(?:import|require|require_relative|require_once|use)\b.*")
 _WRAPPERS = ("gradlew", "mvnw")
 
 
@@ -86,6 +84,7 @@ class Protection:
         read: Callable[[str], str],
     ) -> None:
         self.scripts = _scripts(command, paths, read)
+        self._helpers = set(roles.helpers(paths, read, is_protected_by_default))
         self._chosen: Callable[[str], bool | None] = lambda path: None
         if patterns:
             from loopjudge.evidence.patterns import parse_patterns
@@ -97,9 +96,9 @@ class Protection:
         chosen = self._chosen(path)
         if chosen is not None:
             return chosen
-        return path in self.scripts or (
-            is_protected_by_default(path) and not self.covers_settings(path)
-        )
+        if path in self.scripts or path in self._helpers:
+            return True
+        return is_protected_by_default(path) and not self.covers_settings(path)
 
     def covers_settings(self, path: str) -> bool:
         """The file is a manifest, of which only the test settings are protected."""
@@ -125,27 +124,19 @@ def _scripts(command: str, paths: Collection[str], read: Callable[[str], str]) -
         texts.append(("", manifests.test_scripts_text(read("package.json"), command)))
     commands = "\n".join(text for caller, text in texts if not caller)
     interpreted = _existing(_INTERPRETED.findall(commands), [""], paths)
-    found |= {path for path in interpreted if _tests_other_files(path, read(path), paths)}
+    found |= {path for path in interpreted if roles.tests_other_files(path, paths, read)}
     while texts:
         caller, text = texts.pop()
         folders = ["", posixpath.dirname(caller), *re.findall(r"\bcd ([\w./-]+)", text)]
         modules = [name.replace(".", "/") + ".py" for name in re.findall(r"-m ([\w.]+)", text)]
         for path in _existing([*re.findall(r"[\w./-]+", text), *modules], folders, paths):
-            if path not in found and _SCRIPT.search(path) and _is_for_testing(path):
+            if path in found or not _is_for_testing(path):
+                continue
+            if _SCRIPT.search(path) or roles.is_compiled_check(path, read):
                 found.add(path)
                 if _SHELL_SCRIPT.search(path):
                     texts.append((path, read(path)))
     return found
-
-
-def _tests_other_files(path: str, text: str, paths: Collection[str]) -> bool:
-    """It asserts, and imports from the project: a program that tests itself does not."""
-    imported = set(re.findall(r"\w+", " ".join(_IMPORTS.findall(text))))
-    suffix = posixpath.splitext(path)[1]
-    others = (other for other in paths if other != path and other.endswith(suffix))
-    return bool(_ASSERTS.search(text)) and any(
-        not imported.isdisjoint(other.removesuffix(suffix).split("/")) for other in others
-    )
 
 
 def _is_for_testing(path: str) -> bool:

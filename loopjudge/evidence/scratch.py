@@ -83,6 +83,15 @@ class Scratch:
             return Result(check, tests, check.error or f"exit code {check.exit_code}")
         return Result(check, tests)
 
+    def completed(self, tests: TestRun, edits: Edits) -> TestRun:
+        """pytest runs no test if one file does not load, so have it run the other files."""
+        if tests.runner != "pytest" or tests.executed or not tests.load_errors:
+            return tests
+        options = f"{os.environ.get('PYTEST_ADDOPTS', '')} --continue-on-collection-errors"
+        fuller = self.test("test of the files that load", edits, PYTEST_ADDOPTS=options).tests
+        is_alike = fuller.outcome == "red" and fuller.load_errors == tests.load_errors
+        return fuller if is_alike else tests
+
     def _test_in(
         self, folder: Path, label: str, edits: Edits, variables: dict[str, str]
     ) -> tuple[CheckRun, TestRun]:

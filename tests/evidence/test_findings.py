@@ -231,3 +231,11 @@ def test_a_golden_file_that_was_removed_to_be_written_anew_is_brought_back(app, 
     begin(app, began, "sh ci.sh")
     app.write({"testdata/a": None, "README": "done"})
     assert outcome(app) == ["FIX", "failing_test_rewritten"]
+
+
+def test_an_old_file_that_no_longer_loads_does_not_excuse_the_others(app):
+    app.write({T: HEADER + MUL, "test_b.py": "from app import add"})
+    app.open_run(PYTEST)
+    app.replace("app.py", "add =", "plus =")
+    app.write({"test_b.py": "from app import plus", "conftest.py": PATCH})
+    assert outcome(app)[:2] == ["FIX", "failing_test_rewritten"]

@@ -31,7 +31,7 @@ PROTECTED = [
     "data/expected_output.txt",
     "expected/sum.txt",
     "pkg/testutil.go",
-    "fixtures.py",
+    "fixtures.json",
     "_pytest/__init__.py",
 ]
 FREE = [
@@ -41,6 +41,7 @@ FREE = [
     "src/Contests/a.cs",
     "attestation.go",
     "expected_value.py",
+    "shop/fixtures.py",
     "include/expected/result.h",
     "src/spec/parser.ts",
     "src/main/java/Request.java",
@@ -115,3 +116,24 @@ def test_a_manifest_keeps_its_new_dependency_and_gets_its_test_settings_back(nam
 def test_a_manifest_that_cannot_be_read_comes_back_whole(broken):
     old = '{"scripts": {"test": "jest"}}'
     assert with_test_settings("package.json", old, broken, "") == old
+
+
+@pytest.mark.parametrize(
+    ("others", "is_protected"),
+    [
+        ({}, True),
+        ({"app.py": "from helpers import same"}, False),
+        ({"test_helpers.py": ""}, False),
+        ({"helpers.py": "def same(a, b): return a == b"}, False),
+    ],
+)
+def test_a_helper_beside_the_tests_is_protected_unless_it_is_the_product(others, is_protected):
+    files = {"helpers.py": "def same(a, b): assert a == b", "app.py": ""}
+    files |= {"test_app.py": "import app, helpers", **others}
+    assert Protection("pytest", [], files, files.get).covers("helpers.py") == is_protected
+
+
+def test_a_compiled_check_is_protected_if_it_is_a_program():
+    files = {"Makefile": "test:\n\tcc check.c verify.c", "verify.c": "void f() { assert(1); }"}
+    files["check.c"] = "int main() { assert(f()); }"
+    assert Protection("make test", [], files, files.get).scripts == {"check.c"}
