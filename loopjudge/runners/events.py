@@ -5,7 +5,7 @@ Python is slow by the line, so regular expressions and substring searches do the
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import groupby
 from operator import itemgetter
 
@@ -86,11 +86,11 @@ def _combined(
     return pattern, {last: (number, [0, *lasts][number]) for number, last in enumerate(lasts)}
 
 
-@cache
+@lru_cache(maxsize=64)
 def _any_of(signs: tuple[str, ...]) -> re.Pattern[str]:
     words = [sign for sign in signs if sign[0] not in " \n0123456789"]
     firsts = re.escape("".join(sorted({word[0] for word in words})))
-    return re.compile(f"\n[ 0-9]*+(?!-[0-9])(?=[{firsts}])({_tree(words)})")
+    return re.compile(f"\n[ 0-9]*+(?!-[0-9])(?=[{firsts}])({_tree(words)})" if words else "\0")
 
 
 def _tree(words: Iterable[str]) -> str:

@@ -13,15 +13,13 @@ from loopjudge.runners.result import TestRun
 from loopjudge.runners.scan import Scanner
 from loopjudge.runners.stream import CHUNK_BYTES, folded, plain_text
 from loopjudge.runners.tally import Tally
-from loopjudge.runners.unknown import likely_cause
+from loopjudge.runners.unknown import likely_cause, stops_midway
 from loopjudge.system.files import MAX_LOG_BYTES, open_regular
 
 if TYPE_CHECKING:
     from loopjudge.runners.junit import Report
 
 _XML_ROOT = r"(?:^|>)[ \t]*+(?=<testsuites?[\s/>])"
-_PROGRESS_MARKS = r"\s*+\.(?:[.sxSFE*\s]*+\Z|\.++[A-Z\d])"
-"""All that several runners leave when they are killed: dots, and what a test printed after them."""
 _CAUSE_CHARS = 32_768
 """The cause of a failure is looked for in this much of a log's beginning, and of its end."""
 
@@ -111,7 +109,7 @@ class _Reading:
         if not tallies:
             if "</testsuite" in self._tail:
                 return TestRun(runner="junit", outcome="incomplete", recognised=True)
-            if re.match(_PROGRESS_MARKS, self._head):
+            if stops_midway(self._head, self._tail):
                 return TestRun(outcome="incomplete", first_error=self._cause() or None)
             return outcome.unknown(self._scanner.marks, self._cause())
         tests = outcome.add_up(tallies)

@@ -4,6 +4,8 @@ A format takes part only where one of its signs shows or one of its runs is unde
 that encloses others is their host: if it reaches its summary, they were printed by its tests.
 """
 
+from collections.abc import Iterable
+
 from loopjudge.runners.events import Event, find_events, signs_at_line_starts
 from loopjudge.runners.format import SIGHT_CHARS, Format, Handler, Line, may_hold
 from loopjudge.runners.formats import SIGNS, load
@@ -26,8 +28,9 @@ class _Reader:
         if self.form.between:
             self.form.between(self.parser, text)
         if self.tally.running:
-            marks = (mark for mark in self.form.passes if may_hold(text, mark))
-            self.tally.seen_passing += sum(map(text.count, marks))
+            for mark in self.form.passes:
+                if len(text) < SIGHT_CHARS or may_hold(text, mark):
+                    self.tally.seen_passing += text.count(mark)
 
 
 class Scanner:
@@ -44,6 +47,8 @@ class Scanner:
         self._skimmed: dict[str, tuple[Format, int]] = {}
         self._calls: dict[Handler, int] = {}
         self._is_first = True
+        self._unseen = set("".join(sign for signs in SIGNS.values() for sign in signs))
+        """Characters of signs that the middle of the log has not held so far."""
 
     @property
     def is_inside_a_run(self) -> bool:
@@ -88,7 +93,9 @@ class Scanner:
             text = self._window[start:]
             found = {sign for sign in signs if sign[0] in text and sign in text}
         else:
-            found = signs_at_line_starts(signs, self._window, start)
+            self._unseen = {char for char in self._unseen if char not in self._window}
+            possible = tuple(filter(self._unseen.isdisjoint, signs))
+            found = signs_at_line_starts(possible, self._window, start)
         return [load(name) for name in SIGNS if name in running or found & set(SIGNS[name])]
 
     def _scan(self, formats: list[Format], end: int, *, host_only: bool = False) -> None:
@@ -99,14 +106,14 @@ class Scanner:
             if host_only and not self._host:
                 end = self._window.find("\n", event[0] + 1)
                 break
-        self._skim(list(self._skimmed), end)
+        self._skim(self._skimmed, end)
         if not any(reader.tally.spoke for reader in self._readers.values()):
             self.marks.read(self._window[start : end + 1])
         self._done = end
 
     def _dispatch(self, event: Event) -> None:
         position, form, handler, groups = event
-        self._skim([form.name] if self._host else list(self._skimmed), position)
+        self._skim([form.name] if self._host else self._skimmed, position)
         reader = self._reader(form, is_header=handler is None)
         summaries = reader.tally.summaries
         if handler is None:
@@ -127,7 +134,7 @@ class Scanner:
                 other.tally.drop_if_doubtful()
 
     def _end_hosting(self, host: _Reader, position: int, *, is_finished: bool) -> None:
-        self._skim(list(self._skimmed), position)
+        self._skim(self._skimmed, position)
         kept = list(self._guests.values())
         if is_finished:
             # Without a header, a host may only have run beside them, as under `make -j`.
@@ -137,7 +144,7 @@ class Scanner:
             self._orphans += kept
         self._host, self._guests = None, {}
 
-    def _skim(self, names: list[str], end: int) -> None:
+    def _skim(self, names: Iterable[str], end: int) -> None:
         """Show these formats the text that they have not seen, up to `end`."""
         for name in names:
             form, start = self._skimmed.get(name, (None, end))
@@ -145,7 +152,10 @@ class Scanner:
                 self._skimmed[name] = form, end
                 self._reader(form).skim(self._window[start:end])
         if not self._host:
-            self._host = next((r for r in self._readers.values() if r.tally.encloses), None)
+            for reader in self._readers.values():
+                if reader.tally.encloses:
+                    self._host = reader
+                    break
 
     def _reader(self, form: Format, *, is_header: bool = False) -> _Reader:
         readers = self._readers

@@ -85,6 +85,8 @@ def _unpadded(data: bytes) -> bytes:
     sample = data[:_SAMPLE_BYTES]
     if 3 * sample.count(b" \n") <= sample.count(b"\n"):
         return data
+    if b"  \n" not in sample:  # One space, as pytest-xdist leaves.
+        return data.replace(b" \n", b"\n")
     return b"\n".join(map(bytes.rstrip, data.split(b"\n")))
 
 

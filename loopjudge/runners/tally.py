@@ -8,6 +8,8 @@ from loopjudge.text import one_line
 MAX_IDS = 10_000
 MAX_ERRORS = 200
 """Failures whose error is kept. Nobody reads more of them in one round."""
+_NUMBER_FIRST = re.compile(r"\b(\d{1,12}) ([a-z][a-z ]*[a-z])")
+_WORD_FIRST = re.compile(r"\b([A-Za-z][A-Za-z ]{0,30})[:=] *(\d{1,12})")
 
 
 class Tally:
@@ -172,10 +174,11 @@ class Counts(dict[str, int]):
 
     def __init__(self, summary: str) -> None:
         if summary.lstrip()[:1].isdigit():
-            pairs = [(w, n) for n, w in re.findall(r"\b(\d{1,12}) ([a-z][a-z ]*[a-z])", summary)]
+            for number, word in _NUMBER_FIRST.findall(summary):
+                self[word] = int(number)
         else:
-            pairs = re.findall(r"\b([A-Za-z][A-Za-z ]{0,30})[:=] *(\d{1,12})", summary)
-        super().__init__((word.lower(), int(number)) for word, number in pairs)
+            for word, number in _WORD_FIRST.findall(summary):
+                self[word.lower()] = int(number)
 
     def of(self, *words: str) -> int:
         """The sum for these words, in the singular or the plural."""

@@ -12,12 +12,16 @@ from loopjudge.text import one_line
 # Each pattern stands under text that it needs, and begins with a literal, which is quick to find.
 _PASSING = {
     "✓": "✓",
-    "PASS": r"PASS(?<!\wPASS)\b",
-    "passed": r"passed(?<!\wpassed)(?<!\b0 passed)(?<!not passed)\b(?![:=] ?0\b)",
-    "OK": r"OK(?<!\wOK)(?<!NOT OK)(?<!not OK)\b",
+    "PASS": r"PASS\b(?<!\wPASS)(?!: *0 *(?:$|[,|]| FAIL))",
+    "passed": (
+        r"passed(?<!\wpassed)(?<!\b0 passed)(?<!not passed)(?<!\b0 tests passed)"
+        r"(?<!\b[Nn]o tests passed)(?<!\b0/\d passed)(?<!\b0/\d\d passed)\b(?![:=] ?0\b)"
+    ),
+    "OK": r"OK(?<!\wOK)(?<!NOT OK)(?<!not OK)(?<!Ran 0 tests\nOK)\b(?! \(0 tests)",
 }
 _OTHER_MARKS = {
     "✗": "✗",
+    ": 0": r"PASS:(?<!\wPASS:)",
     "AIL": r"FAIL(?<!\wFAIL)\b",
     "ail": r"failed(?<!\wfailed)\b",
     "RROR": r"ERROR(?<!\wERROR)\b",
@@ -37,7 +41,7 @@ _COUNT = (
     # `3 failed`, `2 of 5 tests failed`; not `passed: 3 failed: 0`, `test 3 failed as it should`.
     rf"(?<![\w.:#/-])(?<!test )(?<!step )(?<!attempt )(?<!http )[1-9]\d{{0,8}}"
     rf"(?:(?:/| of | out of )\d{{1,9}})? {_NOUN}(?:(?:has|have) )?{_FAILURES}\b"
-    r"(?![\"']? ?[:=] *+\d)(?! 0\b)"
+    r"(?![\"']? ?[:=] *+\d)(?! 0\b)(?! (?:attempt|login)s?\b)"
     # `Failures: 3`, `"failed": 3`, `numFailedTests=3`, `# fail 3`.
     rf"|(?<!expected )(?:failed|failures?|failing|fail|errors)(?:[ _]?(?:tests?|count))?"
     r"[\"']? ?[:=] *+[\"']?[1-9]\d{0,8}\b(?![.:/-]\d)"
@@ -52,6 +56,14 @@ _CAUSE = (
 )
 _CAUSE_STEMS = ("rror", "RROR", "xception", "panic", "atal", "Killed", "Terminated", "fault")
 _MORE_CAUSE_STEMS = ("Aborted", "***", "not found", "No such", "No module", "denied")
+
+_PREAMBLE = r"\A(?:Run options: .*\n(?:\nAll examples were.*\n)?)?(?:\nRandomized with seed \d+\n)?"
+# Dots, and what a test printed after them.
+_FIRST_MARKS = r"\s*+\.(?:[.sxSFE*\s]*+\Z|\.++[A-Z\d])"
+_LAST_MARKS = r"[sxSFE*]*+\.[.sxSFE*]*+"
+# RSpec's documentation format: an empty line, a group, and under it bare sentences.
+_OUTLINE = r"\n[A-Z][\w:#. ]*+\n(?:.*\n){0,20}?  ++[a-z][a-z ]*+\n"
+_IN_AN_OUTLINE = r"  ++(?!.*(?:passed|PASS|tests? ))[A-Za-z#.].*"
 
 
 class Marks:
@@ -82,6 +94,16 @@ class Marks:
                 if name := _name_in(line):
                     self.failed.setdefault(name, line)
         self.failure = self.failure or _count_of_failures(text, filter(has, _WORD_STEMS))
+
+
+def stops_midway(head: str, tail: str) -> bool:
+    """The log holds what a runner with no opening line leaves when it is killed."""
+    if head and not (head := re.sub(_PREAMBLE, "", head)):
+        return True
+    last = tail.rstrip().rpartition("\n")[2]
+    if re.match(_FIRST_MARKS, head) or re.fullmatch(_LAST_MARKS, last):
+        return True
+    return "✓" not in tail and bool(re.match(_OUTLINE, head) and re.fullmatch(_IN_AN_OUTLINE, last))
 
 
 def likely_cause(text: str) -> str:

@@ -172,3 +172,16 @@ def test_a_result_is_found_among_lines_that_only_look_like_one():
     noise = "12:00:00 ERROR no database\n" * 50
     tests = parse_log(f"{HEADER}{noise}a.py::test_a ERROR\n{noise}a.py::test_b ERROR\n{noise}")
     assert tests.failed_tests == ["a.py::test_a", "a.py::test_b"]
+
+
+@pytest.mark.parametrize(
+    ("second", "outcome"), [("0.1s", "green"), ("0.1s [no tests to run]", "empty")]
+)
+def test_each_of_a_row_of_go_packages_counts(second, outcome):
+    assert parse_log(f"ok  \ta\t0.1s [no tests to run]\nok  \tb\t{second}\n").outcome == outcome
+
+
+def test_the_one_line_that_grep_leaves_of_a_red_jest_run_counts():
+    lines = text_of("jest/some-fail.txt").splitlines(keepends=True)
+    summary = next(line for line in lines if line.startswith("Tests:"))
+    assert parse_log(summary + text_of("pytest/all-pass.txt")).outcome == "red"

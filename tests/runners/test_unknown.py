@@ -85,3 +85,28 @@ def test_a_line_that_looks_like_the_cause_is_the_first_error(cause):
     assert parse_log(f"building\n{cause}\nmake: *** [test] Error 1\n").first_error == cause
     cut = parse_log(f"== test session starts ==\n{cause}\n")
     assert (cut.outcome, cut.first_error) == ("incomplete", cause)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["0 tests passed", "No tests passed", "0/5 passed", "PASS: 0\nFAIL: 0", "Ran 0 tests\nOK"],
+)
+def test_a_script_that_ran_nothing_cannot_ship(text):
+    tests = parse_log(text)
+    assert (tests.recognised, tests.can_ship) == (True, False)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2 passed in 0.01s",
+        "Tests: 3 passed, 3 total",
+        "PASS src/cart.test.js\nTests: 3 passed, 3 total",
+        "✓ locks after 3 failed attempts\n10 tests passed",
+        "  ✓ login: 12ms\n1 passed",
+        "checking\nRan 3 tests in 0.1s\nOK",
+        "\nResults\n  cart\n  3 passed",
+    ],
+)
+def test_a_script_that_writes_like_a_runner_can_ship(text):
+    assert parse_log(text).can_ship

@@ -20,18 +20,19 @@ SIGNS: dict[str, tuple[str, ...]] = {
     "unittest": ("Ran ", "FAIL: ", "ERROR: ", ") ...", "FAILED (", "OK ("),
     "jest": (
         "PASS ", "FAIL ", "Tests: ", "Test Suites:", "● ", "No tests found", "Ran all test",
-        "  console.",
+        "  console.", '{"num',
     ),
     "vitest": ("RUN  v", "DEV  v", "Test Files", "Tests  ", "⎯", "FAIL  ", "Start at ", " tests) "),
     "mocha": (
         "✔ ", "✓ ", "√ ", "passing (", "failing\n", "Exception during run", "Error: No test f",
+        '"stats": {',
     ),
     "node": ("ℹ ", "✖ ", "✔ ", "▶ "),
     "bun": ("bun test v", "(pass) ", "(fail) ", "Ran "),
     "playwright": ("Running ", "passed (", " › ", "Error: No tests found", "Timed out waiting"),
     "go": (
         "=== RUN", "--- FAIL", "--- PASS", "ok  \t", "FAIL\t", "?   \t", ".test]",
-        "testing: warning",
+        "testing: warning", "\t\tcoverage: ",
     ),
     "go-json": ('{"Time":"', '{"Action":"', '{"ImportPath":"'),
     "cargo": (

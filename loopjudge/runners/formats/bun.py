@@ -38,7 +38,7 @@ class _Parser:
         self.tally.fail_to_load(self.file or "bun test", line.find_after(EXCEPTION, 20))
 
     def summary(self, line: Line) -> None:
-        lines = (text.strip() for text in line.before(9) if re.match(r" +\d+ [a-z]+$", text))
+        lines = (text.strip() for text in line.before(9) if re.match(r" *\d+ [a-z]+$", text))
         counts = Counts(", ".join(lines))
         self.tally.progress()
         if counts.of("error"):
@@ -83,6 +83,7 @@ FORMAT = Format(
         r"# Unhandled error between tests": _Parser.unhandled,
         r"Ran \d+ tests? across \d+ files?\.": _Parser.summary,
         r"(?:The following filters did not|No tests found!|error: 0 test files)": _Parser.no_tests,
+        r'error: regex ".*" matched 0 tests': _Parser.no_tests,
     },
     within={"s:\n": _FILE, "x:\n": _FILE},
     passes=("\n(pass) ", "✓"),

@@ -21,6 +21,8 @@ class _Parser:
         self.tally = tally
         self.compiler_error = ""
         self.in_output = False
+        self.in_successes = False
+        """--show-output is showing what the passing tests printed."""
         self.panics: dict[str, str] = {}
         """With --nocapture they are printed as they happen, expected or not."""
 
@@ -29,13 +31,21 @@ class _Parser:
             self.panics.setdefault(thread, panic_message([line.text, *line.until("FAILED", 3)]))
 
     def result(self, _: Line, name: str, word: str) -> None:
+        if self.in_successes:
+            return
         self.tally.progress()
         if word == "FAILED":
             self.tally.fail(_id(name))
         else:
             self.tally.skip(_id(name))
 
+    def successes(self, line: Line) -> None:
+        shows_output = line.find_after(r"---- .+ stdout ----$", 2)
+        self.in_successes = self.tally.running and bool(shows_output)
+
     def output(self, line: Line, name: str) -> None:
+        if self.in_successes:
+            return
         self.tally.progress()
         self.in_output = True
         self.tally.fail(_id(name), panic_message(line.until(r"---- .* ----$|failures:$", 200)))
@@ -49,8 +59,8 @@ class _Parser:
                 self.tally.fail(_id(name.strip()), self.panics.get(name.strip(), ""))
 
     def summary(self, _: Line, word: str, totals: str) -> None:
-        if self.in_output and word == "ok":
-            return  # A failing test printed it.
+        if self.in_successes or (self.in_output and word == "ok"):
+            return  # A test printed it.
         counts = Counts(totals)
         self.in_output, self.panics = False, {}
         self.tally.finish(counts.of("passed"), counts.of("failed"), counts.of("ignored"))
@@ -85,11 +95,12 @@ FORMAT = Format(
     name="cargo",
     header=r"running \d+ tests?$",
     parser=_Parser,
-    gate=r"[ref-]|t(?:est r|h)",
+    gate=r"[refs-]|t(?:est r|h)",
     rules={
         r"test result: (ok|FAILED)\. (\d+ passed; \d+ failed; .*)": _Parser.summary,
         r"---- (.+) stdout ----$": _Parser.output,
         r"thread '([^'\n]++)' .*panicked at": _Parser.panicked,
+        r"successes:$": _Parser.successes,
         r"failures:$": _Parser.failures,
         r"error: could not compile `([^`\n]++)`": _Parser.not_compiled,
         r"error: (?:(?:doc)?test failed, to rerun|\d+ targets? failed)": _Parser.binary_failed,

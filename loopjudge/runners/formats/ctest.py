@@ -23,6 +23,9 @@ class _Parser:
             self.errors[name] = first(r"(?i).*(?:error|fail|assert)", output) or status.strip()
 
     def summary(self, line: Line, failed: str, total: str) -> None:
+        is_early = self.tally.seen_passing + self.tally.seen_skipped < int(total)
+        if self.tally.has_header and self.errors and is_early and not int(failed or 0):
+            return  # A failing test printed it.
         not_run = [first(_NOT_RUN, [text]) for text in line.until("Test project ", 400)]
         # Skipped tests are in the total; disabled ones are not.
         skipped = max(not_run.count("Skipped"), self.tally.seen_skipped - not_run.count("Disabled"))

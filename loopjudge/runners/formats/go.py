@@ -24,7 +24,7 @@ class _Parser:
         """Results wait for the line that names their package."""
         self.failures: dict[str, str] = {}
         self.skips: list[str] = []
-        self.failed = self.skipped = 0
+        self.started = self.failed = self.skipped = 0
         self.is_verbose = False
         self.crash = ""
 
@@ -33,6 +33,7 @@ class _Parser:
         if start >= 0:
             self.is_verbose = True
             self.tally.enclose()
+            self.started += text.count("=== RUN ", start)
             self.tally.seen_passing += text.count("--- PASS: ", start)
 
     def result(self, line: Line, word: str, name: str) -> None:
@@ -52,8 +53,17 @@ class _Parser:
         if "test timed out" in line.text and (name := line.find_after(r"\t\t(\S+) \(", 2)):
             self.failures[name] = line.text
 
-    def passed(self, _: Line, package: str, rest: str) -> None:
+    def passed(self, line: Line, package: str, rest: str, more: str) -> None:
+        if self.tally.seen_failing and self.is_verbose and line.find_before(r"PASS$", 2):
+            self.forget_printed_failures()
         self.finish(package, passed="[no tests to run]" not in rest)
+        if more.count("\n") > more.count("[no tests to run]"):
+            self.tally.finish_uncounted(passed=True)
+
+    def forget_printed_failures(self) -> None:
+        """If the passes and skips account for every test that started, none has failed."""
+        if self.started == self.tally.seen_passing + self.skipped:
+            self.failures, self.failed, self.tally.seen_failing = {}, 0, False
 
     def package_failed(self, line: Line, package: str, stage: str) -> None:
         self.tally.broke()
@@ -83,7 +93,9 @@ class _Parser:
         self.tally.spoke = True
 
     def failed_overall(self, _: Line) -> None:
-        if self.tally.spoke:
+        if self.tally.running:
+            self.tally.seen_failing = True
+        elif self.tally.spoke:
             self.tally.broke()
 
     def build_error(self, line: Line, package: str) -> None:
@@ -117,10 +129,11 @@ FORMAT = Format(
     name="go",
     parser=_Parser,
     rules={
-        r"ok  \t(\S++)\t(.*)": _Parser.passed,
+        r"ok  \t(\S++)\t(.*+)((?:\nok  \t.*+)*+)": _Parser.passed,
         r"FAIL\t(\S++)(?:\t\d| \[(\w+) failed\])": _Parser.package_failed,
         r"FAIL$": _Parser.failed_overall,
         r"\?   \t\S+\t\[no test files\]": _Parser.no_tests,
+        r"\t\S++\t\tcoverage: 0\.0% of": _Parser.no_tests,
         r"testing: warning: no tests to run": _Parser.no_tests,
         r"panic: ": _Parser.panicked,
         r"# (\S++)(?: \[\S+\])?$": _Parser.build_error,

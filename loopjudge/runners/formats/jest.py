@@ -10,6 +10,9 @@ _PROJECT = r" ++(?:\S++ ++){0,4}?"
 _FILE = r"(\S+\.[cm]?[jt]sx?)(?: \(\d.*\))?$"
 _PASSED = rf"(?m)PASS(?:(?<=\nPASS)|(?<=\n PASS)){_PROJECT}(?=\S*(?:[._]test|[.-]spec)){_FILE}"
 _NO_TESTS = ("Console", "Validation", "Deprecation", "Cannot log after", "Multiple configs")
+_RESULTS = ("Passed", "Failed")
+_JSON_COUNTS = ("PassedTests", "FailedTests", "PendingTests", "TodoTests")
+_FAILED_IN_JSON = r'"fullName":"((?:[^"\\]|\\.)*+)",[^{}]{0,200}?"status":"failed"'
 _END_OF_MESSAGE = r" ++(?:at |>? *+\d+ \|)|  ● |\S"
 
 
@@ -56,14 +59,43 @@ class _Parser:
     def summary(self, line: Line, totals: str) -> None:
         counts = Counts(totals)
         files = line.find_before(r"Test Suites: +(.*)", 1)
+        if not files and not line.next.startswith("Snapshots:"):
+            self.lone_summary(line, counts)
+            return
         if "failed" in files:
             self.tally.broke()
         elif not counts.of("failed") and (not files or (" of " in files and "skip" not in files)):
             # A file may have failed to load, or be running still.
             self.tally.progress()
             return
+        self.finish(counts)
+
+    def lone_summary(self, line: Line, counts: Counts) -> None:
+        """Jest never prints this line alone. A test does, or a script that ends like Jest."""
+        is_last = not line.find_after(r".*\S")
+        # `grep Tests:` keeps the padding.
+        is_filtered = not self.tally.running and line.text.startswith("Tests:  ")
+        if (is_last and self.tally.running) or (counts.of("failed") and (is_last or is_filtered)):
+            self.finish(counts)
+
+    def finish(self, counts: Counts) -> None:
         self.tally.finish(counts.of("passed"), counts.of("failed"), counts.of("skipped", "todo"))
         self.file, self.file_failed = "", False
+
+    def json(self, line: Line) -> None:
+        """The report of --json, which Vitest writes too."""
+        counts = {word: int(n) for word, n in re.findall(r'"num(\w+)":(\d{1,12}),', line.text)}
+        said = Counts(line.find_before(r" *Tests:? +(\d.*)", 8))
+        if counts.get("FailedTestSuites"):
+            self.tally.broke()
+        if said and all(said.of(word.lower()) == counts.get(f"{word}Tests") for word in _RESULTS):
+            return  # It repeats the summary above.
+        self.tally.progress()
+        for name in re.findall(_FAILED_IN_JSON, line.text):
+            self.tally.fail(name)
+        if counts.keys() >= {"FailedTestSuites", *_JSON_COUNTS}:
+            passed, failed, pending, todo = (counts[word] for word in _JSON_COUNTS)
+            self.tally.finish(passed, failed, pending + todo)
 
     def no_tests(self, _: Line) -> None:
         self.tally.finish(0, 0, 0)
@@ -96,7 +128,7 @@ def _groups(line: Line, indent: int) -> list[str]:
 FORMAT = Format(
     name="jest",
     parser=_Parser,
-    gate=r"(?!    ✓)(?:[FTNRJ]| ++[F●✕○✎c])",
+    gate=r"(?!    ✓)(?:[FTNRJ{]| ++[F●✕○✎c])",
     rules={
         rf"FAIL{_PROJECT}{_FILE}": _Parser.failed_file,
         rf" FAIL{_PROJECT}{_FILE}": _Parser.failed_file,
@@ -108,6 +140,7 @@ FORMAT = Format(
         r"Test Suites: .*total$": lambda parser, _: parser.tally.progress(),
         r"  console\.(?:log|info|warn|error|debug)$": _Parser.fragment,
         r"Ran all test suites": _Parser.fragment,
+        r'\{"num(?:Failed|Total)TestSuites":': _Parser.json,
         r"Jest: .*threshold": _Parser.coverage,
     },
     passes=("✓", "√"),

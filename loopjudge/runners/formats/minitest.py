@@ -2,7 +2,7 @@
 
 import re
 
-from loopjudge.runners.format import Format, Line
+from loopjudge.runners.format import Format, Line, first
 from loopjudge.runners.tally import Counts, Tally
 
 
@@ -19,7 +19,9 @@ def _detail(tally: Tally, line: Line, kind: str) -> None:
         tally.fail(test, line.message(r"$| +\S+:\d+:in ", skip=1))
 
 
-def _summary(tally: Tally, _: Line, totals: str) -> None:
+def _summary(tally: Tally, line: Line, totals: str) -> None:
+    if tally.has_header and first(r"Finished in \d.* runs/s", line.until("Run options: ", 400)):
+        return  # A test printed it.
     counts = Counts(totals)
     failed, skipped = counts.of("failure", "error"), counts.of("skip")
     tally.finish(counts.of("run", "test") - failed - skipped, failed, skipped)

@@ -3,9 +3,10 @@
 import re
 
 from loopjudge.runners.format import EXCEPTION, Format, Line, first, joined
-from loopjudge.runners.tally import MAX_IDS, Tally
+from loopjudge.runners.tally import MAX_IDS, Counts, Tally
 
 _RESULT = r" +(?:[✔✓√] |\d+\) |- )"
+_LISTED = r"\n    ([^:\n]++):.*+\n  [✔✓√] \1: \d+ms"
 
 
 class _Parser:
@@ -56,15 +57,26 @@ class _Parser:
         self.tally.forget_glimpses()
         self.tally.finish(int(passed), failed, pending, int(passed) + max(failed - hooks, 0))
 
-    def failing(self, _: Line, number: str) -> None:
-        self.tally.broke()
-        self.details_due = int(number)
+    def failing(self, line: Line, number: str) -> None:
+        if line.previous is None or re.match(r"  \d+ (?:passing|pending)", line.previous):
+            self.tally.broke()
+            self.details_due = int(number)
+
+    def json(self, line: Line) -> None:
+        counts = Counts(" ".join(line.after(5)).replace('"', ""))
+        if list(counts) == ["suites", "tests", "passes", "pending", "failures"]:
+            self.tally.finish(counts["passes"], counts["failures"], counts["pending"])
 
     def crashed(self, line: Line) -> None:
         self.tally.broke(line.find_after(EXCEPTION, 12) or line.text)
 
     def no_tests(self, _: Line) -> None:
         self.tally.finish(0, 0, 0)
+
+    def look_for_tests(self, text: str) -> None:
+        """The list reporter names each test twice, and no suite above it."""
+        if not self.tally.running and re.search(_LISTED, text):
+            self.tally.progress()
 
 
 def _shows_only_passes(line: Line) -> bool:
@@ -86,15 +98,17 @@ def _suites(line: Line, indent: int) -> list[str]:
 FORMAT = Format(
     name="mocha",
     parser=_Parser,
-    gate=r"(?!    ✔)(?:E|(?<=\n\n\n)| ++[\dE-])",
+    gate=r"(?!    ✔)(?:E|(?<=\n\n\n)| ++[\d\x22E-])",
     rules={
         r"  (\d{1,12}) passing \(\d+\w+\)$": _Parser.summary,
         r"  ([1-9]\d{0,11}) failing$": _Parser.failing,
         r"(  ++)\d++\) (.+)": _Parser.numbered,
         r"(  ++)- (.+)": _Parser.pending,
         r"  (?<=\n\n\n  )\S": _Parser.opening,
+        r'  "stats": \{$': _Parser.json,
         r" Exception during run: ": _Parser.crashed,
         r"Error: No test files found": _Parser.no_tests,
     },
     passes=("✔", "✓", "√"),
+    between=_Parser.look_for_tests,
 )

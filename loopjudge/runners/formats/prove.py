@@ -15,7 +15,7 @@ class _Parser:
         self.named: dict[str, str] = {}
         """What Test::More says on stderr, which may come before prove has said anything."""
         self.files: set[str] = set()
-        self.failed = self.skipped = 0
+        self.failed = self.skipped = self.shown_skipped = 0
 
     def look_for_files(self, text: str) -> None:
         if not self.tally.encloses and re.search(r"\.t \.\.+(?: ok| skipped| ?\n| ?$)", text):
@@ -35,6 +35,9 @@ class _Parser:
     def less(self, _: Line, skipped: str) -> None:
         self.skipped += int(skipped)
 
+    def skip(self, _: Line) -> None:
+        self.shown_skipped += self.tally.running
+
     def file_report(self, line: Line, file: str, failed: str) -> None:
         self.tally.progress()
         self.failed += int(failed)
@@ -51,9 +54,9 @@ class _Parser:
         if word == "FAIL":
             self.tally.broke()
         if total:
-            # Skipped tests are told only for a file that fails, so all count as executed.
-            passed = int(total) - self.failed - self.skipped
-            self.tally.finish(passed, self.failed, self.skipped, int(total))
+            # Without -v, skips are told only for a file that fails, so all count as executed.
+            skipped = max(self.skipped, self.shown_skipped)
+            self.tally.finish(int(total) - self.failed - skipped, self.failed, skipped, int(total))
         self.reset()
 
     def close(self, _: Line) -> None:
@@ -73,7 +76,10 @@ FORMAT = Format(
         r"Files=\d+, Tests=\d+, ": lambda parser, _: parser.tally.enclose(),
         r"Result: (PASS|FAIL|NOTESTS)$": _Parser.result,
     },
-    within={"(Wstat: ": (r"(\S++) ++\(Wstat: .* Failed: (\d{1,12})\)$", _Parser.file_report)},
+    within={
+        "(Wstat: ": (r"(\S++) ++\(Wstat: .* Failed: (\d{1,12})\)$", _Parser.file_report),
+        " # skip": (r"ok \d++ # skip", _Parser.skip),
+    },
     between=_Parser.look_for_files,
     close=_Parser.close,
 )

@@ -147,7 +147,9 @@ class _Parser:
             self.finish_without_summary()
             return
         last = list(end.before(400))
-        if not self.tally.running and any(_is_progress(text) for text in last):
+        # Under -q -s, a test may have printed what looked like the summary.
+        ends_in_dots = self.tally.spoke and end.find_before(r"\.[.sxXFE]*$", 1)
+        if not self.tally.running and (ends_in_dots or any(map(_is_progress, last))):
             self.tally.progress()
         if self.tally.running:
             marks = _marks(last)
@@ -194,7 +196,7 @@ FORMAT = Format(
     name="pytest",
     header=r"(?:=+ test session starts =+$|Test session starts \()",
     parser=_Parser,
-    gate=r"[=_―!FESXIRTcnr.sx(\[]|\d++ [a-z]",
+    gate=r"[=_―!FESXIRTcnr.sx]|\d++ [a-z]",
     rules={
         rf"=+ {_TOTALS} =+$": _Parser.summary,
         rf"(?=[\dn]){_TOTALS}$": _Parser.bare_summary,
@@ -202,8 +204,6 @@ FORMAT = Format(
         r"==++ ([A-Za-z][\w :.-]*) =+$": _Parser.heading,
         TITLE: _Parser.section,
         r"(?=[FESX])(FAILED|ERROR|SKIPPED|XFAIL) (\S.*)": _Parser.listed,
-        r"(?=[S(\[])(?:SUBFAILED|.* SUBFAIL)[^\n]*? (\S+\.py::.*)": _Parser.subtest,
-        r"\[gw\d+\](?: \[ *\d+%\])? (FAILED|ERROR|SKIPPED|XFAIL) (.+)": _Parser.worker,
         r"rootdir: (.+)": _Parser.rootdir,
         r"collect(?:ing \.\.\. collect)?ed (\d{1,12}) items?(.*)": _Parser.collected,
         r"\d\d*+ workers? \[(\d{1,12}) items?\]()": _Parser.collected,
@@ -219,6 +219,11 @@ FORMAT = Format(
         "FAIL": _VERBOSE,
         "ERROR": _VERBOSE,
         "SKIPPED": _VERBOSE,
+        "SUBFAIL": (r"(?=[S(\[])(?:SUBFAILED|.* SUBFAIL)[^\n]*? (\S+\.py::.*)", _Parser.subtest),
+        **{
+            f"] {word}": (rf"\[gw\d+\](?: \[ *\d+%\])? ({word}) (.+)", _Parser.worker)
+            for word in ("FAILED", "ERROR", "SKIPPED", "XFAIL")
+        },
         "[100%]": (r"(?:\S+\.py )?[.sxXFERu,-]*+ *+\[100%\]$", _Parser.all_run),
     },
     passes=("PASSED",),

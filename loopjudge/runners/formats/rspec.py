@@ -40,7 +40,8 @@ class _Parser:
         self.tally.fail_to_load(file_name(file), joined(said[1:]))
 
     def summary(self, line: Line, totals: str) -> None:
-        if line.previous is not None and not line.previous.startswith("Finished in "):
+        is_a_tail = line.previous is None and not line.next
+        if not is_a_tail and not (line.previous or "").startswith("Finished in "):
             return
         counts = Counts(totals)
         failed, pending = counts.of("failure"), counts.of("pending")

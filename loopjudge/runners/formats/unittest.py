@@ -43,8 +43,10 @@ class _Parser:
             self.tally.enclose()
 
     def ran(self, line: Line, number: str) -> None:
-        self.tally.progress()
         verdict = line.find_after(r"(?:OK|FAILED|NO TESTS RAN)(?: \(.*\))?$", 4)
+        if verdict == "OK" and int(number) and line.previous and "-----" not in line.previous:
+            return  # A test printed it.
+        self.tally.progress()
         if not verdict:
             return
         counts = Counts(verdict.partition("(")[2])
@@ -64,7 +66,7 @@ class _Parser:
         self.unloaded = set()
 
     def verdict(self, line: Line) -> None:
-        if not line.find_before(r"Ran \d+ tests? in ", 4):
+        if not line.previous and not line.find_before(r"Ran \d+ tests? in ", 4):
             self.tally.progress()
             self.tally.seen_failing |= line.text.startswith("FAILED")
 
@@ -98,7 +100,7 @@ FORMAT = Format(
         ),
     },
     within={
-        f"... {word}": (rf".* \.\.\. ({word})", _Parser.verbose)
+        f"... {word}": (rf".* \.\.\. ({word})(?:$| ['\"])", _Parser.verbose)
         for word in ("FAIL", "ERROR", "skipped", "expected failure")
     },
     passes=(" ... ok",),
