@@ -93,10 +93,19 @@ class Scanner:
             text = self._window[start:]
             found = {sign for sign in signs if sign[0] in text and sign in text}
         else:
-            self._unseen = {char for char in self._unseen if char not in self._window}
-            possible = tuple(filter(self._unseen.isdisjoint, signs))
-            found = signs_at_line_starts(possible, self._window, start)
+            found = signs_at_line_starts(self._possible(signs), self._window, start)
         return [load(name) for name in SIGNS if name in running or found & set(SIGNS[name])]
+
+    def _possible(self, signs: tuple[str, ...]) -> tuple[str, ...]:
+        """Without the signs that need a character which the log has never held."""
+        absent: set[str] = set()
+        for sign in filter(absent.isdisjoint, signs):
+            for char in filter(self._unseen.__contains__, sign):
+                if char not in self._window:
+                    absent.add(char)
+                    break
+                self._unseen.remove(char)
+        return tuple(filter(absent.isdisjoint, signs))
 
     def _scan(self, formats: list[Format], end: int, *, host_only: bool = False) -> None:
         start = self._done

@@ -21,7 +21,7 @@ _PASSING = {
 }
 _OTHER_MARKS = {
     "✗": "✗",
-    ": 0": r"PASS:(?<!\wPASS:)",
+    "PASS:": r"PASS:(?<!\wPASS:)",
     "AIL": r"FAIL(?<!\wFAIL)\b",
     "ail": r"failed(?<!\wfailed)\b",
     "RROR": r"ERROR(?<!\wERROR)\b",
