@@ -41,7 +41,7 @@ def find(
             detail=f"{listed(rewritten)} {was} and still fails in its original form. "
             f"Restore {files}, and change the code so that the original passes.",
         )
-    elif _left_open(original, before, after):
+    elif _left_open(original, before, after) and not _marked_as_mended(original, baseline):
         yield (not_run := _not_run(original, after))
         if not_run.bars_ship:
             return
@@ -116,7 +116,7 @@ def _command_still_fails(original: Original, baseline: Baseline, today: TestRun)
         return test.timed_out and original.timed_out
     if original.unreliable or before.outcome == "empty":
         return False
-    if len(before.failed_tests) > len(before.load_errors):
+    if before.runner and len(before.failed_tests) > len(before.load_errors):
         # The runner used to name failures, and now the process ends before it can.
         return original.exit_code == 0 and after.outcome != "red"
     if before.outcome == "green":
@@ -125,10 +125,15 @@ def _command_still_fails(original: Original, baseline: Baseline, today: TestRun)
     if before.load_errors:
         # A build error need not say which tests it held back.
         return not before.executed and after.outcome == "red" and bool(original.held_failures)
-    had_failed = [name for name, passed in test.marks.items() if not passed]
-    if had_failed and all(original.marks.get(name) for name in had_failed):
-        return False
-    return not _NO_TESTS_YET.search(f"{test.error} {before.first_error}")
+    had_no_tests = _NO_TESTS_YET.search(f"{test.error} {before.first_error}")
+    return not had_no_tests and not _marked_as_mended(original, baseline)
+
+
+def _marked_as_mended(original: Original, baseline: Baseline) -> bool:
+    """A home-made script says PASS of each test of which it said FAIL."""
+    marks = baseline.seen.test.marks if baseline.seen.test else {}
+    had_failed = [name for name, passed in marks.items() if not passed]
+    return bool(had_failed) and not original.problem and all(map(original.marks.get, had_failed))
 
 
 def _left_open(original: Original, before: TestRun, after: TestRun) -> bool:

@@ -239,3 +239,13 @@ def test_an_old_file_that_no_longer_loads_does_not_excuse_the_others(app):
     app.replace("app.py", "add =", "plus =")
     app.write({"test_b.py": "from app import plus", "conftest.py": PATCH})
     assert outcome(app)[:2] == ["FIX", "failing_test_rewritten"]
+
+
+@pytest.mark.parametrize("ending", ["exit $bad", "exit 0"])
+def test_a_script_may_mend_one_check_and_change_another(project, ending):
+    script = 't() { grep -q $2 $1 && echo "PASS $1" || { echo "FAIL $1"; bad=1; }; }\n'
+    project.write({"add": "3", "mul": "5", "ci.sh": f"{script}t add 3; t mul 6; {ending}"})
+    project.open_run("sh ci.sh")
+    project.write({"add": "4", "mul": "6"})
+    project.replace("ci.sh", "add 3", "add 4")
+    assert outcome(project) == ["SHIP", "behaviour_changed"]
