@@ -135,7 +135,8 @@ def _origin(failure: Failure, facts: Assessment) -> str | None:
         return None
     if failure.id in seen.tests.failed_tests:
         return "failing at baseline"
-    was_not_run = seen.tests.load_errors or failure.id in seen.tests.skipped_tests
+    none_ran = seen.tests.load_errors and not seen.tests.executed
+    was_not_run = none_ran or failure.id in seen.tests.skipped_tests
     return "new" if was_not_run or failure.id in facts.snapshot.new_tests else "regression"
 
 
