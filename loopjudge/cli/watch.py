@@ -1,5 +1,6 @@
 """`loopjudge watch`."""
 
+import gc
 import signal
 import threading
 import time
@@ -76,6 +77,9 @@ def _serve(roots: list[Path], poll: bool, as_json: bool, jq: str | None) -> None
     watcher = Watcher(roots, emit, poll=poll)
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: watcher.leave())
+    # The imports are over, and a process that lives for weeks must collect its garbage.
+    gc.freeze()
+    gc.set_threshold(700)
     watcher.run()
 
 

@@ -1,6 +1,7 @@
 """config.toml."""
 
 import tomllib
+from functools import lru_cache
 from pathlib import Path
 
 from pydantic import Field
@@ -43,6 +44,7 @@ def read_config(root: Path) -> Config:
     return parse_config(files.read_text(path) or "", str(path))
 
 
+@lru_cache(maxsize=16)
 def parse_config(text: str, source: str) -> Config:
     try:
         data = tomllib.loads(text)

@@ -89,6 +89,22 @@ class _Folded(Frozen):
     run: Run
 
 
+class _Recent:
+    """The folds that this process saved last, which spares a watcher reading them back."""
+
+    _KEPT = 16
+
+    def __init__(self) -> None:
+        self.folds: dict[Path, _Folded] = {}
+
+    def keep(self, path: Path, folded: _Folded) -> None:
+        others = [entry for entry in self.folds.items() if entry[0] != path]
+        self.folds = dict([*others[1 - self._KEPT :], (path, folded)])
+
+
+_RECENT = _Recent()
+
+
 class Journal:
     """A project's latest run. Reading needs no lock; whoever appends holds it."""
 
@@ -137,6 +153,7 @@ class Journal:
     def save_folded(self) -> None:
         if not self.is_saved and self.run.number and self.unpublished is None:
             folded = _Folded(signature=signature(self.path), run=self.run)
+            _RECENT.keep(self._folded_path, folded)
             with suppress(LoopjudgeError):
                 files.write_atomic(self._folded_path, folded.model_dump_json(), flush=False)
                 self.is_saved = True
@@ -146,8 +163,16 @@ class Journal:
         return self.paths.work / "run.json"
 
     def _read_folded(self) -> bool:
+        if self._adopt(_RECENT.folds.get(self._folded_path)):
+            return True
         with suppress(InputError, ValidationError):
-            folded = _Folded.model_validate_json(files.read_bytes(self._folded_path, None) or b"")
+            content = files.read_bytes(self._folded_path, None) or b""
+            return self._adopt(_Folded.model_validate_json(content))
+        return False
+
+    def _adopt(self, folded: _Folded | None) -> bool:
+        """A fold holds while its journal is untouched and no later run has begun."""
+        if folded is not None:
             number = folded.run.number
             is_latest = signature(self.paths.journal(number + 1)) is None
             if is_latest and signature(self.paths.journal(number)) == folded.signature:

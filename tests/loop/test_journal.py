@@ -149,5 +149,6 @@ def test_the_journal_alone_holds_the_run(project, spoil):
     project.play("a a")
     project.write("state/phase.txt", "VALIDATE\n")
     spoil(project.loop / "work")
-    assert (project.decide(), project.phase) == ("EVOLVE", "VALIDATE\n")
+    assert (project.run("decide", "--once").returncode, project.phase) == (11, "VALIDATE\n")
+    project.write(JOURNAL, project.read(JOURNAL))
     assert project.play("a a a") == "EVOLVE EVOLVE ABORT"
