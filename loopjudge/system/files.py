@@ -118,7 +118,8 @@ def replacing(path: Path, *, flush: bool = True) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` once it is whole. Links and permissions are kept."""
     with writing(path):
         target = Path(os.path.realpath(path)) if path.is_symlink() else path
-        draft = target.with_name(_DRAFT.format(os.urandom(6).hex()))
+        # Not a Path: pathlib interns each name, and Python 3.12 keeps those for ever.
+        draft = os.path.join(os.path.dirname(target), _DRAFT.format(os.urandom(6).hex()))
         try:
             with open(draft, "xb") as file:
                 with suppress(FileNotFoundError):
@@ -136,7 +137,7 @@ def replacing(path: Path, *, flush: bool = True) -> Iterator[BinaryIO]:
             raise
 
 
-def _replace(draft: Path, target: Path) -> None:
+def _replace(draft: str, target: Path) -> None:
     if sys.platform == "win32":
         # Windows refuses while a reader has the target open.
         for _ in range(50):
