@@ -15,6 +15,8 @@ from typing import NamedTuple
 
 MEGABYTES = 200
 REPEATS = 3
+# What a gate made of grep looks for, and the two words alone, which grep skims far faster.
+SEARCHES = {"the gate's marks": "PASS|FAIL|passed|failed|OK|ERROR|✓|✗", "two words": "PASS|FAIL"}
 _READER = """
 import json, sys, time
 import psutil
@@ -77,12 +79,14 @@ def _row(path: Path, name: str, shape: Shape, megabytes: int) -> tuple[str, str,
     _write(path, shape, int(shape.share * megabytes * 10**6))
     size = path.stat().st_size / 1e6
     seconds, peak = _read(path, shape)
-    tool, baseline = _baseline(path)
+    baselines = {what: _search(path, pattern) for what, pattern in SEARCHES.items()}
+    times = " and ".join(f"{seconds / baseline:.0f}" for baseline in baselines.values())
+    speeds = "; ".join(f"{what}: {size / took:,.0f} MB/s" for what, took in baselines.items())
     return (
         f"Read a log of {size:.0f} MB: {name}",
-        f"{size / seconds:.0f} MB/s in {peak / 1e6:.0f} MB, {seconds / baseline:.0f} times as long",
-        f"{tool}: {size / baseline:.0f} MB/s",
-        "150 MB/s in 100 MB, 20 times",
+        f"{size / seconds:.0f} MB/s in {peak / 1e6:.0f} MB; {times} times as long",
+        f"{'`grep -cE`' if shutil.which('grep') else 'a search of each line'}, {speeds}",
+        "150 MB/s in 100 MB; 20 times",
     )
 
 
@@ -103,21 +107,21 @@ def _read(path: Path, shape: Shape) -> tuple[float, int]:
     return min(seconds), peak
 
 
-def _baseline(path: Path) -> tuple[str, float]:
-    """The usual check: a search for PASS or FAIL. Into /dev/null, grep would stop at once."""
+def _search(path: Path, pattern: str) -> float:
+    """Seconds to count the matching lines. Into /dev/null, grep would stop at the first."""
     grep = shutil.which("grep")
     times = []
     for _ in range(REPEATS):
         start = time.perf_counter()
         if grep:
-            subprocess.run([grep, "-cE", "PASS|FAIL", path], capture_output=True, check=False)
+            subprocess.run([grep, "-cE", pattern, path], capture_output=True, check=False)
         else:
             with path.open("rb") as file:
-                sum(1 for _ in filter(re.compile(rb"PASS|FAIL").search, file))
+                sum(1 for _ in filter(re.compile(pattern.encode()).search, file))
         times.append(time.perf_counter() - start)
-    return "grep -cE" if grep else "a search of each line", min(times)
+    return min(times)
 
 
 if __name__ == "__main__":
     for row in measure(*map(int, sys.argv[1:2])):
-        print("{:<62}{:<40}{:<22}{}".format(*row))
+        print(" | ".join(row))
