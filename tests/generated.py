@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
+from loopjudge.agents.outcome import Checkup, Outcome
 from loopjudge.config import Config
 from loopjudge.evaluators.app.contract import Contract
 from loopjudge.evaluators.app.manifest import Manifest
@@ -51,6 +52,8 @@ WRITTEN = {
     "status": Status,
     "history": History,
     "replay": Replay,
+    "install": Outcome,
+    "doctor": Checkup,
     "sprint/eval-result": EvalResult,
     "ticket/scores-entry": Entry,
     "skill/judge-output": Judgement,

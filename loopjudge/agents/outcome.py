@@ -24,6 +24,11 @@ class Diagnosis(Frozen):
     repair: str | None = None
 
 
+class Checkup(Frozen):
+    passed: bool
+    checks: list[Diagnosis]
+
+
 def fine(check: str, reason: str) -> Diagnosis:
     return Diagnosis(check=check, status="PASS", reason=reason)
 

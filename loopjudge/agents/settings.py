@@ -9,7 +9,7 @@ from loopjudge.agents.entries import Json
 from loopjudge.agents.hosts import CAP_VARIABLE, CLAUDE, Host
 from loopjudge.agents.ledger import Ledger
 from loopjudge.agents.outcome import Change
-from loopjudge.errors import InputError
+from loopjudge.errors import InputError, MalformedError
 from loopjudge.system import documents, files
 
 
@@ -17,8 +17,8 @@ def read_settings(host: Host, root: Path) -> Json:
     try:
         return _read(host, root / host.settings)
     except InputError as error:
-        advice = "The file was left alone: it must be plain JSON, without comments."
-        raise InputError(f"{error}. {advice}") from None
+        advice = ": it must be plain JSON, without comments" * isinstance(error, MalformedError)
+        raise InputError(f"{error}. The file was left alone{advice}.") from None
 
 
 def read_shared_settings(host: Host, root: Path) -> Json:

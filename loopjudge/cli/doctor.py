@@ -17,6 +17,7 @@ def command(directory: Dir = None, as_json: Json = False, jq: Jq = None) -> None
       loopjudge doctor
     """
     from loopjudge.agents.doctor import diagnose
+    from loopjudge.agents.outcome import Checkup
     from loopjudge.cli.verdict import tell
     from loopjudge.loop.paths import Paths
 
@@ -28,6 +29,7 @@ def command(directory: Dir = None, as_json: Json = False, jq: Jq = None) -> None
         if each.repair:
             lines.append(f"      Repair: {one_line(each.repair, 1000)}")
     lines.append(f"{counted(faults, 'fault')} would break a loop." if faults else "No faults.")
-    data = {"passed": not faults, "checks": [each.model_dump() for each in found]}
-    output.show(data, "\n".join(lines), as_json, jq)
+    output.show(
+        Checkup(passed=not faults, checks=found).model_dump(), "\n".join(lines), as_json, jq
+    )
     raise typer.Exit(output.EXIT_ERROR if faults else 0)

@@ -66,8 +66,9 @@ def test_later_edits_outlast_uninstall(project, agent, reinstalled):
 def test_unreadable_settings_are_left_alone(project, content):
     project.write(CLAUDE, content)
     before = project.tree()
-    with pytest.raises(InputError, match=r"settings\.local\.json.*left alone"):
+    with pytest.raises(InputError, match=r"settings\.local\.json.*left alone") as refusal:
         project.install("claude")
+    assert ("plain JSON" in str(refusal.value)) == (content in ('{"hooks": ', "// mine\n{}"))
     assert project.tree() == before
 
 
