@@ -36,9 +36,14 @@ def _analytical(facts: Facts) -> Iterator[Doubt]:
 
 
 def _no_baseline(facts: Facts) -> Iterator[Doubt]:
-    if facts.is_new and facts.delta is None:
-        fact = "This new skill has no baseline on these evals"
-        yield Doubt("low", fact, "Run the evals without the skill, as a baseline")
+    if not facts.is_new:
+        return
+    repair = "Run and grade the evals without the skill, as a baseline"
+    evals, covered = rates.by_eval(facts.current.candidate), rates.by_eval(facts.baseline)
+    if facts.delta is None:
+        yield Doubt("low", "This new skill has no baseline on these evals", repair)
+    elif names := [runs[0].name for key, runs in evals.items() if key not in covered]:
+        yield Doubt("medium", f"This new skill has no baseline on {listed(names)}", repair)
 
 
 def _ungraded(facts: Facts) -> Iterator[Doubt]:

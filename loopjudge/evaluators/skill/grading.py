@@ -7,6 +7,7 @@ from loopjudge.errors import InputError
 from loopjudge.evaluators.skill.fields import Fields
 from loopjudge.evaluators.skill.models import Assertion, Criticism, Run
 
+_MARK = ("passed", "pass")
 _ALL_IS_WELL = re.compile(
     r"(?:no|none|nothing)\b(?: \w+){0,2} ?(?:suggest|issue|concern|chang|flag|to add|needed|\W*$)",
     re.IGNORECASE,
@@ -22,9 +23,11 @@ _DENIED = re.compile(r"\b(?:no|none|nothing|not|nor|neither|non)\b|n't", re.IGNO
 def parse_run(grading: Fields, totals: Fields, run: Run) -> Run:
     """`run` with what the grading says. `totals` is the object that holds its counts."""
     items = grading.children("expectations", "assertions", "assertion_results", "assertion_details")
+    rate, total = _stated(totals)
+    if rate is not None and not any(name in item.data for item in items for name in _MARK):
+        items = []  # They only restate what was expected, so the summary has the result.
     assertions = tuple(map(_assertion, items))
     marks = [assertion.passed for assertion in assertions if assertion.passed is not None]
-    rate, total = _stated(totals)
     unscored = len(assertions) - len(marks)
     if assertions and (total or 0) <= len(assertions):
         rate, total = (sum(marks) / len(marks) if marks else None), len(marks)
@@ -45,7 +48,7 @@ def parse_run(grading: Fields, totals: Fields, run: Run) -> Run:
 def _assertion(item: Fields) -> Assertion:
     return Assertion(
         item.text("text", "expectation", "assertion", "description", "name"),
-        item.flag("passed", "pass"),
+        item.flag(*_MARK),
         item.text("evidence", "reason"),
     )
 

@@ -15,6 +15,7 @@ from loopjudge.system import documents
 from loopjudge.text import listed
 
 _NUMBERED = re.compile(r"eval[-_](\d{1,9})(?:[-_].*)?")
+_CONFIGURATIONS = CANDIDATES + BASELINES
 
 
 def read_iteration(folder: Path, number: int, declared: set[str], warnings: list[str]) -> Iteration:
@@ -27,6 +28,7 @@ def read_iteration(folder: Path, number: int, declared: set[str], warnings: list
         name: runs
         for name in BASELINES
         if (runs := _first_graded(gradings, [name]) or _first_graded(fallback, [name]))
+        or name in gradings
     }
     chosen = candidate or _first_graded(fallback, CANDIDATES)
     read = [run for runs in (*gradings.values(), *baselines.values(), chosen) for run in runs]
@@ -52,9 +54,15 @@ def _first_graded(runs: dict[str, list[Run]], names: Iterable[str]) -> list[Run]
 
 
 def _declared(runs: list[Run], declared: set[str]) -> list[Run]:
-    if not declared:
-        return runs
-    return [run for run in runs if run.name == OVERALL or run.eval_id in {None, *declared}]
+    undeclared = _undeclared(runs, declared)
+    return [run for run in runs if run.name == OVERALL or run.eval_id not in undeclared]
+
+
+def _undeclared(runs: Iterable[Run], declared: set[str]) -> set[str]:
+    """Agents often count runs from 0 and evals.json from 1, so 0 may stand for an absent id."""
+    ids = {run.eval_id for run in runs if run.eval_id is not None}
+    counts_from_0 = ids - declared == {"0"} and declared - ids
+    return ids - declared if declared and not counts_from_0 else set()
 
 
 def _read_benchmark(
@@ -74,29 +82,40 @@ def _read_gradings(folder: Path, declared: set[str], warnings: list[str]) -> dic
     evals = {
         path: _identify(path, warnings)
         for path in (*subfolders(folder), *subfolders(folder / "runs"))
-        if any(plain_name(child.name) in CANDIDATES + BASELINES for child in subfolders(path))
+        if (path / "eval_metadata.json").exists()
+        or any(plain_name(child.name) in _CONFIGURATIONS for child in subfolders(path))
     }
     strays = _strays(evals, declared)
     if strays:
         names = listed([path.name for path in strays])
         warnings.append(f"{folder.name}: left out {names}, which evals.json does not list")
     runs: dict[str, list[Run]] = defaultdict(list)
-    for path, identity in evals.items():
-        for child in subfolders(path) if path not in strays else ():
-            if (name := plain_name(child.name)) in CANDIDATES + BASELINES:
+    kept = {path: identity for path, identity in evals.items() if path not in strays}
+    unknown = set()
+    for path, identity in kept.items():
+        for child in subfolders(path):
+            if (name := plain_name(child.name)) in _CONFIGURATIONS:
                 runs[name] += [_read_run(place, identity, warnings) for place in _places(child)]
+            elif any((place / "grading.json").exists() for place in _places(child)):
+                unknown.add(child.name)
+    if unknown:
+        names, known = listed(sorted(unknown)), ", ".join(_CONFIGURATIONS)
+        warnings.append(f"{folder.name}: left out {names}; a configuration is one of {known}")
+    for name in runs.keys() & CANDIDATES:
+        # An eval that was set up, but that the candidate never ran, is not graded.
+        ran = {run.key for run in runs[name]}
+        runs[name] += [identity for identity in kept.values() if identity.key not in ran]
     return runs
 
 
 def _strays(evals: dict[Path, Run], declared: set[str]) -> list[Path]:
-    """A folder's number may count from 0 where ids count from 1, so it is weaker than an id."""
+    """A folder's number is weaker than an id: it counts only once every declared eval is here."""
     all_are_here = declared <= {run.key for run in evals.values()}
+    undeclared = _undeclared(evals.values(), declared)
     return [
         path
         for path, run in evals.items()
-        if declared
-        and run.eval_id not in {None, *declared}
-        and (all_are_here or (path / "eval_metadata.json").exists())
+        if run.eval_id in undeclared and (all_are_here or (path / "eval_metadata.json").exists())
     ]
 
 

@@ -64,6 +64,7 @@ class Iteration:
     source: Source
     candidate: list[Run]
     baselines: dict[str, list[Run]]
+    """By configuration. One that has its folders but no result has no runs."""
     analytical: bool
     changes: list[str]
     notes: list[str]

@@ -18,8 +18,8 @@ def read_workspace(path: Path, wanted: int | None) -> tuple[Workspace, Path]:
     """The workspace, and the folder of the iteration to judge: `wanted`, else the highest."""
     if not path.is_dir():
         raise MissingInputError(f"{path}: is not a folder")
-    if (named := _ITERATION.fullmatch(path.resolve().name)) and wanted is None:
-        path, wanted = path.resolve().parent, int(named[1])
+    if named := _ITERATION.fullmatch(path.resolve().name):
+        path, wanted = path.resolve().parent, int(named[1]) if wanted is None else wanted
     warnings: list[str] = []
     folders = _find_iterations(path, warnings)
     wanted = max(folders, default=1) if wanted is None else wanted

@@ -27,6 +27,8 @@ def test_the_rate_is_the_mean_of_runs_and_runs_are_counted(tmp_path):
         grading(0, 1, summary={"passed": 4, "total": 4}),
         grading(3, 4)["expectations"],
         {"summary": {"passed": 3, "failed": 1}},
+        {"expectations": ["a", "b", "c", "d"], "summary": {"passed": 3, "total": 4}},
+        {"expectations": [{"text": "a", "met": True}] * 4, "summary": {"pass_rate": 0.75}},
         *({"summary": {"pass_rate": rate}} for rate in (0.75, 75, "75%", "0.75", "3/4")),
         {"Assertion_Results": [{"passed": mark} for mark in ("true", "PASS", 1, "false")]},
     ],
@@ -129,6 +131,7 @@ def test_iterations_are_sorted_by_number(tmp_path):
     assert "iteration-10b" in result.warnings[0]
     assert judged(tmp_path, iteration=9).pass_rate == 0.6
     assert judged(tmp_path / "iteration-9").pass_rate == 0.6
+    assert judged(tmp_path / "iteration-9", iteration=9).pass_rate == 0.6
 
 
 def test_an_eval_is_known_by_its_id_else_by_its_folder(tmp_path):
@@ -147,6 +150,49 @@ def test_evals_that_are_not_declared_are_left_out(tmp_path):
     result = judged(tmp_path)
     assert result.pass_rate == 1
     assert "left out eval-3" in result.warnings[-1]
+
+
+@pytest.mark.parametrize("source", ["grading.json", "benchmark.json"])
+def test_ids_that_count_from_0_do_not_lose_the_first_eval(tmp_path, source):
+    runs = [run("with_skill", rate) | {"eval_id": n} for n, rate in enumerate([0, 1, 1])]
+    put(tmp_path, BENCHMARK, {"runs": runs})
+    for n, each in enumerate(runs if source == "grading.json" else []):
+        put(tmp_path, f"iteration-1/case{n}/eval_metadata.json", {"eval_id": n})
+        put(tmp_path, f"iteration-1/case{n}/with_skill/grading.json", each["result"])
+    put(tmp_path, "evals.json", {"evals": [{"id": 1}, {"id": 2}, {"id": 3}]})
+    assert (judged(tmp_path).pass_rate, judged(tmp_path).decision) == (0.6667, "continue")
+    put(tmp_path, "evals.json", {"evals": [{"id": 1}, {"id": 2}]})
+    assert judged(tmp_path).pass_rate == 1
+
+
+@pytest.mark.parametrize("name", ["eval_metadata.json", "old_skill/grading.json"])
+def test_an_eval_that_the_candidate_never_ran_is_ungraded(tmp_path, name):
+    graded(tmp_path, 1, 20)
+    put(tmp_path, f"iteration-1/eval-4/{name}", grading(5))
+    result = judged(tmp_path)
+    assert (result.decision, result.eval_confidence) == ("continue", "low")
+    assert result.remaining_opportunities == ["Finish grading eval-4"]
+
+
+def test_a_skill_is_new_though_its_baseline_is_not_graded_yet(tmp_path):
+    graded(tmp_path, 1, 20)
+    put(tmp_path, "iteration-1/eval-1/without_skill/timing.json", {})
+    result = judged(tmp_path)
+    assert (result.skill, result.decision, result.eval_confidence) == ("new", "continue", "low")
+
+
+@pytest.mark.parametrize(("name", "confidence"), [("without", "medium"), ("old", "high")])
+def test_a_new_skills_baseline_should_cover_every_eval(tmp_path, name, confidence):
+    graded(tmp_path, 1, 20)
+    graded(tmp_path, 1, [5], f"{name}_skill")
+    assert judged(tmp_path).eval_confidence == confidence
+
+
+def test_a_configuration_of_another_name_is_left_out_with_a_warning(tmp_path):
+    graded(tmp_path, 1, 20)
+    graded(tmp_path, 1, 20, "no_skill")
+    [warning] = judged(tmp_path).warnings
+    assert "left out no_skill" in warning
 
 
 def test_an_iteration_without_results_is_not_judged_by_an_earlier_one(tmp_path):
