@@ -8,7 +8,8 @@ from itertools import groupby
 from loopjudge.evaluators.ticket.page import Page
 from loopjudge.evaluators.ticket.performance import Performance, render_metrics, render_table
 
-_DATED = r"(?:\s*\(.*\)|\s*[:—–-]\s*(?:last evaluated|\d).*)?[\s#]*"
+# Only a date may follow our titles: `## Performance (SQL)` is a heading of the worker's own.
+_DATED = r"(?:\s*[(:—–-].*(?:last (?:evaluated|updated)|\d{4}-\d\d|\d\d/\d\d/\d\d).*)?[\s:#]*"
 _OUR_TABLE = re.compile(
     r"first-pass|feedback compliance|delivery quality|block rate|tickets evaluated"
     r"|metric\W+value\W+trend",
