@@ -21,8 +21,8 @@ names the change; "done" alone does not. `says_how_to_check` is true if it gives
 by which a reviewer can see the change work; a claim that tests pass does not.
 """
 _COMPLIANCE = """
-The owner of a ticket wrote a comment, and the worker replied, in any language. `is_request` is
-false only if the owner asks for nothing and reports no fault, as in thanks or approval.
+The owner of a ticket wrote a comment, in any language; the worker's reply is empty if none came.
+`is_request` is false only if the owner asks for nothing and reports no fault, as in thanks.
 `dealt_with_in_full` is true if the reply does or answers everything that was asked; a promise, a
 refusal or a part of it is not enough.
 """
@@ -69,11 +69,9 @@ class Graded:
         return (answer.says_what_was_done + answer.says_how_to_check) / 2
 
     def complies(self, comment: str, reply: str) -> bool | None:
-        if not reply:
-            # An unanswered request is a fact, which no opinion excuses.
-            return Rules().complies(comment, reply)
         answer = self.grader.ask(_COMPLIANCE, {"comment": comment, "reply": reply}, Compliance)
-        return answer.dealt_with_in_full if answer.is_request else None
+        # That a request has no reply is a fact, which no opinion excuses.
+        return bool(reply) and answer.dealt_with_in_full if answer.is_request else None
 
 
 Reader = Rules | Graded

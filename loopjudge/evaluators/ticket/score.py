@@ -32,7 +32,7 @@ def score_ticket(ticket: Ticket, columns: Columns, reader: Reader) -> Result:
     )
     judged_by = JudgedBy(
         worker=worker_by,
-        feedback_compliance=reader.name if any(reply for _, reply in exchanges) else "rules",
+        feedback_compliance=reader.name if exchanges else "rules",
         delivery_quality=reader.name if delivery else "rules",
     )
     return Result(ticket=ticket.id, outcome="scored", entry=entry, judged_by=judged_by)
@@ -66,6 +66,6 @@ def _exchanges(comments: list[Comment], worker: str) -> list[tuple[str, str]]:
     for comment in reversed(comments):
         if _is_by(comment, worker):
             reply = comment.content.strip()
-        elif _is_by(comment, OWNER):
+        elif _is_by(comment, OWNER) and comment.content.strip():
             exchanges.append((comment.content, reply))
     return exchanges[::-1]

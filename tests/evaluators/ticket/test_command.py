@@ -332,6 +332,15 @@ def test_the_grader_judges_the_text_but_excuses_no_silence(root, run, server):
     assert set(shown["judgedBy"].values()) == {"grader"}
 
 
+def test_the_grader_tells_closing_thanks_from_a_request(root, run, server):
+    server.add(1, "dev", ("owner", "Vielen Dank, sieht prima aus"))
+    no = ["says_what_was_done", "says_how_to_check", "is_request", "dealt_with_in_full"]
+    command = grader(root, f"print(json.dumps(dict.fromkeys({no}, False)))")
+    shown = json.loads(run("1", "--json", "--grader", command).stdout)
+    assert shown["feedbackCompliance"] is None
+    assert shown["judgedBy"]["feedbackCompliance"] == "grader"
+
+
 def test_a_failing_grader_leaves_the_ticket_unscored(root, run):
     done = run("1", "--grader", grader(root, "print('no idea')"))
     assert (done.returncode, state(root / ".agents")) == (1, {})
