@@ -28,6 +28,7 @@ _NO_COMPLAINT = any_of(
     no (?:more |further |other )?(?:issues?|problems?|errors?|comments?|remarks?|changes?)
     nothing (?:else |more )?to \w+, no need to [^,]*, not bad, (?:thanks|thank you) for [\w ']*?ing
     could(?:n't| not) (?:have|be|ask) [^,]*, (?:doesn't|does not) (?:crash|fail) any ?more
+    can(?:'t|not) reproduce [^,]*any ?more, (?:error|bug|crash) is gone, is (?:much )?faster now
     no longer (?:crashes|fails), rien a \w+, aucune? (?:souci|probleme|remarque|erreur), pas mal
     (?:pas|plus) d(?:e |')(?:soucis?|problemes?|remarques?|erreurs?), merci d'avoir
     """
@@ -37,7 +38,8 @@ _DEMAND = any_of(
     but, however, though, except, please, pls, (?:can|could|would) (?:you|we|be), should, must
     needs?, not, \w+n't, never, missing, wrong, broken, still, too \w+, instead, fails?, crash\w*
     only, errors?, (?:i|we)(?:'d| would) \w+, (?:i|we) want, ^(?:check|verify|ensure|now)
-    one (?:more|last) thing, une derniere chose, ^non?(?=[.!]*$)
+    incorrecte?s?, blank, off by, cut off, overlaps?, misaligned, stopped, a l'envers, une fois sur
+    (?<=,\s)now \w+ by, one (?:more|last) thing, une derniere chose, ^non?(?=[.!]*$)
     mais, sauf, par contre, cependant, stp, svp, merci d(?:e |')\w+(?:er|ir|re), peux, pouvez
     pourrai\w+, faut, faudrait, devrai\w+, doit, serait, aimerais, voudrais, veux, pas, manque\w*
     faux, toujours, trop, encore, plutot, erreurs?, ne (?!plante)\S+ plus, ^(?:verifie|pense)[rz]?
@@ -70,7 +72,13 @@ _QUESTION = any_of(
     """,
     before="^",
 )
-_FILLER = any_of("broken, wrong, missing, looks?, seems?, casse, faux, manque, semble, vu")
+# These say that something is amiss, and not what.
+_FILLER = any_of(
+    """
+    broken, wrong, missing, looks?, seems?, quite, almost, nearly, nope, ^rejected
+    casse, faux, manque, semble, vu, presque, ^refusee?, ^rejetee?
+    """
+)
 
 
 class Ask(NamedTuple):

@@ -47,7 +47,7 @@ _NO_CHANGE = any_of(
     """
     (?:re-?)?tested, verified, checked, validated, confirmed, reviewed, passed, failed, looked
     tried, started, investigated, noted, noticed, acknowledged, received, agreed, approved, blocked
-    reproduced, expected, asked, assigned, picked, moved (?:it |ticket |this )?to (?:review|done)
+    reproduced, expected, asked, assigned, picked
     teste, testee?s?, verifiee?s?, valide, regarde, essaye, commence, compris, note, vu, lu, recu
     reproduit
     """
@@ -57,7 +57,7 @@ UNDONE = any_of(
     (?:i|we)(?:'ll| will| shall| plan| intend| need to| am going|'m going)
     will (?:do|fix|add|look), will be (?:\w+ed|done), will update, going to, ^on it
     i(?:'m| am) on it, working on, looking (?:into|at), later
-    investigating, in progress, wip, tomorrow, next (?:week|sprint), soon, not yet, yet to
+    investigating, in progress, wip, tomorrow, next (?:week|sprint), soon(?! as), not yet, yet to
     (?:not|n't) (?:\w+ ){0,3}yet, still (?:to|needs?|have to|broken|fails?), todo(?=:)
     left (?:for|to), remains? to, follow-up, (?:another|separate) ticket, out of scope
     partial(?:ly)?, partly

@@ -34,7 +34,8 @@ _STEP = any_of(
     (?:se|te|vous) (?:connecter|rendre), connecte[rz]?-\w+, rendez-vous, rafraichi(?:r|s|ssez)
     """,
     before=r"(?:^|(?<=[,:] ))(?:(?:please|just|then|simply|puis|ensuite) )?",
-    after=r"(?=[ -]\S)",
+    # In `click handler was registered twice`, the first word is a noun.
+    after=r"(?=[ -]\S)(?! \w+ (?:was|were)\b)",
 )
 _OUTCOME = any_of(
     r"""

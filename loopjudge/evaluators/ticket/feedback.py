@@ -28,6 +28,15 @@ _HARMLESS = any_of(
     a l'avenir, prochaine fois, au debut, d'abord, teste
     """
 )
+# Harmless too, unless it is said of what was asked for.
+_LEFT_ALONE = any_of(
+    """
+    did ?n[o']t (?:touch|think of|notice|reali[sz]e), no changes? to, n'avais pas
+    n'ai pas touche, aucun changement (?:sur|dans|aux?|a)
+    """
+)
+# In `a spinner shows while the export is in progress`, it is not the work that is in progress.
+_CIRCUMSTANCE = any_of("while, when, pendant, quand, lorsque", after=r" (?:(?!but |mais )[^,:])*")
 _COURTESY = any_of(
     """
     thanks?, noted, understood, agreed?, you're right, you are right, good (?:point|idea), indeed
@@ -45,11 +54,10 @@ _RESTATED_TOPICS = 2
 def addresses(comment: str, reply: str) -> bool:
     """The reply puts nothing off, reports a result, and speaks of each thing that was asked."""
     said = [sentence for sentence in sentences(reply) if not sentence.endswith("?")]
-    request = fold(comment)
-    if any(_puts_off(sentence, request) for sentence in said):
-        return False
-    asks, told = separate_asks(comment), " ".join(said)
+    request, asks, told = fold(comment), separate_asks(comment), " ".join(said)
     asked = {stem for ask in asks for stem in ask.subjects}
+    if any(_puts_off(sentence, request, asked) for sentence in said):
+        return False
     if asks and all(ask.wants_an_answer for ask in asks) and _answers(comment, told, asked):
         return True
     if not any(_is_result(sentence, asked) for sentence in said):
@@ -69,8 +77,11 @@ def _answers(question: str, told: str, asked: set[str]) -> bool:
     return len(found) >= _ANSWER_TOPICS and bool(is_related)
 
 
-def _puts_off(sentence: str, request: str) -> bool:
+def _puts_off(sentence: str, request: str, asked: set[str]) -> bool:
     """The owner's own words, such as a column called In Progress, are no excuse."""
+    sentence = _CIRCUMSTANCE.sub("", sentence)
+    if not topics(sentence) & asked:
+        sentence = _LEFT_ALONE.sub("", sentence)
     excuses = [found[0] for found in UNDONE.finditer(sentence) if found[0] not in request]
     return bool(excuses) and not _HARMLESS.search(sentence)
 

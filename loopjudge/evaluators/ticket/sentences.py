@@ -11,6 +11,12 @@ _STEM_LENGTH = 5
 _LOOKALIKES = str.maketrans({"’": "'", "‘": "'", "œ": "oe", "*": "", "\r": "\n"})
 _BREAK = re.compile(r"(?<=[.!?;])\s+|\n|\s[—–-]\s")
 _BULLET = re.compile(r"^(?:[^\w`/]|\d+[.)](?!\S)|(?<=\[)x(?=\]))+")
+# Moving the ticket is neither work, a request nor a promise of work.
+_BOARD_TALK = re.compile(
+    r"\b(?:(?:i(?:'ll|'m|'ve| will| am| have)? )?(?:mov|send|sent|put)\w*"
+    r"|(?:ticket |je (?:le )?)?(?:re)?(?:passe|deplace|mis|mets|renvoie))"
+    r"(?: (?:it|this|the|le|ticket|back))* (?:to|in|en|dans) (?:review|revue|done|todo|backlog)\b"
+)
 _ENDING = re.compile(r"(?<=...)(?:ing|ed|ees?|es|er|ez|ly|[esxy])$")
 
 
@@ -31,6 +37,7 @@ _EMPTY_WORDS = any_of(
     things?, stuff, one, two, three, few, first, ticket, tasks?, work, works, working, issues?
     bugs?, problems?, points?, items?, changes?, feedback, comments?, requests?, requested, asked
     expected, ready, review, done, complete, completed, finished, fix, fixed, fine, well
+    hi, hey, hello, salut, bonjour
     le, la, les, une?, des?, du, aux?, et, ou, mais, si, en, sur, dans, par, pour, avec, comme
     est, sont, etait, etre, ete, ai, avons, ont, je, tu, il, elle, nous, vous, ils, ce, cet, cette
     ces, ca, cela, qui, que, qu, quand, quoi, se, sa, son, ses, mon, ma, ton, ta, votre, ne, pas
@@ -55,8 +62,9 @@ def fold(text: str) -> str:
 
 
 def sentences(text: str) -> list[str]:
-    """Folded, without bullets and the marks of headings. What the text quotes is left out."""
+    """Folded, without bullets, the marks of headings, quotations and talk of moving the ticket."""
     own = "\n".join(line for line in fold(text).split("\n") if not line.lstrip().startswith(">"))
+    own = _BOARD_TALK.sub("", own)
     parts = (" ".join(_BULLET.sub("", part).split()) for part in _BREAK.split(own))
     return [part for part in parts if part]
 

@@ -25,9 +25,9 @@ def read_cases(name):
     return [json.loads(line) for line in (FIXTURES / name).read_text("utf-8").splitlines()]
 
 
-def test_the_rules_miss_only_the_tuning_cases_that_need_understanding():
-    missed = [case["text"] for case in read_cases("tuning.jsonl") if not agrees(case)]
-    assert missed == ["CAD amounts use C$ instead of US$.", "Fixed a flaky test in the parser."]
+def test_the_rules_miss_only_the_tuning_cases_that_are_marked_as_missed():
+    cases = read_cases("tuning.jsonl")
+    assert [case for case in cases if not agrees(case)] == [c for c in cases if "missed" in c]
 
 
 @pytest.mark.parametrize("name", ["tuning.jsonl", "held-out.jsonl"])
