@@ -18,6 +18,7 @@ _LEADING_OTHER_ID = re.compile(rf"[\[(*`]*({_OTHER_ID})(?:{_SEPARATOR})")
 _PREFIXED = re.compile(r"[A-Za-z]{1,4}-[A-Za-z]?[0-9]+")
 _MET = ("pass", "passed", "passing", "met")
 _UNMET = ("fail", "failed", "failing", "unmet")
+_NOT_SAID = 'criteria_status does not give it "passing": true or false'
 
 
 def _canonical(name: str) -> str:
@@ -70,18 +71,26 @@ def parse_statuses(functional: Fields) -> tuple[list[str] | None, list[Failure]]
     met, unmet = [], []
     for entry in criteria_in(given):
         criterion = parse_criterion(entry, functional, "criteria_status")
-        if isinstance(entry, dict) and _is_met(functional.within("criteria_status", entry)):
+        is_met = _is_met(
+            functional.within("criteria_status", entry if isinstance(entry, dict) else {})
+        )
+        if is_met:
             met.append(criterion.id)
+        elif is_met is None:
+            unmet.append(Failure(id=criterion.id, error=criterion.error or _NOT_SAID))
         else:
             unmet.append(criterion)
     return met, unmet
 
 
-def _is_met(entry: Fields) -> bool:
+def _is_met(entry: Fields) -> bool | None:
+    """None if the entry says neither."""
     flags = [entry.get(name) for name in ("passing", "passed")]
     said = [values.parse_boolean(flag) for flag in flags if flag is not None]
     status = values.as_word(entry.get("status"))
-    return status not in _UNMET and (all(said) if said else status in _MET)
+    if status in _UNMET or False in said:
+        return False
+    return True if (all(said) if said else status in _MET) else None
 
 
 def parse_required(analysis: dict[str, Any]) -> list[str]:

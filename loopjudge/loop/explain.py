@@ -65,11 +65,14 @@ def _at_cap(row: Row, facts: Assessment, in_the_way: str) -> str:
 
 def _passed(facts: Assessment) -> str:
     tests = facts.snapshot.tests
-    shown = "the tests pass"
-    if tests and tests.runner and tests.passed:
-        shown = f"{tests.runner} shows {counted(tests.passed, 'test')} passing"
+    shown = "the tests pass and no criterion fails"
+    if tests and facts.snapshot.is_submitted:
+        shown = f"and {tests.runner} finds every criterion met"
+    elif tests and tests.runner and tests.passed:
+        passing = counted(tests.passed, "test")
+        shown = f"{tests.runner} shows {passing} passing and no criterion fails"
     notes = "".join(f" Note: {finding.detail}" for finding in facts.findings)
-    return f"The score is {facts.report.score}, {shown} and no criterion fails.{notes}"
+    return f"The score is {facts.report.score}, {shown}.{notes}"
 
 
 def next_action(row: Row, facts: Assessment) -> NextAction:

@@ -68,10 +68,10 @@ class Fields:
             self.fault(name, "is not an object")
         return self.within(name, value if isinstance(value, dict) else {})
 
-    def children(self) -> Iterator[tuple[str, "Fields"]]:
+    def children(self) -> Iterator["Fields"]:
         """Each field that is an object."""
         for name, given in self._values.items():
-            yield from ((name, self.within(name, one)) for one in given if isinstance(one, dict))
+            yield from (self.within(name, one) for one in given if isinstance(one, dict))
 
 
 def _parse_count(value: object) -> int | None:

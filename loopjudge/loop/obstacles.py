@@ -60,6 +60,10 @@ def obstacles(snapshot: Snapshot) -> list[str]:
 
 def _from_tests(snapshot: Snapshot, report: Validation) -> Iterator[str]:
     tests, exit_code = snapshot.tests or TestRun(), snapshot.exit_code
+    if snapshot.is_submitted:
+        if tests.outcome == "empty":
+            yield f"{tests.runner} found no criterion to judge."
+        return
     ours = snapshot.observed and snapshot.observed.test
     if ours and ours.timed_out:
         yield f"The tests were ended after {snapshot.settings.evidence.timeout_seconds:g} s."

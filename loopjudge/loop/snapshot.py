@@ -68,12 +68,10 @@ class Mark(Frozen):
     code: str | None = None
     checkpoint_saved: str | None = None
 
-    def has_same_world(self, other: "Mark") -> bool:
-        """Neither the code nor the checkpoint changed between the two."""
-        return (self.code, self.checkpoint_saved) == (other.code, other.checkpoint_saved)
-
     def is_contemporary(self, other: "Mark") -> bool:
-        return self.timestamp == other.timestamp and self.has_same_world(other)
+        """The two have one timestamp, and neither the code nor the checkpoint changed between."""
+        is_unchanged = (self.code, self.checkpoint_saved) == (other.code, other.checkpoint_saved)
+        return is_unchanged and self.timestamp == other.timestamp
 
 
 class Output(Frozen):
@@ -142,6 +140,11 @@ class Snapshot(Frozen):
     def has_own_evidence(self) -> bool:
         """We run the tests, so what the report says of them does not count."""
         return "test" in self.checks
+
+    @property
+    def is_submitted(self) -> bool:
+        """An evaluator's criteria stand in for the tests."""
+        return self.is_ours and not self.has_own_evidence
 
     @property
     def checks(self) -> dict[str, str]:

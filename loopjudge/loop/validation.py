@@ -28,7 +28,7 @@ _STARTS_CRITICAL = re.compile(r"\W*critical\b", re.IGNORECASE)
 def parse_validation(data: dict[str, Any]) -> Validation:
     report = Fields(data)
     dimensions = report.child("dimensions")
-    functional = dimensions.child("functional")
+    functional = _dimension(dimensions, "functional")
     met, unmet = criteria.parse_statuses(functional)
     failed = criteria.criteria_in(report.get("failed_criteria"))[:_MAX_ENTRIES]
     exit_code, source = report.get("test_exit_code"), report.get("evidence_source")
@@ -42,7 +42,7 @@ def parse_validation(data: dict[str, Any]) -> Validation:
         ],
         met_criteria=met,
         functional_passed=functional.boolean("passed"),
-        tests_failing=dimensions.child("tests").count("failing"),
+        tests_failing=_dimension(dimensions, "tests").count("failing"),
         critical=_critical(report, dimensions)[:_MAX_ENTRIES],
         safety=_raised(report, "safety_issues", "safety_issue"),
         unrecoverable=_raised(report, "unrecoverable_error", "unrecoverable"),
@@ -69,6 +69,12 @@ def _parse_score(value: object) -> int | float | None:
     return score if score is not None and 0 <= score <= 100 else None
 
 
+def _dimension(dimensions: Fields, name: str) -> Fields:
+    """One that is given as a bare score has none of the fields that we read."""
+    is_score = _parse_score(dimensions.get(name)) is not None
+    return Fields({}) if is_score else dimensions.child(name)
+
+
 def _describe(entry: object) -> str:
     return (
         Fields(entry).text(*_TEXT_FIELDS) if isinstance(entry, dict) else None
@@ -81,6 +87,7 @@ def _raised(report: Fields, *names: str) -> list[str]:
         f"`{name}` is true" if values.parse_boolean(entry) else _describe(entry)
         for name in names
         for entry in values.entries(report.get(name))[:100]
+        if not values.is_all_clear(entry)
     ]
 
 
@@ -90,10 +97,10 @@ def _critical(report: Fields, dimensions: Fields) -> list[str]:
         critical = _raised(report, "critical_issues")
     else:
         critical = [f"the report counts {counted(int(count), 'critical issue')}"] if count else []
-    for holder in (report, *(dimension for _, dimension in dimensions.children())):
+    for holder in (report, *dimensions.children()):
         issues = values.entries(holder.get("issues"))
         critical += [_describe(issue) for issue in issues if _is_critical(issue, holder)]
-    if dimensions.child("security").boolean("passed") is False:
+    if _dimension(dimensions, "security").boolean("passed") is False:
         critical.append("the security dimension did not pass")
     return critical
 

@@ -9,9 +9,18 @@ from typing import Any
 from loopjudge.text import one_line
 
 _NUMBER = re.compile(r"[+-]?(?:[0-9]{1,20}(?:\.[0-9]{0,20})?|\.[0-9]{1,20})")
-_NOTHING = {"", "none", "no", "n/a", "null", "false", "0", "[]", "{}"}
-_BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
-_ZONE_NAME = re.compile(r" ?(?:UTC|GMT|Z)$")
+_FOUND = r"(?: were| was)? (?:found|identified|detected|observed|noted|reported)"
+_NOTHING = re.compile(rf"|-|none(?:{_FOUND})?|no|n/a|not applicable|null|false|0|\[\]|\{{\}}")
+_ALL_CLEAR = re.compile(
+    rf"no(?: known| safety| security| critical| unrecoverable)* (?:issue|error|concern)s?"
+    rf"(?:{_FOUND})?"
+)
+_BOOLEANS = {
+    **dict.fromkeys(("true", "yes", "pass", "passed"), True),
+    **dict.fromkeys(("false", "no", "fail", "failed"), False),
+}
+# `datetime.now(UTC).isoformat() + "Z"` gives the zone twice.
+_ZONE_NAME = re.compile(r"(?:\+00:00)? ?(?:UTC|GMT|Z)$")
 # No time in seconds is this large before the year 5000.
 _SMALLEST_FINER_EPOCH = 1e11
 
@@ -41,12 +50,21 @@ def parse_boolean(value: object) -> bool | None:
 def is_nothing(value: object) -> bool:
     """Whether the value says that there is nothing to report."""
     if isinstance(value, str):
-        return value.strip().rstrip(".").lower() in _NOTHING
+        return _is_wholly(_NOTHING, value)
     if isinstance(value, list):
         return all(map(is_nothing, value))
     if isinstance(value, dict):
         return all(map(is_nothing, value.values()))
     return not value
+
+
+def is_all_clear(value: object) -> bool:
+    """`No safety issues found`. That is nothing among issues, but may be a criterion's name."""
+    return isinstance(value, str) and _is_wholly(_ALL_CLEAR, value)
+
+
+def _is_wholly(phrase: re.Pattern[str], text: str) -> bool:
+    return phrase.fullmatch(text.strip().rstrip(".").lower()) is not None
 
 
 def entries(value: object) -> list[Any]:

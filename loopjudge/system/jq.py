@@ -21,7 +21,9 @@ _CHILD = os.path.join(os.path.dirname(__file__), "jq_child.py")
 
 def run_filter(program: str, value: object, source: str) -> list[Any]:
     """Every output of `program` for `value`. Errors name `source`."""
-    return _ask({"program": program, "input": json.dumps(value)}, source)
+    # jq refuses half a surrogate pair, which a cut-off emoji leaves.
+    text = json.dumps(value, ensure_ascii=False).encode(errors="replace").decode()
+    return _ask({"program": program, "input": text}, source)
 
 
 def check_filter(program: str, source: str) -> None:

@@ -7,7 +7,9 @@ from datetime import UTC, datetime
 
 import pytest
 
+from loopjudge.loop.ask import Criterion
 from loopjudge.loop.diffstat import parse_diff
+from loopjudge.loop.submit import submit
 from loopjudge.loop.validation import parse_validation
 from tests.project import ABSENT, pytest_log, stamp
 
@@ -35,11 +37,17 @@ SHIPS = [
     {"issues": {"critical": [], "minor": ["typo"]}},
     {"issues": [{"critical": False, "note": "slow"}]},
     {"cost": float("nan"), "note": "\ud800"},
+    {"passed": "PASS", **functional(criteria_status=[{"id": "AC-1", "passing": "Passed"}])},
+    {"dimensions": {"functional": 95, "tests": "90/100", "security": 100}},
+    {"safety_issues": "None found.", "failed_criteria": ["none identified"]},
+    {"safety_issues": ["No safety issues were detected"], "critical_issues": "No critical issues"},
 ]
 FIXES = [
     {"score": 79.9},
     {"score": 0.95},
     {"passed": "false"},
+    {"passed": "FAIL"},
+    {"failed_criteria": ["No security issues"]},
     {"failed_criteria": "AC-1"},
     {"failedCriteria": ["AC-1"], "failed_criteria": ABSENT},
     {"failed_criteria": [{"description": "exports CSV"}]},
@@ -65,6 +73,8 @@ FIXES = [
 ]
 ABORTS = [
     ({"safety_issue": True}, "safety"),
+    ({"safety_issues": "No backup before the migration"}, "safety"),
+    ({"safety_issues": "None found, except that the key is logged"}, "safety"),
     ({"safety_issues": ["drops the table"], "score": ABSENT, "output": ABSENT}, "safety"),
     ({"unrecoverable": "yes", "timestamp": ABSENT}, "unrecoverable"),
 ]
@@ -75,6 +85,7 @@ BLOCKS = [
     ({"dimensions": {"\ud800": {"issues": 1, "Issues": 2}}}, "validation"),
     ({"passed": "partly"}, "validation"),
     ({"dimensions": ["tests"]}, "validation"),
+    *(({"dimensions": {"security": bad}}, "validation") for bad in (False, "fail")),
     ({"evidence_source": "model_judgment"}, "evidence_source"),
     *(({"test_exit_code": bad}, "test_exit_code") for bad in (ABSENT, False, 0.5, "unknown")),
     ({"output": "TOKEN missing\n"}, "recognised_results"),
@@ -126,6 +137,7 @@ def test_freshness(project, age, verdict):
         lambda now: str(int(now * 1000)),
         lambda now: datetime.fromtimestamp(now, UTC).strftime("%Y-%m-%d %H:%M:%S UTC"),
         lambda now: datetime.fromtimestamp(now, UTC).strftime("%Y-%m-%dt%H:%M:%Sz"),
+        lambda now: datetime.fromtimestamp(now, UTC).isoformat() + "Z",
     ],
 )
 def test_spellings_of_now(project, spell):
@@ -167,6 +179,32 @@ def test_functional_criteria_that_the_report_leaves_out_are_unmet(project):
         1,
         2,
     )
+
+
+def test_a_criterion_that_is_neither_passed_nor_failed_says_what_it_lacks(project):
+    statuses = [{"id": "AC-1", "met": True}, {"id": "AC-2", "passing": False}]
+    assert project.judge(**functional(criteria_status=statuses)) == "FIX"
+    assert project.result.next_action.instructions.splitlines()[1:] == [
+        '- AC-1: criteria_status does not give it "passing": true or false',
+        "- AC-2",
+    ]
+
+
+def test_half_an_emoji_does_not_break_a_filter(project):
+    project.write("config.toml", "[jq]\nship_only_if = '.score > 90'")
+    assert project.judge(note="done \ud83d") == "SHIP"
+
+
+@pytest.mark.parametrize(
+    ("passed", "reasoning"),
+    [
+        (True, "The score is 100, and eval app finds every criterion met."),
+        (False, "Not met: SC-2. The score is 50; SHIP needs 80."),
+    ],
+)
+def test_an_evaluators_criteria_are_not_called_tests(project, passed, reasoning):
+    criteria = [Criterion("SC-1", True), Criterion("SC-2", passed)]
+    assert submit(project.root, "eval app", criteria, "details").reasoning == reasoning
 
 
 def ids(*criteria):
