@@ -159,7 +159,8 @@ def _attempted(run: Run, record: Attempted) -> Run:
         checks=snapshot.settings.checks if snapshot.observed else None,
         result=record.result,
     )
-    task = _task(run.task, snapshot.checkpoint)
+    is_left_over = snapshot.checkpoint_saved == run.checkpoint_at_start
+    task = run.task if is_left_over else _task(run.task, snapshot.checkpoint)
     return _with_evidence(run, snapshot, []).changed(attempt=attempt, task=task)
 
 

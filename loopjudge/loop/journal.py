@@ -84,7 +84,7 @@ def _damaged(fault: str) -> DamagedJournalError:
 class _Folded(Frozen):
     """The fold of a wholly published journal, kept so that no decision rereads a long one."""
 
-    version: Literal[1] = 1
+    version: Literal[2] = 2
     signature: str | None
     run: Run
 
@@ -114,7 +114,7 @@ class Journal:
         self.unpublished: Announced | None = None
         self._torn: tuple[Path, bytes] | None = None
         self.is_saved = False
-        """The fold is cached as it stands; it is not after a crash."""
+        """The fold is cached as it stands; it is not after a crash, nor in a copy."""
 
     @classmethod
     def read(cls, paths: Paths) -> "Journal":

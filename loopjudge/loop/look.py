@@ -7,6 +7,7 @@ from loopjudge.evidence.tree import fingerprint
 from loopjudge.loop import archive, attempts, store, triage, write
 from loopjudge.loop.ask import Answer, Ask
 from loopjudge.loop.case import Case, bare_snapshot, read_case
+from loopjudge.loop.copies import recognise_copy
 from loopjudge.loop.decide import decide
 from loopjudge.loop.fold import fold, following
 from loopjudge.loop.gather import Evidence, lacks_evidence
@@ -23,13 +24,13 @@ from loopjudge.system import files
 class Look:
     def __init__(self, journal: Journal, ask: Ask, evidence: Evidence | None) -> None:
         self.journal, self.paths, self.ask, self.evidence = journal, journal.paths, ask, evidence
-        # The run as the journal has it, and the run that this look belongs to.
-        self.before = self.run = journal.run
-        self.begun: Begun | None = None
-        generated = evidence.observed.generated if evidence else self.before.generated
+        generated = evidence.observed.generated if evidence else journal.run.generated
         self.sight = read_sight(
             self.paths, lambda: fingerprint(self.paths.root, generated, may_cache=not ask.dry_run)
         )
+        # The run as the journal has it, and the run that this look belongs to.
+        self.before = self.run = recognise_copy(journal, self.sight, dry_run=ask.dry_run)
+        self.begun: Begun | None = None
         self.is_another_task = triage.is_another_task(self.before, self.sight.checkpoint)
         if self.is_another_task or self.before.number == 0:
             self._begin_run()

@@ -5,6 +5,7 @@ from typing import Literal
 from loopjudge.evidence.tree import fingerprint
 from loopjudge.frozen import Frozen
 from loopjudge.loop import attempts, claim, read, triage
+from loopjudge.loop.copies import recognise_copy
 from loopjudge.loop.journal import Journal
 from loopjudge.loop.models import Decision, FailedCheck
 from loopjudge.loop.paths import Paths
@@ -32,11 +33,14 @@ class Status(Frozen):
 
 
 def read_status(paths: Paths) -> tuple[Status, Run]:
-    run = Journal.read(paths).run
-    sight = read_sight(paths, lambda: fingerprint(paths.root, run.generated, may_cache=False))
+    journal = Journal.read(paths)
+    generated = journal.run.generated
+    sight = read_sight(paths, lambda: fingerprint(paths.root, generated, may_cache=False))
+    run = recognise_copy(journal, sight, dry_run=True)
     settings, _ = read.read_settings(paths, run.settings)
     is_new = triage.is_new(run, sight)
     blocked = _blocked(run, sight, is_new)
+    takes_reports = run.status != "aborted" or triage.is_another_task(run, sight.checkpoint)
     is_alive = claim.is_watched(paths)
     return Status(
         run=run.number or None,
@@ -45,7 +49,7 @@ def read_status(paths: Paths) -> tuple[Status, Run]:
         max_iterations=run.cap(sight.checkpoint, settings),
         decision=None if blocked else run.standing,
         blocked=blocked,
-        report_waiting=is_new and not attempts.about_this_report(run, sight),
+        report_waiting=is_new and takes_reports and not attempts.about_this_report(run, sight),
         stop_requested=sight.stop is not None,
         watcher=Watcher(alive=is_alive, pid=claim.watcher_pid(paths) if is_alive else None),
     ), run

@@ -1,11 +1,12 @@
 """Rounds, runs, stops and overrides."""
 
 import json
+import shutil
 
 import pytest
 
 import loopjudge
-from tests.project import ABSENT, pytest_log, stamp
+from tests.project import ABSENT, Project, pytest_log, stamp
 
 
 def override(project, verdict, **options):
@@ -92,6 +93,14 @@ def test_start_ignores_what_was_there_before_it(project):
     assert (project.judge(), project.result.run, project.result.iteration) == ("SHIP", 2, 1)
 
 
+def test_a_started_run_is_not_bound_to_the_checkpoint_that_was_left_over(project):
+    project.checkpoint(request="the last task")
+    project.run("start", "--max-iterations", 1)
+    assert project.decide() == "BLOCKED"
+    project.checkpoint(iteration=0, request="this task")
+    assert (project.play("a"), project.result.run) == ("ABORT", 1)
+
+
 def test_start_replaces_an_open_run_only_by_force(project):
     project.play("a")
     assert "--force" in project.run("start").stderr
@@ -133,6 +142,31 @@ def test_the_same_bytes_are_new_once_something_has_changed(project, change, verd
     assert project.decide() == "FIX"
     project.save_report_again()
     assert project.decide() == verdict
+
+
+def copy_of(project):
+    """As `cp -r` makes it: every file has a new time."""
+    copy = Project(project.root.with_name("copy"))
+    shutil.copytree(project.root, copy.root, copy_function=shutil.copy, dirs_exist_ok=True)
+    return copy
+
+
+def test_a_copy_of_the_project_does_not_judge_its_report_again(project):
+    project.play("a")
+    copy = copy_of(project)
+    assert json.loads(copy.run("status", "--json").stdout)["report_waiting"] is False
+    assert loopjudge.decide(copy.root, dry_run=True).decision == "FIX"
+    assert ([copy.decide(), copy.decide()], copy.logged) == (["FIX", "FIX"], ["FIX"])
+    copy.checkpoint()
+    copy.save_report_again()
+    assert copy.decide() == "EVOLVE"
+
+
+def test_a_copied_ship_is_not_for_code_that_is_edited_in_the_copy(project):
+    project.judge()
+    copy = copy_of(project)
+    copy.edit("app.py", "x = 1")
+    assert [copy.decide(), copy.decide()] == ["BLOCKED", "BLOCKED"]
 
 
 def test_a_correction_takes_the_place_of_its_round(project):
@@ -197,7 +231,9 @@ def test_blocks_after_a_ship_end_in_a_run_of_their_own(project):
 
 def test_abort_stands_for_new_reports(project):
     project.judge(safety_issues="rm -rf")
-    assert (project.judge(), project.logged) == ("ABORT", ["ABORT"])
+    project.report()
+    assert "judges it" not in project.run("status").stdout
+    assert (project.decide(), project.logged) == ("ABORT", ["ABORT"])
     assert "loopjudge start" in project.result.next_action.instructions
 
 
