@@ -37,9 +37,9 @@ def command(
     if once and timeout is not None:
         raise typer.BadParameter("--once does not wait, so it takes no --timeout")
     ask = Ask(dry_run=dry_run, tell=tell)
-    if once or (dry_run and timeout is None):
-        finish(ask_now(Paths(loop_root(directory)), ask), as_json, jq)
     paths = Paths(loop_root(directory))
+    if once or (dry_run and timeout is None):
+        finish(ask_now(paths, ask), as_json, jq)
     seconds = float("inf") if timeout is None else timeout
     result = ask_when_ready(paths, ask, seconds, lambda: tell(f"waiting for {paths.validation}"))
     finish(result, as_json, jq)

@@ -6,6 +6,8 @@ from loopjudge.loop.run import Run
 STILL_SECONDS = 2.0
 # A verdict on unfinished output costs a round and cannot be taken back, unlike a block.
 _UNFINISHED_SECONDS = 6.0
+# Output that grows after a block is a test run under way, and one test may take this long.
+_RUNNING_SECONDS = 60.0
 _STOP_REASON_SECONDS = 0.5
 
 
@@ -18,12 +20,14 @@ def stillness_needed(run: Run, record: Judged | Attempted) -> float:
         return _STOP_REASON_SECONDS
     if output is None or snapshot.has_own_evidence:
         return 0
+    is_later = output.modified > (snapshot.report_modified or 0)
     if output.tests.outcome == "incomplete":
-        return _UNFINISHED_SECONDS
+        return _RUNNING_SECONDS if run.attempt and is_later else _UNFINISHED_SECONDS
     if output.saved == run.output_saved and not snapshot.is_correction:
         return _for_left_over_output(run, record)
-    is_later = output.modified > (snapshot.report_modified or 0)
-    return STILL_SECONDS if output.tests.outcome == "unknown" and is_later else 0
+    may_grow = is_later and output.tests.outcome == "unknown"
+    may_be_replaced = not is_later and snapshot.exit_code == 0 and not output.tests.can_ship
+    return STILL_SECONDS if may_grow or may_be_replaced else 0
 
 
 def _for_left_over_output(run: Run, record: Judged) -> float:

@@ -49,6 +49,20 @@ def test_what_may_be_unfinished_is_sat_out(project, write, in_the_end):
     assert look(project, 6) == in_the_end
 
 
+def test_output_that_contradicts_the_report_may_be_about_to_be_replaced(project):
+    project.report(pytest_log("a"))
+    assert look(project, 1.9) == "stillness"
+    project.write("reports/test-output.txt", pytest_log())
+    assert (look(project, 0), project.logged) == ("SHIP", ["SHIP"])
+
+
+def test_a_slow_test_does_not_cost_a_blocked_report_a_round(project):
+    project.report(ABSENT)
+    assert look(project, 2) == "BLOCKED"
+    project.write("reports/test-output.txt", pytest_log()[:140])
+    assert [look(project, 30), look(project, 60)] == ["stillness", "FIX"]
+
+
 def test_the_last_rounds_green_output_does_not_ship_at_once(project):
     project.judge(score=50)
     project.report(ABSENT)
