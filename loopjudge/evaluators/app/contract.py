@@ -1,5 +1,6 @@
 """sprint-contracts/{group}.json, in the documented shape and in those that real projects use."""
 
+from collections.abc import Iterable
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field
@@ -35,6 +36,11 @@ def _among(*known: str) -> AfterValidator:
         return words
 
     return AfterValidator(check)
+
+
+def claims_among(keys: Iterable[str] | None) -> list[str]:
+    """The keys that state what must hold. To ignore one would pass what nobody checked."""
+    return [key for key in keys or () if key.startswith(("expect", "assert"))]
 
 
 class Traced(Foreign):
@@ -114,14 +120,20 @@ class BrowserCheck(Traced):
     def reshape(cls, data: Any) -> Any:
         """Assertions that stand beside the steps come after them."""
         if isinstance(data, dict):
-            for key in ("assertion", "assertions", "expected", "expect"):
-                claims = as_list(data.pop(key, []))
-                closing = [
-                    claim if isinstance(claim, dict) else {"action": "assert", "assertion": claim}
-                    for claim in claims
-                ]
-                data["steps"] = as_list(data.get("steps", [])) + closing
+            closing = [
+                _closing_step(key, claim)
+                for key in claims_among(data)
+                for claim in as_list(data.pop(key))
+            ]
+            data["steps"] = as_list(data.get("steps", [])) + closing
         return {"description": data} if isinstance(data, str) else data
+
+
+def _closing_step(key: str, claim: Any) -> Any:
+    """A key such as `expected_url` is a part of its claim."""
+    if "_" in key:
+        claim = f"{key}: {claim}"
+    return claim if isinstance(claim, dict) else {"action": "assert", "assertion": claim}
 
 
 class AccessibilityCheck(Traced):

@@ -4,8 +4,7 @@ import json
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from loopjudge.evaluators.app.contract import ApiCheck
-from loopjudge.evaluators.app.foreign import snake_case
+from loopjudge.evaluators.app.contract import ApiCheck, claims_among
 from loopjudge.system.documents import same_value
 from loopjudge.text import listed, one_line
 
@@ -23,8 +22,8 @@ def unusable(check: ApiCheck) -> str | None:
     """Why no answer could show that the check is met."""
     if check.expected_status is None:
         return "it gives no status. Rewrite it with expected_status"
-    if unknown := [key for key in check.model_extra or () if snake_case(key).startswith("expect")]:
-        known = [name for name in ApiCheck.model_fields if name.startswith("expect")]
+    if unknown := claims_among(check.model_extra):
+        known = claims_among(ApiCheck.model_fields)
         return (
             f"{listed(unknown)} cannot be checked. Rewrite it as {', '.join(known)} or schema_ref"
         )

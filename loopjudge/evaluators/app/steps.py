@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from loopjudge.errors import InputError
-from loopjudge.evaluators.app.contract import BrowserCheck, Step
+from loopjudge.evaluators.app.contract import BrowserCheck, Step, claims_among
 from loopjudge.evaluators.app.foreign import snake_case
 from loopjudge.evaluators.app.locators import parse_locator
 from loopjudge.evaluators.app.placeholders import Values
@@ -45,13 +45,14 @@ REWRITE = (
 _FORMS = {"resize": r"[1-9][0-9]{1,3}x[1-9][0-9]{1,3}", "assert_count": r"[0-9]{1,6}"}
 _QUOTED = re.compile(r"""['"]([^'"]*)['"]""")
 _CLAIMS = ("assert", "expect", "verify", "snapshot", "wait")
-# An assertion that only says that the action was done: "login page loaded".
-_LABEL = re.compile(
-    r"(?:(?!and |not |no |with )[\w/'-]+ ){0,3}"
-    r"(?:loaded|loads|opened|clicked|filled|entered|typed|selected|submitted)"
-    r"(?: in| successfully)?\.?",
-    re.IGNORECASE,
-)
+_LABEL = re.compile(r"(?:(?!and |not |no |with )[\w/'-]+ ){0,3}?(\w+)(?: in| successfully)?\.?")
+_DONE = {
+    "navigate": ("loaded", "loads", "opened"),
+    "reload": ("loaded", "loads", "reloaded"),
+    "click": ("clicked",),
+    "fill": ("filled", "entered", "typed", "selected"),
+    "select": ("selected",),
+}
 
 
 class Prose(NamedTuple):
@@ -73,6 +74,8 @@ def structured(step: Step) -> Step:
     needs = ACTIONS.get(action)
     if needs is None:
         raise InputError(f"`{one_line(step.action, 60)}` is not an action that can be run")
+    if unknown := claims_among(step.model_extra):
+        raise InputError(f"`{one_line(unknown[0], 60)}` cannot be checked")
     if action == "navigate" and step.value is None and step.selector.startswith(("/", "http")):
         step = Step(value=step.selector)
     if needs.selector and not step.selector:
@@ -99,6 +102,9 @@ def asserts(step: Step) -> bool:
 def plan(check: BrowserCheck) -> list[Planned]:
     """The check's steps in order, beginning with the one that opens its page."""
     written = check.steps or [Step(action="interact", assertion=check.description)]
+    opening = written[0]
+    if opening.action == "navigate" and not (opening.value or opening.selector):
+        written = [opening.model_copy(update={"value": check.url}), *written[1:]]
     planned = [
         Planned(number, part)
         for number, step in enumerate(written, 1)
@@ -111,7 +117,7 @@ def plan(check: BrowserCheck) -> list[Planned]:
 
 
 def _parts(step: Step, *, is_last: bool) -> list[Step | Prose]:
-    claims = bool(step.assertion) and not _LABEL.fullmatch(step.assertion)
+    claims = _makes_a_claim(step)
     try:
         runnable = structured(step)
     except InputError as error:
@@ -123,6 +129,13 @@ def _parts(step: Step, *, is_last: bool) -> list[Step | Prose]:
         return [runnable]
     claim = Step(action="assert", assertion=step.assertion)
     return [runnable, Prose(claim, "its assertion is prose", must_assert=True)]
+
+
+def _makes_a_claim(step: Step) -> bool:
+    """After `navigate`, "dashboard loaded" only names the step. After `click`, it is a claim."""
+    label = _LABEL.fullmatch(step.assertion.lower())
+    is_label = label is not None and label[1] in _DONE.get(snake_case(step.action), ())
+    return bool((step.assertion and not is_label) or claims_among(step.model_extra))
 
 
 def unfilled(step: Step, values: Values) -> list[str]:

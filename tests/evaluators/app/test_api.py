@@ -72,6 +72,7 @@ def test_the_health_check_may_be_a_full_url_and_the_base_may_have_a_path(site, a
         ({"expected_headers": {"Content-Type": "application/json"}}, None),
         ({"expected_headers": {"ETag": "1"}}, "the header ETag is missing"),
         ({"expected_rows": 3}, "expected_rows cannot be checked"),
+        ({"assertions": ["it has 3 rows"]}, "assertions cannot be checked"),
         ({"expected_status": None}, "Rewrite it with expected_status"),
     ],
 )

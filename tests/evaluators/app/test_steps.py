@@ -3,7 +3,9 @@ import re
 import pytest
 
 from loopjudge.errors import InputError
+from loopjudge.evaluators.app.contract import BrowserCheck, Step
 from loopjudge.evaluators.app.locators import parse_locator
+from loopjudge.evaluators.app.steps import plan
 from tests.evaluators.app.harness import failing_layer, outcome
 
 PAY = "getByRole('button', { name: 'Pay' })"
@@ -53,6 +55,10 @@ def test_anything_else_is_no_locator(text):
             "assertion is prose",
         ),
         ([{"action": "reload", "assertion": "no items loaded"}], "assertion is prose"),
+        ([{"action": "click", "selector": PAY, "assertion": "receipt loads"}], "is prose"),
+        ([{"action": "click", "selector": PAY, "assertion": "order submitted"}], "is prose"),
+        ([{"action": "click", "selector": PAY, "expected": "a receipt"}], "`expected` cannot"),
+        ([{"action": "assert_visible", "selector": PAY, "assertText": "Paid"}], "`assert_text`"),
         ([{"action": "assert_url", "assertion": "the cart's route"}], "needs a value"),
         ([{"action": "assert_visible", "assertion": "a table"}], "has no selector"),
         ([{"action": "wait", "value": "3000"}], "`wait` is not an action"),
@@ -87,3 +93,27 @@ def test_a_missing_browser_is_an_infrastructure_failure(site, checks, layer, mod
     evaluation = site.run(mode)
     assert failing_layer(evaluation) == layer
     assert "`no-such-browser`" in outcome(evaluation, "browser").detail
+
+
+@pytest.mark.parametrize("key", ["assertions", "expected", "expected_url", "expectedResult"])
+def test_a_claim_beside_the_steps_is_not_dropped(site, key):
+    site.configure(browser="no-such-browser")
+    site.contract(playwright_checks=[{"id": "pw", "steps": [{"action": "reload"}], key: "/paid"}])
+    found = outcome(site.run(), "pw")
+    assert found.status == "FAIL"
+    assert re.search("step 2 .*/paid", found.detail)
+
+
+@pytest.mark.parametrize(
+    ("action", "label"),
+    [("reload", "cart page loaded"), ("click", "Pay button clicked."), ("fill", "name filled in")],
+)
+def test_saying_that_a_step_was_done_claims_nothing(action, label):
+    step = {"action": action, "selector": PAY, "value": "x", "assertion": label}
+    planned = plan(BrowserCheck.model_validate({"steps": [step]}))
+    assert [each.step.action for each in planned] == ["navigate", action]
+
+
+def test_navigate_without_a_value_opens_the_checks_url():
+    check = BrowserCheck.model_validate({"url": "/cart", "steps": [{"action": "navigate"}]})
+    assert plan(check) == [(1, Step(action="navigate", value="/cart"))]
