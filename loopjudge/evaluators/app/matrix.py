@@ -12,7 +12,6 @@ from loopjudge.text import counted
 
 _CONTRACT_LAYERS = ("api", "e2e", "accessibility", "security", "performance")
 _FAILURE_LAYERS = {"e2e": "playwright", "unit": "unit_test", "integration": "unit_test"}
-_SOURCES = AliasChoices("implementation_paths", "source_paths")
 _EXPLANATIONS = {
     "missing_matrix_ids": "the {layer} check {check_id} has no matrix_ids",
     "unknown_matrix_id": "the {layer} check {check_id} names {matrix_id}, which is no row",
@@ -26,19 +25,26 @@ _EXPLANATIONS = {
 }
 
 
-class Evidence(Foreign):
+class Implemented(Foreign):
+    implementation_paths: Names = []
+    source_paths: Names = []
+
+    @property
+    def sources(self) -> list[str]:
+        return self.implementation_paths + self.source_paths
+
+
+class Evidence(Implemented):
     id: Name | None = None
     layer: Word = ""
     status: Word = ""
     path: Name = Field(default="", validation_alias=AliasChoices("evidence_path", "evidence"))
-    sources: Names = Field(default=[], validation_alias=_SOURCES)
 
 
-class Row(Foreign):
+class Row(Implemented):
     id: Name
     group: Name = ""
     required_layers: Words = []
-    sources: Names = Field(default=[], validation_alias=_SOURCES)
     checks: list[Evidence] = []
 
 

@@ -47,6 +47,7 @@ def test_missing_coverage_fails_the_group(site, ids, codes):
     [
         {"implementation_paths": ["items.py"]},
         {"sourcePaths": ["items.py"]},
+        {"implementation_paths": ["deleted.py"], "source_paths": ["items.py"]},
         {"checks": [{**EXECUTED, "implementationPaths": ["items.py"]}]},
     ],
 )
