@@ -123,7 +123,9 @@ def _best_timing(project: Project, endpoint: Endpoint, values: Values) -> Timing
 
 
 def _recorded(project: Project, endpoint: Endpoint) -> Recorded | None:
-    return project.baseline.endpoints.get(endpoint.request.path) if project.baseline else None
+    """The harness records writes too, under the same path as the read."""
+    entry = project.baseline.endpoints.get(endpoint.request.path) if project.baseline else None
+    return entry if entry and entry.method == "get" else None
 
 
 def _threshold(project: Project, endpoint: Endpoint) -> float:

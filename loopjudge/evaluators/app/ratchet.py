@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from loopjudge.evaluators.app.foreign import Foreign, Number
+from loopjudge.evaluators.app.foreign import Foreign, Number, Word
 
 NOISE_FLOOR_MS = 5
 # Two slow samples in twenty move p95, and a busy machine delays that many by a few time slices.
@@ -14,6 +14,7 @@ TAIL_NOISE_FLOOR_MS = 25
 class Recorded(Foreign):
     p50: Number | None = None
     p95: Number = 0
+    method: Word = "get"
 
 
 class Baseline(Foreign):

@@ -75,6 +75,13 @@ def test_a_regression_fails_and_leaves_the_baseline(site, app):
     assert path.read_bytes() == before
 
 
+def test_a_read_is_not_held_to_the_time_of_a_write_on_its_path(site, app):
+    app.routes["GET /items"] = slow(0.008)
+    site.contract(performance_checks=[{"endpoint": "/items"}])
+    site.write(BASELINE, {"endpoints": {"/items": {"p95": 1, "samples": 1, "method": "POST"}}})
+    assert "no baseline yet" in outcome(site.run(), "latency GET /items").detail
+
+
 def test_one_slow_round_is_measured_again(site, app):
     calls = itertools.count()
     app.routes["GET /items"] = lambda _: (
