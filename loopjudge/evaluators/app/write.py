@@ -40,8 +40,11 @@ def _write_features(path: Path, evaluation: Evaluation) -> None:
         "failure_layer": data["failure_layer"],
     }
     ids = evaluation.project.contract.features
-    text = features.merged(files.decode(old), str(path), ids, fields)
-    files.write_atomic(path, text.encode(files.encoding_of(old), errors="replace"))
+    encoding = files.encoding_of(old)
+    # The encoding may be a guess, so a byte that it lacks is carried through.
+    errors = "replace" if encoding.startswith(("utf-16", "utf-32")) else "surrogateescape"
+    text = features.merged(old.decode(encoding, errors), str(path), ids, fields)
+    files.write_atomic(path, text.encode(encoding, errors))
 
 
 def _write_baseline(path: Path, evaluation: Evaluation) -> None:

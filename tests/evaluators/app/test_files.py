@@ -28,6 +28,13 @@ def test_only_the_four_fields_of_the_groups_features_change(site, encoding):
     assert path.read_bytes() == expected.encode(encoding)
 
 
+def test_text_in_an_encoding_that_we_cannot_tell_survives(site):
+    before = '[{"id": "F001", "title": "追加、削除"'.encode("shift_jis")
+    path = site.write("features.json", before + b"}]")
+    site.run()
+    assert path.read_bytes().startswith(before + b', "passes": true')
+
+
 @pytest.mark.parametrize("seed", range(30))
 def test_editing_the_text_equals_editing_the_value(seed):
     pick = random.Random(seed)
