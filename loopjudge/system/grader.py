@@ -2,13 +2,15 @@
 
 import hashlib
 import json
+import re
+import threading
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from loopjudge.errors import InputError, LoopjudgeError, MalformedError
+from loopjudge.errors import CancelledError, InputError, LoopjudgeError
 from loopjudge.frozen import Model, validate
 from loopjudge.root import WORK
 from loopjudge.system import documents, files
@@ -28,6 +30,7 @@ DATA
 Reply with one JSON object and nothing else. It must fit this JSON Schema:
 {schema}
 """
+_OBJECT_OPENS = re.compile(r'\{\s*"')
 
 
 class GraderError(LoopjudgeError):
@@ -39,6 +42,7 @@ class Grader:
     command: str
     root: Path
     timeout_seconds: float = 300
+    _cancelled: threading.Event = field(default_factory=threading.Event, init=False, compare=False)
 
     def ask(
         self,
@@ -80,7 +84,18 @@ class Grader:
             return result
         raise GraderError(f"the grader `{self.command}` failed twice: {fault}")
 
+    def cancel(self) -> None:
+        """End what other threads are asking, by ending every child of this process."""
+        import psutil
+
+        self._cancelled.set()
+        for child in psutil.Process().children(recursive=True):
+            with suppress(psutil.Error):
+                child.kill()
+
     def _run(self, prompt: str) -> Any:
+        if self._cancelled.is_set():
+            raise CancelledError("the grader was interrupted")
         done = run_captured(
             self.command,
             cwd=self.root,
@@ -103,10 +118,10 @@ class Grader:
 
 def _parse_reply(text: str) -> Any:
     """Models put a sentence before and after the object. Two objects are no answer."""
-    try:
-        return documents.parse_json(text, "its answer")
-    except MalformedError:
-        start, end = text.find("{"), text.rfind("}")
-        if not 0 <= start < end:
-            raise
-        return documents.parse_json(text[start : end + 1], "its answer")
+    if opening := _OBJECT_OPENS.search(text):
+        text = text[opening.start() :]
+        with suppress(ValueError, RecursionError):
+            _, end = json.JSONDecoder().raw_decode(text)
+            if not (text.startswith(",", end) or _OBJECT_OPENS.search(text, end)):
+                text = text[:end]
+    return documents.parse_json(text, "its answer")

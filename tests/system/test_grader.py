@@ -31,6 +31,19 @@ def test_a_question_is_put_once(tmp_path):
     assert ask(tmp_path, replies, "other") == 1
 
 
+def test_braces_in_the_sentences_round_the_answer_do_no_harm(tmp_path):
+    assert ask(tmp_path, ['I read /items/{id}.\n{\n "score": 7}\nIt returns {}.']) == 7
+
+
+@pytest.mark.parametrize(
+    "reply",
+    ['So: {"why": {"score": 7}', 'So: {"score": 7} or {"score": 1', '{"score": 7}, "a": 1}'],
+)
+def test_no_answer_is_picked_out_of_broken_json(tmp_path, reply):
+    with pytest.raises(GraderError):
+        ask(tmp_path, [reply, reply])
+
+
 def test_a_bad_answer_is_retried_once_with_the_fault(tmp_path):
     assert ask(tmp_path, ['{"score": "high"}', '{"score": 7}']) == 7
     assert "Your last reply failed: its answer: score" in (tmp_path / "prompt-1").read_text()

@@ -1,7 +1,7 @@
 """Putting the questions to the grader: once, or once for each lens of the panel."""
 
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 
 from loopjudge.errors import InputError
 from loopjudge.evaluators.sprint.checkout import read_code
@@ -48,6 +48,7 @@ _FOCUS = {
     "checks, error handling, security and accessibility are never excess.",
 }
 _OTHER_FOCUS = "Attend to what an expert in that subject would check."
+_CANCEL_SECONDS = 0.1
 _TERMS = {"title", "description", "non_goals", "stop_conditions", "definition_of_done"}
 
 
@@ -102,7 +103,17 @@ def _ask_panel(
         return lens, grader.ask(task, data, LensOpinion, _answers_each(criteria))
 
     with ThreadPoolExecutor(panel.max_concurrent) as pool:
-        return from_panel(criteria, list(pool.map(ask_lens, panel.lenses)))
+        asked = [pool.submit(ask_lens, lens) for lens in panel.lenses]
+        try:
+            wait(asked, return_when=FIRST_EXCEPTION)
+            # After a failure the running lenses finish, so that their answers are cached.
+            pool.shutdown(cancel_futures=True)
+        finally:
+            # A signal reaches only this thread. A lens may be just starting, hence the loop.
+            while unfinished := [each for each in asked if not each.done()]:
+                grader.cancel()
+                wait(unfinished, _CANCEL_SECONDS)
+    return from_panel(criteria, [each.result() for each in asked])
 
 
 def _answers_each(criteria: Sequence[Criterion]) -> Callable[[Opinion], None]:

@@ -1,9 +1,13 @@
 import json
+import signal
+import subprocess
+import sys
 
+import psutil
 import pytest
 
-from tests.evaluators.sprint.project import criterion, saying, sprint_id
-from tests.support import git, loopjudge
+from tests.evaluators.sprint.project import PYTHON, criterion, saying, sprint_id
+from tests.support import ENV, LOOPJUDGE, git, loopjudge, wait_for
 
 
 def test_a_pass_from_a_subfolder_leaves_git_only_bobers_files(project):
@@ -72,3 +76,38 @@ def test_a_missing_input_is_not_a_broken_one(tmp_path, content, code, said):
         (tmp_path / "bober.config.json").write_text(content)
     done = loopjudge("eval", "sprint", "--dir", tmp_path)
     assert (done.returncode, said in done.stderr) == (code, True)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_panel_ends_its_lenses_and_saves_nothing(project, number):
+    lens = "import os, time\nopen(f'lens-{os.getpid()}', 'w').close()\ntime.sleep(120)\n"
+    project.write("lens.py", lens)
+    panel = {"enabled": True, "lenses": ["a", "b", "c"], "maxConcurrent": 2}
+    project.configure({"type": "build"}, panel=panel)
+    before = project.state()
+
+    def lenses():
+        return [int(path.name.removeprefix("lens-")) for path in project.root.glob("lens-*")]
+
+    def is_running(pid):
+        try:
+            return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+
+    with subprocess.Popen(
+        [*LOOPJUDGE, "eval", "sprint", "--grader", f"{PYTHON} lens.py"],
+        cwd=project.root,
+        env=ENV,
+        # A test run in the background inherits an ignored SIGINT.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as running:
+        try:
+            wait_for(lambda: len(lenses()) == 2)
+            running.send_signal(number)
+            assert running.wait(30) == 128 + number
+        finally:
+            running.kill()
+    wait_for(lambda: not any(map(is_running, lenses())))
+    assert (len(lenses()), project.state()) == (2, before)
