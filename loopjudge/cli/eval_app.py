@@ -1,11 +1,12 @@
 """`loopjudge eval app`."""
 
+from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 from loopjudge.cli import output
-from loopjudge.cli.options import Decide, Dir, GraderCommand, Jq, Json, choose_grader, project_root
+from loopjudge.cli.options import Decide, GraderCommand, Jq, Json, choose_grader, project_root
 
 
 def command(
@@ -21,7 +22,15 @@ def command(
     ] = None,
     grader: GraderCommand = None,
     decide: Decide = False,
-    directory: Dir = None,
+    directory: Annotated[
+        Path | None,
+        typer.Option(
+            "--dir",
+            metavar="ROOT",
+            help="The project. Default: the nearest folder upward that holds "
+            "a project-manifest.json.",
+        ),
+    ] = None,
     as_json: Json = False,
     jq: Jq = None,
 ) -> None:

@@ -1,5 +1,6 @@
 """`loopjudge eval sprint`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -14,7 +15,15 @@ def command(
             metavar="[CONTRACT_ID]", help="Default: the current sprint of the newest plan."
         ),
     ] = None,
-    directory: options.Dir = None,
+    directory: Annotated[
+        Path | None,
+        typer.Option(
+            "--dir",
+            metavar="ROOT",
+            help="The project. Default: the nearest folder upward that holds "
+            "bober.config.json or .bober/.",
+        ),
+    ] = None,
     grader: options.GraderCommand = None,
     decide: options.Decide = False,
     as_json: options.Json = False,
