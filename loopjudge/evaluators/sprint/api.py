@@ -14,7 +14,7 @@ from loopjudge.text import counted, listed, one_line
 _MAX_REDIRECTS = 5
 _PHRASE = re.compile(r"\b(GET|POST|PUT|PATCH|DELETE) +(/(?!/)[^\s`'\",;()]*)")
 _STATED = re.compile(
-    r"(?:returns?|responds?|answers?|gives?|yields?|status|->|→) "
+    r"(?:returns?|responds?|answers?|gives?|yields?|fails?|rejected|refused|status|->|→) "
     r"(?:(?:with|an?|HTTP|status|code) )*`?([1-5]\d\d)\b(?! (?:items|rows|records|results))"
 )
 _PLACEHOLDER = re.compile(r"/:|[{<\[*$]")

@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from loopjudge.errors import InputError
-from loopjudge.evaluators.sprint import progress, splice
+from loopjudge.evaluators.sprint import progress
 from loopjudge.evaluators.sprint.choose import Target
 from loopjudge.evaluators.sprint.contracts import Sprint
+from loopjudge.evaluators.sprint.lenient import folded
 from loopjudge.evaluators.sprint.results import EvalResult
 from loopjudge.evaluators.sprint.workspace import Workspace, read_plan
-from loopjudge.system import documents, files
+from loopjudge.system import documents, files, splice
 
 # bober skips a finished plan by reading only this many lines of it.
 _STATUS_LINES = 10
@@ -84,12 +85,12 @@ def _plan_is_completed(target: Target) -> bool:
 
 def _edit_contract(target: Target, result: EvalResult) -> dict[Path, bytes]:
     file = _read_text(target.path)
-    text = splice.set_member(file.text, "status", _status(result))
+    fields = {"status": _status(result)}
     if result.passed:
-        text = splice.set_member(text, "completedAt", result.timestamp)
+        fields["completedAt"] = result.timestamp
     if not result.passed or target.contract.last_eval_id:
-        text = splice.set_member(text, "lastEvalId", result.eval_id)
-    return file.changed_to(text)
+        fields["lastEvalId"] = result.eval_id
+    return file.changed_to(splice.set_members(file.text, fields, folded))
 
 
 def _edit_plan(target: Target, sprints: Sequence[Sprint], result: EvalResult) -> dict[Path, bytes]:
@@ -98,9 +99,9 @@ def _edit_plan(target: Target, sprints: Sequence[Sprint], result: EvalResult) ->
     if target.contract.is_done and _plan_is_completed(target):
         return {}
     file = _read_text(target.plan_path)
-    text = splice.set_member(file.text, "status", "completed")
-    text = splice.set_member(text, "completedAt", result.timestamp)
-    return file.changed_to(splice.keep_within(text, "status", _STATUS_LINES))
+    fields = {"status": "completed", "completedAt": result.timestamp}
+    text = splice.set_members(file.text, fields, folded)
+    return file.changed_to(splice.keep_within(text, "status", _STATUS_LINES, folded))
 
 
 def _edit_progress(

@@ -87,6 +87,7 @@ def test_a_check_that_sent_nothing_passes_but_proves_no_criterion(project, serve
     [
         ("`GET /a?x=1`, then (POST /b).", [("GET", "/a?x=1", 200), ("POST", "/b", 201)]),
         ("GET /a works. GET /b responds with a 404.", [("GET", "/a", 200), ("GET", "/b", 404)]),
+        ("GET /a without a token is rejected with 401", [("GET", "/a", 401)]),
         ("GET /a returns 100 items", [("GET", "/a", 200)]),
         ("DELETE /users/:id, PUT /users/{id}, GET //elsewhere.invalid, get /a", []),
     ],

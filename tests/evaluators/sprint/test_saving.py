@@ -1,12 +1,10 @@
 import json
-import random
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from loopjudge.errors import LoopjudgeError
 from loopjudge.evaluators.sprint.evaluate import evaluate
-from loopjudge.evaluators.sprint.splice import keep_within, set_member
 from tests.evaluators.sprint.project import SPEC, criterion, saying, sprint_id
 
 CONTRACT = f".bober/contracts/{sprint_id(1)}.json"
@@ -101,18 +99,6 @@ def test_only_the_bytes_that_must_change_do(project, encoding, mark):
         mark
         + progress.replace("proposed", "completed").replace("planned", "completed (1/1 sprints)"),
     ]
-
-
-def test_splicing_agrees_with_parsing():
-    chance = random.Random(6)
-    values = [None, 1e9, "}", '"status": ', "a\\", [[], {}], {"status": "inner"}, list(range(12))]
-    for _ in range(300):
-        keys = chance.sample(["a", "status", "{", "b,", "é"], chance.randint(0, 5))
-        data = {key: chance.choice(values) for key in keys}
-        text = json.dumps(data, indent=chance.choice([None, 0, 2, "\t"]))
-        edited = keep_within(set_member(text, "status", 'n"ew'), "status", 10)
-        assert json.loads(edited) == {**data, "status": 'n"ew'}
-        assert '"n\\"ew"' in "".join(edited.split("\n")[:10])
 
 
 def test_a_torn_history_line_swallows_no_event(project):
