@@ -1,6 +1,8 @@
 """The command line: the only place that prints or exits."""
 
 import gc
+import io
+import os
 import sys
 
 
@@ -9,6 +11,9 @@ def main() -> None:
 
     # Importing makes many objects and no garbage, so looking for it then is time lost.
     gc.set_threshold(100_000)
+    # A caller that wants only the exit code may have closed these.
+    sys.stdout = sys.stdout or io.TextIOWrapper(io.FileIO(os.devnull, "w"))
+    sys.stderr = sys.stderr or io.TextIOWrapper(io.FileIO(os.devnull, "w"))
     arguments = sys.argv[1:]
     if arguments[:1] == ["watch"]:
         import signal

@@ -1,7 +1,8 @@
 """Setting a project up. Nothing that is there is overwritten."""
 
-import json
 from pathlib import Path
+
+import tomlkit
 
 from loopjudge.loop.paths import Paths
 from loopjudge.system import files
@@ -46,9 +47,8 @@ _CONFIG = """\
 
 
 def render_config(test_command: str | None) -> str:
-    # A JSON string is a TOML string too.
-    quoted = json.dumps(test_command, ensure_ascii=False)
-    return _CONFIG.format(test=f"test = {quoted}" if test_command else '# test = "pytest"')
+    test = tomlkit.dumps({"test": test_command}).rstrip() if test_command else '# test = "pytest"'
+    return _CONFIG.format(test=test)
 
 
 def init(paths: Paths, test_command: str | None) -> list[Path]:

@@ -1,6 +1,7 @@
 """The commands, run as a user runs them."""
 
 import json
+import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -8,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import loopjudge
+from loopjudge.config import read_config
 from tests import support
 from tests.project import ABSENT, pytest_log
 
@@ -212,3 +214,20 @@ def test_a_blocked_verify_stays_blocked(project):
     assert project.run("verify", "--", sys.executable, "-c", edits).returncode == 3
     project.edit("app.py", "")
     assert (project.decide(), project.decision) == ("BLOCKED", None)
+
+
+def test_init_keeps_any_test_command_as_it_was_given(project):
+    command = "echo \"a\\b\" 'é' \x7f \x01\n{x}"
+    project.run("init", "--test", command)
+    assert read_config(project.root).checks["test"] == command
+
+
+@pytest.mark.skipif(os.name == "nt", reason="closes descriptors in a fork")
+def test_a_caller_that_closed_the_output_still_gets_the_exit_code(project):
+    project.report_failing("a")
+    command = [*support.LOOPJUDGE, "decide", "--once"]
+    codes = [
+        subprocess.call(command, cwd=project.root, preexec_fn=lambda: os.closerange(1, 3))
+        for _ in range(2)
+    ]
+    assert (codes, project.logged) == ([10, 10], ["FIX"])
