@@ -8,17 +8,22 @@ from pydantic import TypeAdapter
 
 from loopjudge.agents.outcome import Checkup, Outcome
 from loopjudge.config import Config
+from loopjudge.evaluators.app import written
 from loopjudge.evaluators.app.contract import Contract
 from loopjudge.evaluators.app.manifest import Manifest
 from loopjudge.evaluators.app.matrix import Matrix
 from loopjudge.evaluators.app.ratchet import Baseline
 from loopjudge.evaluators.app.scores import Critique
 from loopjudge.evaluators.app.security import SecurityVerdict
+from loopjudge.evaluators.app.translate import Translation
+from loopjudge.evaluators.skill.graded import Assessment
 from loopjudge.evaluators.skill.models import Judgement
 from loopjudge.evaluators.sprint.config import BoberConfig
 from loopjudge.evaluators.sprint.contracts import Plan, Sprint
+from loopjudge.evaluators.sprint.opinions import LensOpinion, Opinion
 from loopjudge.evaluators.sprint.results import EvalResult
 from loopjudge.evaluators.ticket.models import Entry, Ticket
+from loopjudge.evaluators.ticket.readers import Compliance, Delivery, Substance
 from loopjudge.history.models import History, Replay
 from loopjudge.loop.clean_forms import AnalysisFile, CheckpointFile, ValidationFile
 from loopjudge.loop.machine import render_diagram
@@ -42,6 +47,13 @@ READ = {
     "sprint/contract": Sprint,
     "sprint/plan": Plan,
     "ticket/ticket": Ticket,
+    "grader/app-steps": Translation,
+    "grader/sprint-opinion": Opinion,
+    "grader/sprint-lens": LensOpinion,
+    "grader/ticket-substance": Substance,
+    "grader/ticket-delivery": Delivery,
+    "grader/ticket-compliance": Compliance,
+    "grader/skill-assessment": Assessment,
 }
 WRITTEN = {
     "decision": Decision,
@@ -54,6 +66,10 @@ WRITTEN = {
     "replay": Replay,
     "install": Outcome,
     "doctor": Checkup,
+    "app/feature": written.FeatureResult,
+    "app/slo-verdict": written.SloVerdict,
+    "app/verification-matrix-verdict": written.MatrixVerdict,
+    "app/evaluator-evidence": written.Ledger,
     "sprint/eval-result": EvalResult,
     "ticket/scores-entry": Entry,
     "skill/judge-output": Judgement,

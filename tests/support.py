@@ -1,9 +1,11 @@
 """Running loopjudge as a user does."""
 
+import json
 import os
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 LOOPJUDGE = [sys.executable, "-P", "-m", "loopjudge"]
 AGENT_VARIABLES = ("CLAUDE", "CODEX", "GEMINI", "CURSOR", "KITTYCLAW", "PYTEST_")
@@ -34,6 +36,13 @@ def git(root, *arguments):
         capture_output=True,
         encoding="utf-8",
     ).stdout
+
+
+def require_fit(name, value):
+    import jsonschema
+
+    schema = Path(__file__).parents[1] / f"schemas/{name}.schema.json"
+    jsonschema.validate(value, json.loads(schema.read_text(encoding="utf-8")))
 
 
 def wait_for(condition, seconds=30):

@@ -15,17 +15,13 @@ from loopjudge.cli.app import COMMANDS, EVALUATORS
 from loopjudge.config import Config, parse_config, read_config
 from tests.generated import ROOT, generate
 from tests.project import ABSENT, Project, pytest_log, stamp
-from tests.support import loopjudge
+from tests.support import loopjudge, require_fit
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(page, language):
     return re.findall(rf"(?s)```{language}\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"))
-
-
-def require_fit(name, value):
-    jsonschema.validate(value, json.loads((ROOT / f"schemas/{name}.schema.json").read_text()))
 
 
 def test_generated_files_are_up_to_date():

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from typing import Any
 
 from loopjudge.evaluators.app import api, latency, ui
 from loopjudge.evaluators.app.architecture import check_architecture
@@ -18,6 +17,7 @@ from loopjudge.evaluators.app.project import REPORT, Project
 from loopjudge.evaluators.app.ratchet import Timing
 from loopjudge.evaluators.app.security import check_security
 from loopjudge.evaluators.app.slo import check_slo
+from loopjudge.evaluators.app.written import MatrixVerdict, SloVerdict
 
 
 @dataclass(frozen=True)
@@ -25,8 +25,8 @@ class Evaluation:
     project: Project
     outcomes: list[Outcome]
     timings: dict[str, Timing] = field(default_factory=dict)
-    slo_verdict: dict[str, Any] | None = None
-    matrix_verdict: dict[str, Any] | None = None
+    slo_verdict: SloVerdict | None = None
+    matrix_verdict: MatrixVerdict | None = None
     timestamp: str = ""
 
     @property

@@ -8,6 +8,7 @@ from pydantic import AliasChoices, Field
 from loopjudge.evaluators.app.contract import Contract, Traced
 from loopjudge.evaluators.app.foreign import Foreign, Name, Names, Word, Words
 from loopjudge.evaluators.app.outcome import Outcome
+from loopjudge.evaluators.app.written import MatrixVerdict
 from loopjudge.text import counted
 
 _CONTRACT_LAYERS = ("api", "e2e", "accessibility", "security", "performance")
@@ -72,8 +73,7 @@ class Gap(NamedTuple):
 
 class MatrixResult(NamedTuple):
     outcomes: list[Outcome]
-    verdict: dict[str, Any]
-    """What verification-matrix-verdict.json is to hold."""
+    verdict: MatrixVerdict
 
 
 def judge_matrix(
@@ -87,7 +87,7 @@ def judge_matrix(
     failures = [{"code": gap.code, **gap.facts} for gap in gaps]
     if not passed and not uncovered:
         failures.append({"code": "evaluator_not_pass"})
-    verdict = {
+    verdict: MatrixVerdict = {
         "phase": "contract" if uncovered else "executed",
         "group": group,
         "pass": not failures,

@@ -8,6 +8,7 @@ from typing import Any
 from loopjudge.evaluators.app.evaluate import Evaluation
 from loopjudge.evaluators.app.outcome import Outcome, Section, Status
 from loopjudge.evaluators.app.project import FEATURES, REPORT
+from loopjudge.evaluators.app.written import Ledger, LedgerCheck, LedgerWord
 from loopjudge.text import markdown_line, one_line, printable
 
 LINE_LIMIT = 1200
@@ -92,9 +93,8 @@ def _notes(evaluation: Evaluation) -> Iterator[str]:
         yield f"{FEATURES} lacks {', '.join(unknown)}"
 
 
-def render_ledger(evaluation: Evaluation) -> dict[str, Any]:
-    """What was done in the browser, under the names that the harness's evidence gate knows."""
-    checks = [
+def render_ledger(evaluation: Evaluation) -> Ledger:
+    checks: list[LedgerCheck] = [
         {
             "id": outcome.id,
             "layer": outcome.layer,
@@ -108,7 +108,7 @@ def render_ledger(evaluation: Evaluation) -> dict[str, Any]:
     return {"group": evaluation.project.group, "timestamp": evaluation.timestamp, "checks": checks}
 
 
-def _ledger_verdict(outcome: Outcome) -> str:
+def _ledger_verdict(outcome: Outcome) -> LedgerWord:
     if not outcome.actions:
         return "untested"
     return "pass" if outcome.status == "PASS" else "fail"

@@ -1,13 +1,14 @@
 """The service-level check, on the application's own metrics."""
 
 import time
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from loopjudge.errors import InputError, LoopjudgeError
 from loopjudge.evaluators.app.manifest import Slo
 from loopjudge.evaluators.app.metrics import Traffic, parse_traffic
 from loopjudge.evaluators.app.outcome import Outcome, Status
 from loopjudge.evaluators.app.project import Project
+from loopjudge.evaluators.app.written import SloVerdict, SloWord
 from loopjudge.system import http
 
 TRIES = 3
@@ -15,8 +16,7 @@ TRIES = 3
 
 class SloResult(NamedTuple):
     outcomes: list[Outcome]
-    verdict: dict[str, Any] | None
-    """What slo-verdict.json is to hold."""
+    verdict: SloVerdict | None
 
 
 def check_slo(project: Project) -> SloResult:
@@ -33,7 +33,7 @@ def check_slo(project: Project) -> SloResult:
         return SloResult([outcome], _verdict("unreachable", Traffic(), slo, url))
     breaches = _breaches(traffic, slo)
     doubtful = breaches or traffic.error_rate_pct is None
-    word = "fail" if "error_rate" in breaches else "warn" if doubtful else "pass"
+    word: SloWord = "fail" if "error_rate" in breaches else "warn" if doubtful else "pass"
     status: Status = "FAIL" if word == "fail" and project.mode == "full" else "WARN"
     detail = _described(traffic, slo)
     outcome = Outcome("performance", "slo", "slo", "PASS" if word == "pass" else status, detail)
@@ -76,10 +76,11 @@ def _described(traffic: Traffic, slo: Slo) -> str:
     )
 
 
-def _verdict(word: str, traffic: Traffic, slo: Slo, url: str | None) -> dict[str, Any]:
+def _verdict(word: SloWord, traffic: Traffic, slo: Slo, url: str | None) -> SloVerdict:
     return {
         "verdict": word,
-        **traffic._asdict(),
+        "error_rate_pct": traffic.error_rate_pct,
+        "p95_ms": traffic.p95_ms,
         "budgets": {"error_rate_pct": slo.error_rate_pct, "p95_ms": slo.p95_ms},
         "breaches": _breaches(traffic, slo),
         "scraped": url,

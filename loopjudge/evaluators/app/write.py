@@ -4,6 +4,7 @@ from pathlib import Path
 
 from loopjudge.evaluators.app import features, project, report
 from loopjudge.evaluators.app.evaluate import Evaluation
+from loopjudge.evaluators.app.written import FeatureResult
 from loopjudge.system import documents, files
 from loopjudge.system.lock import locked
 from loopjudge.system.work import work_folder
@@ -33,7 +34,7 @@ def _write_features(path: Path, evaluation: Evaluation) -> None:
     if old is None:
         return
     data = report.render_data(evaluation)
-    fields = {
+    fields: FeatureResult = {
         "passes": evaluation.failure is None,
         "last_evaluated": evaluation.timestamp,
         "failure_reason": data["failure_reason"],

@@ -12,7 +12,7 @@ from loopjudge.config import parse_config
 from loopjudge.config.app import AppSettings
 from loopjudge.evaluators.app.steps import ACTIONS
 from tests.evaluators.app.harness import REPORT, get
-from tests.support import loopjudge
+from tests.support import loopjudge, require_fit
 
 PROJECT = Path(__file__).parents[3]
 MANUAL = (PROJECT / "docs/eval-app.md").read_text("utf-8")
@@ -107,6 +107,9 @@ def test_the_manuals_example(tmp_path):
         finally:
             shop.kill()
     assert (done.returncode, done.stdout) == (0, shown)
+    require_fit("app/feature", json.loads((root / "features.json").read_text())[0])
+    for name in ("evaluator-evidence", "perf-baseline"):
+        require_fit(f"app/{name}", json.loads((root / f"specs/reviews/{name}.json").read_text()))
 
 
 def test_the_manual_has_every_setting_and_action():
