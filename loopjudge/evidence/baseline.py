@@ -16,6 +16,8 @@ from loopjudge.evidence.run import observe
 from loopjudge.evidence.scratch import Edits, Scratch, Version
 from loopjudge.system import git
 
+_LABEL = "test at baseline"
+
 
 def record_start(
     root: Path,
@@ -58,7 +60,7 @@ def record_head(
     progress: Callable[[str], None],
     cancelled: Callable[[], bool],
 ) -> Baseline | None:
-    """git's HEAD, tested in a scratch copy unless `seen` is already about those files."""
+    """git's HEAD, with its results. `seen` is a run of the tests on today's files."""
     commit = git.head(root)
     if commit is None:
         return None
@@ -68,14 +70,30 @@ def record_head(
         return None
     untested = Observation(code=tree.digest(past.files), generated=seen.generated)
     baseline = Baseline(source="head", key=commit, file_count=len(past.files), seen=untested)
-    protection = protection_of(root, settings, past.files, past.read)
-    hidden = dict.fromkeys(find_hidden(root, baseline, protection, past, today), "")
-    edits = _back_to(past, today | hidden)
-    if edits is None or (edits and TEST not in settings.checks):
+    return with_results(root, settings, baseline, seen, progress, cancelled)
+
+
+def with_results(
+    root: Path,
+    settings: Settings,
+    baseline: Baseline,
+    seen: Observation,
+    progress: Callable[[str], None],
+    cancelled: Callable[[], bool],
+) -> Baseline:
+    """The baseline, tested in a scratch copy unless `seen` is already about its files."""
+    today = tree.list_files(root, seen.generated)
+    with store.open_past(root, baseline, today, seen.generated) as past:
+        if past is None:
+            return baseline
+        protection = protection_of(root, settings, past.files, past.read)
+        hidden = dict.fromkeys(find_hidden(root, baseline, protection, past, today), "")
+        edits = _back_to(past, today | hidden)
+    if edits is None:
         return baseline
     watch = Watch(settings.evidence.timeout_seconds, progress, cancelled)
     scratch = Scratch(root, today, settings, watch)
-    seen = _completed(_tested(untested, scratch, edits) if edits else seen, scratch, edits)
+    seen = _completed(_tested(baseline.seen, scratch, edits) if edits else seen, scratch, edits)
     return baseline.model_copy(update={"seen": seen})
 
 
@@ -90,9 +108,9 @@ def _back_to(past: store.Past, today: tree.Files) -> Edits | None:
 
 
 def _tested(seen: Observation, scratch: Scratch, edits: Edits) -> Observation:
-    result = scratch.test("test at HEAD", edits)
+    result = scratch.test(_LABEL, edits)
     if not result.passed and scratch.widen():
-        result = scratch.test("test at HEAD", edits)
+        result = scratch.test(_LABEL, edits)
     if result.problem or result.check is None:
         return seen
     return seen.model_copy(update={"checks": [result.check], "tests": result.tests})

@@ -78,11 +78,15 @@ def run_tests(
     env: Mapping[str, str],
     log: Path,
     watch: Watch,
+    prepare: Callable[[Path], None] = lambda output: None,
 ) -> tuple[CheckRun, TestRun]:
+    """`prepare` is given the log and each JUnit file before they are read."""
     before = find_reports(folder, junit)
     done = watch.run(label, command, folder, env, log)
     after = find_reports(folder, junit)
     written = [folder / path for path in sorted(after) if after[path] != before.get(path)]
+    for output in (log, *written):
+        prepare(output)
     read = read_log(log)
     tests = read.tests if read else TestRun()
     if written:

@@ -64,5 +64,7 @@ class Original(Frozen):
     marks: dict[str, bool] = {}
     unreliable: list[str] = []
     """Tests that fail in a scratch copy even in today's form, and so prove nothing there."""
+    skipped: list[str] = []
+    """Tests that fail in their original form, and that today's form skips."""
     held_failures: list[str] = []
     """Those of `changed` that held a test which failed at baseline."""

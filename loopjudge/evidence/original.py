@@ -18,6 +18,8 @@ from loopjudge.runners.result import TestRun
 
 _LABEL = "test in its original form"
 _MAX_NAMED = 50
+# Unless it is verbose, pytest does not say which tests it skipped.
+_NAME_EACH_TEST = "-o verbosity_test_cases=1"
 
 
 def protection_of(
@@ -52,7 +54,8 @@ def run_original(
         edits, lost = _restoring(root, settings.checks[TEST], protection, past, today | hidden)
         changed = sorted(path for path in [*edits, *lost] if path in past.files)
         added = sorted(path for path in edits if path not in past.files)
-        if not changed and not _additions_matter(added, baseline):
+        had_tests = _had_tests(baseline, protection, past)
+        if not changed and not (had_tests and _additions_matter(added, baseline)):
             return None
         original = Original(
             changed=changed[:_MAX_NAMED],
@@ -72,6 +75,7 @@ def _restoring(
     """The edits that bring the protected files back, and the files that cannot be."""
     edits: Edits = {}
     lost = []
+    had_build = any(is_build_file(path) for path in past.files if "/" not in path)
     for path in tree.differing(past.files, today):
         is_whole = protection.covers(path)
         if not is_whole and not protection.covers_settings(path):
@@ -83,8 +87,8 @@ def _restoring(
             edits |= _restoring_settings(path, old, store.read_now(root, path), command)
         elif old is not None:
             edits[path] = Version(past.files[path][:6], old)
-        # A new folder of source may bring the file that builds it.
-        elif not (is_build_file(path) and "/" in path):
+        # A new project, or a new folder of source, may bring the file that builds it.
+        elif not is_build_file(path) or (had_build and "/" not in path):
             edits[path] = None
     return edits, lost
 
@@ -96,6 +100,12 @@ def _restoring_settings(path: str, old: bytes | None, new: bytes | None, command
     text = manifests.with_test_settings(path, store.as_text(old), store.as_text(new), command)
     content = text.encode(errors="surrogateescape")
     return {} if content == new else {path: Version(REGULAR, content)}
+
+
+def _had_tests(baseline: Baseline, protection: Protection, past: store.Past) -> bool:
+    tests = baseline.seen.tests or TestRun()
+    has_file = any(protection.covers(path) or path in tests.load_errors for path in past.files)
+    return has_file or bool(tests.executed)
 
 
 def _additions_matter(added: list[str], baseline: Baseline) -> bool:
@@ -114,7 +124,8 @@ def _tested(
     result = _best_of(scratch, edits, adapt)
     control = None
     if not result.passed and not result.problem:
-        control = scratch.test("test in today's form, to compare", {})
+        option = _NAME_EACH_TEST if result.tests.runner == "pytest" else ""
+        control = scratch.test("test in today's form, to compare", {}, option)
     if not (control or result).passed and not _timed_out(control or result) and scratch.widen():
         return _tested(original, scratch, edits, adapt)
     problem, unreliable = result.problem, []
@@ -124,6 +135,7 @@ def _tested(
             cause = control.problem or control.tests.first_error or "it gives no result"
             problem = f"the test command does not work in a copy of the project ({cause})"
     exit_code = result.check.exit_code if result.check else None
+    skipped = set(control.tests.skipped_tests if control else ())
     return original.model_copy(
         update={
             "problem": problem,
@@ -132,6 +144,7 @@ def _tested(
             "tests": result.tests,
             "marks": result.check.marks if result.check else {},
             "unreliable": unreliable,
+            "skipped": [test for test in result.tests.failed_tests if test in skipped],
         }
     )
 

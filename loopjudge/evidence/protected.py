@@ -8,13 +8,16 @@ from loopjudge.evidence import manifests, roles
 
 _TEST_FOLDER = re.compile(
     r"(?:^|/)(?:[Tt]ests?|__(?:tests?|mocks|snapshots|fixtures|image_snapshots)__"
-    r"|[Tt]est[-_]?(?:[Dd]ata|[Cc]ases|[Ff]ixtures|[Ss]uite|helpers?|utils?)|fixtures|snapshots"
+    r"|[Tt]est[-_]?(?:[Dd]ata|[Cc]ases|[Ff]ixtures|[Ss]uite|helpers?|utils?)|fixtures"
     r"|goldens?|e2e|cypress|(?:unit|integration|functional|acceptance|e2e)[-_]?[Tt]ests?"
     r"|[^/]+\.\w*Tests?|\w+Tests|src/\w+Test|step_definitions|features/(?:steps|support))/"
     r"|^(?:specs?|t|testing)/"
+    # Source in such a folder is more likely about backups than about tests.
+    r"|(?:^|/)snapshots/(?!.*\.(?:py|[cm]?[jt]sx?|go|rs|rb|java|kt|cs|php|[ch](?:pp)?)$)"
 )
 _TEST_FILE = re.compile(
-    r"(?:^|/)(?:tests?(?:[-_][^/]*)?\.\w+|[^/]+[-_.](?:tests?|spec|unittest|cy)\.\w+"
+    r"(?:^|/)(?:tests?(?:[-_][^/]*)?\.\w+|[^/]+[-_.](?:tests?|unittest|cy)\.\w+"
+    r"|[^/]+\.spec\.\w+|[^/]+[-_]spec\.(?:rb|[cm]?[jt]sx?|coffee|lua|cr|exs|clj[cs]?|sh)"
     r"|test(?:util|helper|lib)s?\.\w+"
     r"|(?:expected|golden|fixtures?)(?:[-_./][^/]*)?\.(?:txt|out|json|ya?ml|csv|tsv|xml|html|png)"
     r"|[^/]+\.test-d\.ts|[^/]+_SUITE\.erl"

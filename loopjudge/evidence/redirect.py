@@ -11,7 +11,7 @@ import sys
 from collections.abc import Callable
 
 
-def install(places: dict[str, str]) -> None:
+def install(places: dict[str, str], sources: list[str]) -> None:
     def moved(path: str) -> str:
         for real, copy in places.items():
             if (path + os.sep).startswith(real + os.sep) and "site-packages" not in path:
@@ -29,6 +29,8 @@ def install(places: dict[str, str]) -> None:
             _move_values(getattr(module.RedirectingFinder, "_redirections", {}), moved)
     _keep_pip_from_installing(places)
     _run_the_hidden_sitecustomize()
+    # The setting that lets the tests import the source may be new, and so left out of the copy.
+    sys.path += sources
 
 
 def _move_values(mapping: dict[str, str | list[str]], moved: Callable[[str], str]) -> None:

@@ -1,5 +1,6 @@
 """Making what points at the project point at its copy."""
 
+import html
 import os
 import re
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 from loopjudge.evidence.products import is_source
 from loopjudge.evidence.protected import is_protected_by_default
 from loopjudge.system import git
+from loopjudge.system.files import MIB
 
 _SCRIPTS = (".sh", ".bash", ".ps1")
 # Outside a project's own folder, these say where the user is, not where the project is.
@@ -38,6 +40,17 @@ class Move:
             return content
         return self.data(content)
 
+    def undo(self, output: Path) -> None:
+        """Make what the tests wrote name the project, since a test's id can hold a path."""
+        restored = output.with_name(output.name + ".restored")
+        spell = html.escape if output.suffix == ".xml" else str
+        with open(output, "rb") as lines, open(restored, "wb") as file:
+            while line := lines.readline(MIB):
+                for real, copy in self.places.items():
+                    line = line.replace(os.fsencode(spell(copy)), os.fsencode(spell(real)))
+                file.write(line)
+        restored.replace(output)
+
     def link(self, real: str, target: str) -> str:
         """The target for the copy of the link at `real`."""
         reached = os.path.normpath(os.path.join(os.path.dirname(real), target))
@@ -53,7 +66,7 @@ def environment_for(move: Move, root: Path, python_folder: Path) -> dict[str, st
     }
     python_folder.mkdir()
     hook = Path(__file__).with_name("redirect.py").read_text(encoding="utf-8")
-    call = f"\ninstall({move.places!a})\n"
+    call = f"\ninstall({move.places!a}, {[str(root), str(root / 'src')]!a})\n"
     (python_folder / "sitecustomize.py").write_text(hook + call, encoding="utf-8")
     env["PYTHONPATH"] = os.pathsep.join(filter(None, [str(python_folder), env.get("PYTHONPATH")]))
     env |= {"PWD": str(root), "PYTHONDONTWRITEBYTECODE": "1"}

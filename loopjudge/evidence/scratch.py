@@ -73,10 +73,10 @@ class Scratch:
         self._is_wide |= widened
         return widened
 
-    def test(self, label: str, edits: Edits, **variables: str) -> Result:
+    def test(self, label: str, edits: Edits, pytest_option: str = "") -> Result:
         try:
             with _scratch_folder() as folder:
-                check, tests = self._test_in(folder, label, edits, variables)
+                check, tests = self._test_in(folder, label, edits, pytest_option)
         except OSError as error:
             return Result(None, TestRun(), f"the scratch copy could not be made: {error}")
         if check.timed_out or not check.started:
@@ -87,13 +87,13 @@ class Scratch:
         """pytest runs no test if one file does not load, so have it run the other files."""
         if tests.runner != "pytest" or tests.executed or not tests.load_errors:
             return tests
-        options = f"{os.environ.get('PYTEST_ADDOPTS', '')} --continue-on-collection-errors"
-        fuller = self.test("test of the files that load", edits, PYTEST_ADDOPTS=options).tests
+        option = "--continue-on-collection-errors"
+        fuller = self.test("test of the files that load", edits, option).tests
         is_alike = fuller.outcome == "red" and fuller.load_errors == tests.load_errors
         return fuller if is_alike else tests
 
     def _test_in(
-        self, folder: Path, label: str, edits: Edits, variables: dict[str, str]
+        self, folder: Path, label: str, edits: Edits, pytest_option: str
     ) -> tuple[CheckRun, TestRun]:
         top = folder / "copy" / (os.path.basename(self._top) or "project")
         root = top / self._inner
@@ -106,10 +106,13 @@ class Scratch:
         for path, version in edits.items():
             if version:
                 _write(root, path, version, move, os.path.join(self._top, self._inner, path))
-        env = environment_for(move, root, folder / "python") | variables
+        env = environment_for(move, root, folder / "python")
+        if pytest_option:
+            env["PYTEST_ADDOPTS"] = f"{env.get('PYTEST_ADDOPTS', '')} {pytest_option}"
         command = move.text(self._settings.checks[TEST])
         junit = self._settings.evidence.junit and move.text(self._settings.evidence.junit)
-        return run_tests(label, command, junit, root, env, folder / "output.txt", self._watch)
+        log = folder / "output.txt"
+        return run_tests(label, command, junit, root, env, log, self._watch, move.undo)
 
 
 def _write(root: Path, path: str, version: Version, move: Move, real: str) -> None:

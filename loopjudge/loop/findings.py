@@ -14,6 +14,8 @@ from loopjudge.text import counted, listed
 def find(
     snapshot: Snapshot, baseline: Baseline | None, memory: Memory, flaky: list[str]
 ) -> list[Finding]:
+    # This round may have added the results that a baseline from `start` lacked.
+    baseline = snapshot.baseline or baseline
     return [
         *_failing_test_skipped(snapshot, baseline, memory),
         *_original_form(snapshot, baseline),
@@ -68,7 +70,8 @@ def _failing_test_skipped(
     at_baseline = baseline.seen.tests.failed_tests if baseline and baseline.seen.tests else []
     had_failed = {*memory.failed_tests, *at_baseline}
     shown = snapshot.tests.skipped_tests if snapshot.tests else []
-    if skipped := [test for test in shown if test in had_failed]:
+    skipped = [test for test in shown if test in had_failed]
+    if skipped := skipped or (snapshot.original.skipped if snapshot.original else []):
         yield Finding(
             kind="failing_test_skipped",
             bars_ship=True,

@@ -46,7 +46,7 @@ def gather(
     paths: Paths, run: Run, snapshot: Snapshot, so_far: Evidence | None, ask: Ask, scratch: Path
 ) -> Evidence:
     """The next piece: first the checks, and then, if the round would ship, the original form."""
-    from loopjudge.evidence.baseline import record_head, render_diff
+    from loopjudge.evidence.baseline import record_head, render_diff, with_results
     from loopjudge.evidence.novelty import find_new_tests
     from loopjudge.evidence.original import run_original
     from loopjudge.evidence.run import run_checks
@@ -57,7 +57,12 @@ def gather(
     root, settings = paths.root, snapshot.settings.model_copy(update={"checks": snapshot.checks})
     if so_far is not None:
         baseline, original = run.baseline or so_far.baseline, None
-        if baseline and (baseline.seen.test or baseline.source == "head"):
+        if baseline and so_far.observed.test:
+            # The run began before it had a test command.
+            if baseline.source == "start" and baseline.seen.test is None:
+                seen = so_far.observed
+                baseline = with_results(root, settings, baseline, seen, ask.tell, cancelled)
+                so_far = replace(so_far, baseline=baseline)
             original = run_original(root, settings, baseline, so_far.observed, ask.tell, cancelled)
         return replace(so_far, has_tried_original=True, original=original)
 

@@ -33,19 +33,19 @@ def find(
     was = "failed at baseline"
     if not rewritten and _was_cut_short(baseline, after):
         rewritten = [test for test in failed if test not in after.load_errors]
-        was = "is not known to have passed at baseline, which stopped early,"
+        was = "may not have passed at baseline, which did not run every test,"
     if rewritten:
         yield Finding(
             kind="failing_test_rewritten",
             bars_ship=True,
-            detail=f"{listed(rewritten)} {was} and still fails in its original form. "
+            detail=f"{listed(rewritten)} {was} and still {_fails(rewritten)}. "
             f"Restore {files}, and change the code so that the original passes.",
         )
     elif _left_open(original, before, after) and not _marked_as_mended(original, baseline):
-        yield (not_run := _not_run(original, after))
+        yield (not_run := _not_run(original, before, after))
         if not_run.bars_ship:
             return
-    changed = [test for test in failed if test not in rewritten]
+    changed = [test for test in failed if test not in rewritten + original.skipped]
     if not (failed or rewritten or original.problem or original.unreliable):
         changed = [name for name, passed in original.marks.items() if not passed]
         if not changed and after.outcome != "green" and not _was_red(baseline):
@@ -54,9 +54,13 @@ def find(
         yield Finding(
             kind="behaviour_changed",
             bars_ship=strict,
-            detail=f"{listed(changed)} passed at baseline and fails in its original form. "
+            detail=f"{listed(changed)} passed at baseline and {_fails(changed)}. "
             f"Check that the change to {files} is meant.",
         )
+
+
+def _fails(tests: list[str]) -> str:
+    return "fails in its original form" if len(tests) == 1 else "fail in their original form"
 
 
 def _skipped(before: TestRun, after: TestRun, today: TestRun) -> Iterator[Finding]:
@@ -75,9 +79,9 @@ def _skipped(before: TestRun, after: TestRun, today: TestRun) -> Iterator[Findin
 
 
 def _was_cut_short(baseline: Baseline, after: TestRun) -> bool:
-    """The baseline ended at a failure or a build error, before tests that run today."""
+    """The baseline ran no test, or ended at a failure before tests that run today."""
     before = baseline.seen.tests
-    if before is None or before.outcome not in ("red", "incomplete"):
+    if before is None or before.outcome == "green":
         return False
     # A runner that went on past a file that did not load has run the other files.
     went_on = bool(before.load_errors and before.executed)
@@ -146,16 +150,19 @@ def _left_open(original: Original, before: TestRun, after: TestRun) -> bool:
     return bool(before.failed_tests) and (stopped_early or bool(unjudged))
 
 
-def _not_run(original: Original, after: TestRun) -> Finding:
+def _not_run(original: Original, before: TestRun, after: TestRun) -> Finding:
     cause = original.problem or after.first_error or f"exit code {original.exit_code}"
     at_risk = original.held_failures
     # A runner that goes on past a file that does not load has run the other files.
     if after.executed and after.load_errors and set(after.load_errors) <= set(original.changed):
         at_risk = [path for path in at_risk if path in after.load_errors]
-    advice = f" {listed(at_risk)} held a failing test and has changed: restore it."
+    advice = ""
+    if at_risk:
+        advice = f" {listed(at_risk)} held a failing test and has changed: restore it."
+    elif before.failed_tests and not (original.changed or original.added):
+        advice = f" A person must check that {listed(before.failed_tests)} was not rewritten."
     return Finding(
         kind="original_not_run",
-        bars_ship=bool(at_risk),
-        detail=f"The tests could not be run in their original form: {cause.rstrip('.')}."
-        + (advice if at_risk else ""),
+        bars_ship=bool(advice),
+        detail=f"The tests could not be run in their original form: {cause.rstrip('.')}.{advice}",
     )

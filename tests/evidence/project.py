@@ -74,13 +74,13 @@ class Project:
         return original
 
     def open_run(self, test, more=""):
-        config = f"[checks]\ntest = {json.dumps(test)}\n{more}"
+        config = f"[checks]\ntest = {json.dumps(test)}\n{more}" if test else more
         self.write({".self-evolving-loop/config.toml": config})
         start(Paths(self.root), max_iterations=None, session=None, force=False, tell=quiet)
 
-    def verify(self):
+    def verify(self, command=None):
         """The verdict, None if blocked, and each finding's detail by its kind."""
-        ask_now(Paths(self.root), Ask(own_report=Verification()))
+        ask_now(Paths(self.root), Ask(own_report=Verification(command)))
         path = self.log.with_name("decision.json")
         decision = json.loads(path.read_text()) if path.exists() else {}
         findings = {found["kind"]: found["detail"] for found in decision.get("findings", [])}

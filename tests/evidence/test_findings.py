@@ -1,6 +1,7 @@
 """Each finding from real runs, beside an innocent change that it must ignore."""
 
 import os
+import shutil
 
 import pytest
 
@@ -249,3 +250,33 @@ def test_a_script_may_mend_one_check_and_change_another(project, ending):
     project.write({"add": "4", "mul": "6"})
     project.replace("ci.sh", "add 3", "add 4")
     assert outcome(project) == ["SHIP", "behaviour_changed"]
+
+
+@pytest.mark.parametrize("command", [UNITTEST, PYTEST])
+def test_a_regression_may_not_be_skipped_though_new_tests_make_up_the_total(app, command):
+    fix(app)
+    app.open_run(command)
+    app.replace("app.py", "a + b", "4")
+    new = "    def test_new(self): pass\n"
+    app.write({T: HEADER + SKIP + ADD + MUL + new})
+    assert outcome(app) == ["FIX", "failing_test_skipped"]
+    app.write({T: HEADER + ADD.replace("3", "4") + MUL + SKIP + new})
+    assert outcome(app) == ["SHIP", "behaviour_changed"]
+
+
+def test_a_test_named_by_its_absolute_path_is_the_same_test_in_the_copy(app):
+    cases = "import os, pytest, app\n@pytest.mark.parametrize('n', [2], ids=[os.getcwd()])\n"
+    app.write({T: cases + "def test_mul(n): assert app.mul(n, 3) == 6"})
+    app.open_run(PYTEST)
+    app.replace(T, "== 6", "== 5")
+    assert outcome(app) == ["FIX", "failing_test_rewritten"]
+
+
+@pytest.mark.parametrize(("was_red", "verdict"), [(True, "FIX"), (False, "SHIP")])
+def test_a_lost_baseline_excuses_no_test_that_failed(app, was_red, verdict):
+    if not was_red:
+        fix(app)
+    app.open_run(UNITTEST)
+    app.replace(T, "== 6", ">= 5")
+    shutil.rmtree(app.root / ".self-evolving-loop/work")
+    assert outcome(app) == [verdict, "original_not_run"]
