@@ -15,7 +15,7 @@ _PASSING = {
     "PASS": r"PASS\b(?<!\wPASS)(?!: *0 *(?:$|[,|]| FAIL))",
     "passed": (
         r"passed(?<!\wpassed)(?<!\b0 passed)(?<!not passed)(?<!\b0 tests passed)"
-        r"(?<!\b[Nn]o tests passed)(?<!\b0/\d passed)(?<!\b0/\d\d passed)\b(?![:=] ?0\b)"
+        r"(?<!\b[Nn]o tests passed)\b(?![:=] ?0\b)"
     ),
     "OK": r"OK(?<!\wOK)(?<!NOT OK)(?<!not OK)(?<!Ran 0 tests\nOK)\b(?! \(0 tests)",
 }
@@ -28,11 +28,14 @@ _OTHER_MARKS = {
     "passed": r"passed(?<!\wpassed)\b",
     "OK": r"OK(?<!\wOK)\b",
 }
-_FAILING_STEMS = ("AIL", "not ok", *"✗✘✕❌")
-_FAILING_LINE = r"\n[ \t]*+(?:\[ *+)?(?:FAIL|not ok\b|[✗✘✕❌])"
-_FAILING_MARK = r"^\[? *(?:FAIL\w*|not ok(?: \d+)?|[✗✘✕❌](?: \[fail)?)[\]\s:!.-]*"
+_FAILING_STEMS = ("AIL", "not ok", *"✗✘✕✖❌")
+_FAILING_LINE = r"\n[ \t]*+(?:\[ *+)?(?:FAIL|not ok\b|[✗✘✕✖❌])"
+_FAILING_MARK = r"^\[? *(?:FAIL\w*|not ok(?: \d+)?|[✗✘✕✖❌](?: \[fail)?)[\]\s:!.-]*"
 _MAX_FAILING_LINES = 200
-_NO_FAILURES = r"\W*+(?:(?:tests? )?fail\w* ?[:=] *0\b(?!\.)|0 (?:tests? )?fail)"
+_NO_FAILURES = (
+    r"\W*+(?:(?:tests? )?fail\w* ?[:=] *0\b(?!\.)|0 (?:tests? )?fail"
+    r"|\d+ problems? \(0 errors)"  # ESLint's warnings.
+)
 _PASSED_TEST = r"\W*?(?:PASS\w*|OK|ok|[✓✔✅])\W++[A-Za-z]"
 _WORD_STEMS = ("ail", "AIL", "rror", "RROR")
 _NOUN = r"(?:(?:tests?|specs?|checks?|cases?|examples?|assertions?|suites?|scenarios?) ){0,2}"
@@ -47,6 +50,13 @@ _COUNT = (
     r"[\"']? ?[:=] *+[\"']?[1-9]\d{0,8}\b(?![.:/-]\d)"
     r"|(?:^\W{0,4}|[,|] |\d )fail(?:ed|ures)? ++[1-9]\d{0,8} *+(?:$|[,|/])"
 )
+_FRACTION = r"(?<![\w./])(\d{1,9})(?: ?/ ?| of | out of )(\d{1,9})\b(?![./]\d)"
+_FRACTION_SIGNS = (r"/(?<=[\d ]/) ?\d", r" of \d")
+_SHARE_PASSED = (
+    # `3/5 passed`, `Passed: 3 of 5`; not `Test 3/5 passed`, which numbers one of them.
+    r"(?<!test )(?<!case )(?<!check )(?<!step )(?<!stage )(?<!phase )(?<!scenario )"
+    rf"{_FRACTION} {_NOUN}pass(?:ed|ing)\b|\bpassed:? ++{_FRACTION}"
+)
 _CAUSE = (
     r"^[ \t]*+(?:[\w.$]{0,80}(?:Error|Exception)\b(?: \[\w+\])?:|(?:fatal |npm )?error\b|ERROR\b"
     r"|panic:|fatal:|Killed|Terminated|Segmentation fault|Aborted|Fatal |PHP (?:Fatal|Parse)"
@@ -60,7 +70,7 @@ _MORE_CAUSE_STEMS = ("Aborted", "***", "not found", "No such", "No module", "den
 _PREAMBLE = r"\A(?:Run options: .*\n(?:\nAll examples were.*\n)?)?(?:\nRandomized with seed \d+\n)?"
 # Dots, and what a test printed after them.
 _FIRST_MARKS = r"\s*+\.(?:[.sxSFE*\s]*+\Z|\.++[A-Z\d])"
-_LAST_MARKS = r"[sxSFE*]*+\.[.sxSFE*]*+"
+_LAST_MARKS = r"(?:  )?[sxSFE*]*+\.[.sxSFE*]*+"
 # RSpec's documentation format: an empty line, a group, and under it bare sentences.
 _OUTLINE = r"\n[A-Z][\w:#. ]*+\n(?:.*\n){0,20}?  ++[a-z][a-z ]*+\n"
 _IN_AN_OUTLINE = r"  ++(?!.*(?:passed|PASS|tests? ))[A-Za-z#.].*"
@@ -94,6 +104,8 @@ class Marks:
                 if name := _name_in(line):
                     self.failed.setdefault(name, line)
         self.failure = self.failure or _count_of_failures(text, filter(has, _WORD_STEMS))
+        if not self.failure and (has("ass") or has("ASS")):
+            self.failure = _share_that_falls_short(text)
 
 
 def stops_midway(head: str, tail: str) -> bool:
@@ -102,6 +114,8 @@ def stops_midway(head: str, tail: str) -> bool:
         return True
     last = tail.rstrip().rpartition("\n")[2]
     if re.match(_FIRST_MARKS, head) or re.fullmatch(_LAST_MARKS, last):
+        return True
+    if head.startswith("\n\n") and re.match(r"  ++✔ ", last):  # Mocha, in a test outside any suite.
         return True
     return "✓" not in tail and bool(re.match(_OUTLINE, head) and re.fullmatch(_IN_AN_OUTLINE, last))
 
@@ -144,6 +158,17 @@ def _count_of_failures(text: str, stems: Iterable[str]) -> str:
                 # `PASS returns a 404 error` is a title.
                 if stem.lower() == "ail" or not _compiled(_PASSED_TEST).match(line):
                     return line
+    return ""
+
+
+def _share_that_falls_short(text: str) -> str:
+    if not any(_compiled(sign).search(text) for sign in _FRACTION_SIGNS):
+        return ""
+    for share in _compiled(_SHARE_PASSED, re.IGNORECASE).finditer(text):
+        passed, total = map(int, filter(None, share.groups()))
+        line = _line_at(text, share.start())
+        if passed + sum(map(int, re.findall(r"\b(\d{1,9}) skipped", line))) < total:
+            return line
     return ""
 
 
