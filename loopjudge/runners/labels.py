@@ -7,17 +7,25 @@ MAX_LABELS = 64
 _HINTS = (":test", " test: ", "\n[0] ", "\n[1] ")
 # Turborepo's `web:test: `, pnpm's `packages/web test: `, and concurrently's `[0] `.
 _LABELLED = r"\n([\w@/.-]++[: ]test[\w:-]*+(?<=:)|\[\d\d?\])(?: |(?=\n))(.*)"
+# Lerna's `web: ` and npm-run-all's `[test:web] ` look like any log's, but for npm's banner.
+_ANY_LABEL = r"\n([\w@/.:-]++(?<=:)|\[[\w@/.: -]++\])(?: |(?=\n))"
+_BANNER = r"> \S+@\S* "
 _SAMPLE_CHARS = 32_768
 
 
-def has_labels(text: str) -> bool:
+def pattern_in(text: str) -> str:
+    """The pattern of the labelled lines, if the text begins with some."""
     sample = "\n" + text[:_SAMPLE_CHARS]
-    return any(hint in sample for hint in _HINTS) and len(re.findall(_LABELLED, sample)) > 2
+    if any(hint in sample for hint in _HINTS) and len(re.findall(_LABELLED, sample)) > 2:
+        return _LABELLED
+    return (
+        f"{_ANY_LABEL}(.*)" if " > " in sample and re.search(_ANY_LABEL + _BANNER, sample) else ""
+    )
 
 
-def by_label(text: str) -> dict[str, str]:
+def by_label(pattern: str, text: str) -> dict[str, str]:
     """The labelled lines, as the logs that they were."""
     logs = defaultdict(list)
-    for label, line in re.findall(_LABELLED, "\n" + text):
+    for label, line in re.findall(pattern, "\n" + text):
         logs[label].append(line)
     return {label: "\n".join(lines) + "\n" for label, lines in logs.items()}

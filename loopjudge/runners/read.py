@@ -72,7 +72,8 @@ class _Reading:
         self._junit = junit or Tally("junit")
         self._report: Report | None = None
         self._scanner = Scanner()
-        self._labelled: dict[str, Scanner] | None = None
+        self._label_pattern = ""
+        self._labelled: dict[str, Scanner] = {}
         self._head = self._tail = ""
 
     def read_file(self, path: Path) -> bool:
@@ -90,10 +91,10 @@ class _Reading:
         for text in plain_text(chunks):
             self.lines += text.count("\n")
             self.blank = self.blank and not text.strip()
-            if len(self._head) < _CAUSE_CHARS and labels.has_labels(text):
-                self._labelled = self._labelled or {}
-            if self._labelled is not None:
-                self._read_labelled(self._labelled, text)
+            if len(self._head) < _CAUSE_CHARS:
+                self._label_pattern = self._label_pattern or labels.pattern_in(text)
+            if self._label_pattern:
+                self._read_labelled(text)
             self._head += text[: _CAUSE_CHARS - len(self._head)]
             self._tail = (self._tail + text[-_CAUSE_CHARS:])[-_CAUSE_CHARS:]
             while text:
@@ -103,7 +104,7 @@ class _Reading:
             self._report.stop("The JUnit XML is cut off.")
 
     def result(self) -> TestRun:
-        scanners = [self._scanner, *(self._labelled or {}).values()]
+        scanners = [self._scanner, *self._labelled.values()]
         tallies = [tally for scanner in scanners for tally in scanner.close()]
         tallies += [self._junit] * self._junit.spoke
         if not tallies:
@@ -139,8 +140,9 @@ class _Reading:
         self._scanner.feed(folded(text))
         return ""
 
-    def _read_labelled(self, scanners: dict[str, Scanner], text: str) -> None:
-        for label, log in labels.by_label(text).items():
+    def _read_labelled(self, text: str) -> None:
+        scanners = self._labelled
+        for label, log in labels.by_label(self._label_pattern, text).items():
             key = label if label in scanners or len(scanners) < labels.MAX_LABELS else "others"
             if key not in scanners:
                 scanners[key] = Scanner()
