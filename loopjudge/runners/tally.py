@@ -182,4 +182,7 @@ class Counts(dict[str, int]):
 
     def of(self, *words: str) -> int:
         """The sum for these words, in the singular or the plural."""
-        return sum(self.get(word, 0) + self.get(word + "s", 0) for word in words)
+        total = 0
+        for word in words:
+            total += self.get(word, 0) + self.get(word + "s", 0)
+        return total

@@ -84,6 +84,13 @@ def test_the_projects_folder_does_not_change_ids(folder):
         ("bun/v1-5-mix.txt", "test/cart.test.js > cart > throws", "TypeError: no price"),
         ("go/v1-26-mix-v.txt", "example.com/shop/cart::TestTotal", "cart_test.go:10: no price"),
         ("go/v1-26-mix-json.txt", "example.com/shop/cart::TestTotal", "cart_test.go:10: no price"),
+        ("go/v1-26-example-v.txt", "example.com/shop/cart::Example", "got: b want: a"),
+        ("go/gotestsum-subtest.txt", "z::FuzzA/seed#0", "z_test.go:5: bad"),
+        (
+            "jest/v29-diff.txt",
+            "eq.test.js › equal",
+            'expect(received).toEqual(expected) // deep equality - "total": 42, + "total": 41,',
+        ),
         ("cargo/mix.txt", "tests::totals", "assertion `left == right` failed left: 41 right: 42"),
         ("rspec/mix.txt", "spec/cart_spec.rb Cart totals waits 5s", "expected: 42 got: 41"),
         ("dotnet/mix.txt", "Shop.CartTests.Totals(price: 5)", "Expected 42, got 41"),

@@ -11,15 +11,21 @@ from tests.runners.captured import EXPECTED, each_folder, logs_in, text_of
 
 # A cut can leave of these what a green run prints too: a whole passing package, or a bare `OK`.
 HEAD_IS_GREEN = {"cargo/doctest-fail.txt", "go/v1-19-mix-json.txt", "pytest/v9-exit.txt"}
+HEAD_IS_GREEN |= {f"go/gotestsum-{log}.txt" for log in ("all-skipped", "mix", "verbose")}
 # These begin with what a test printed or is called, which is all that a passing script prints.
 HEAD_IS_GREEN |= {
+    "go/gotestsum-mix-testname.txt",
     "mocha/killed-list.txt",
+    "mocha/v10-killed-dot.txt",
+    "mocha/v10-killed.txt",
     "pytest/killed-q-s.txt",
     "pytest/v9-says-passed-dies-q.txt",
+    "pytest/v9-segfault-q.txt",
     "rspec/fail-fast.txt",
     "rspec/killed-doc.txt",
     "rspec/killed.txt",
     "unittest/dies-ok.txt",
+    "unittest/interrupted.txt",
 }
 TAIL_IS_GREEN = {
     "go/verbose-all-skipped.txt",
@@ -28,6 +34,7 @@ TAIL_IS_GREEN = {
     "go/v1-26-mix-json.txt",
     "jest/monorepo-fail-then-pass.txt",
     "mocha/killed-list.txt",
+    "mocha/v10-killed.txt",
     "pytest/keyboard-interrupt.txt",
     "pytest/monorepo-fail-then-pass.txt",
     "pytest/v9-killed-then-green.txt",

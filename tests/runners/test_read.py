@@ -181,6 +181,12 @@ def test_each_of_a_row_of_go_packages_counts(second, outcome):
     assert parse_log(f"ok  \ta\t0.1s [no tests to run]\nok  \tb\t{second}\n").outcome == outcome
 
 
+def test_a_failed_mocha_hook_belongs_to_its_own_run():
+    first, second = text_of("mocha/v12-mix.txt"), text_of("mocha/v12-hook.txt")
+    apart = parse_log(first).executed + parse_log(second).executed
+    assert parse_log(first + second).executed == apart
+
+
 def test_the_one_line_that_grep_leaves_of_a_red_jest_run_counts():
     lines = text_of("jest/some-fail.txt").splitlines(keepends=True)
     summary = next(line for line in lines if line.startswith("Tests:"))

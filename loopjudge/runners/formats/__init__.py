@@ -16,8 +16,9 @@ SIGNS: dict[str, tuple[str, ...]] = {
         "no tests ", "passed in", "passed,", "failed in", "failed,", "skipped in", "skipped,",
         "error in", "errors in", "deselected in", "xfailed in", "warning in", "warnings in",
         "collected in", "INTERNALERROR>", "ImportError while loading conftest", "Results (",
+        "Fatal Python error",
     ),
-    "unittest": ("Ran ", "FAIL: ", "ERROR: ", ") ...", "FAILED (", "OK ("),
+    "unittest": ("Ran ", "FAIL: ", "ERROR: ", ") ...", "FAILED (", "OK (", "KeyboardInterrupt"),
     "jest": (
         "PASS ", "FAIL ", "Tests: ", "Test Suites:", "● ", "No tests found", "Ran all test",
         "  console.", '{"num',
@@ -32,7 +33,7 @@ SIGNS: dict[str, tuple[str, ...]] = {
     "playwright": ("Running ", "passed (", " › ", "Error: No tests found", "Timed out waiting"),
     "go": (
         "=== RUN", "--- FAIL", "--- PASS", "ok  \t", "FAIL\t", "?   \t", ".test]",
-        "testing: warning", "\t\tcoverage: ",
+        "testing: warning", "\t\tcoverage: ", "DONE ", "=== FAIL", "=== SKIP",
     ),
     "go-json": ('{"Time":"', '{"Action":"', '{"ImportPath":"'),
     "cargo": (
@@ -44,7 +45,10 @@ SIGNS: dict[str, tuple[str, ...]] = {
         "An error occurred while loading",
     ),
     "minitest": ("Run options: ", "runs, ", " assertions, ", "Failure:\n", "Error:\n"),
-    "phpunit": ("PHPUnit", "OK (", "Tests: ", "There w", "PHP Fatal error", "No tests executed!"),
+    "phpunit": (
+        "PHPUnit", "OK (", "Tests: ", "There w", "PHP Fatal error", "No tests executed!",
+        "An error occurred inside",
+    ),
     "ctest": (
         "Test project ", "% tests passed", " Test #", " Test  #", "The following tests",
         "No tests were found!!!", "Errors while running CTest",

@@ -1,11 +1,10 @@
-"""go test, plain and with -v. Each package is a run."""
+"""go test: plain, with -v, and as gotestsum shows it. Each package is a run."""
 
 import re
 from collections.abc import Iterable
-from itertools import takewhile
 
 from loopjudge.runners.format import Format, Line, first, joined
-from loopjudge.runners.tally import MAX_ERRORS, MAX_IDS, Tally
+from loopjudge.runners.tally import MAX_ERRORS, MAX_IDS, Counts, Tally
 
 COMPILER_ERROR = r"\S+\.go:\d+:\d+: .*"
 
@@ -18,6 +17,8 @@ def message(lines: Iterable[str]) -> str:
 class _Parser:
     def __init__(self, tally: Tally) -> None:
         self.tally = tally
+        self.shows_packages = False
+        """go's own lines are in the log, so gotestsum's summary only repeats them."""
         self.reset()
 
     def reset(self) -> None:
@@ -80,7 +81,30 @@ class _Parser:
             self.tally.finish(self.tally.seen_passing, self.failed, self.skipped)
         elif passed or self.tally.running:
             self.tally.finish_uncounted(passed=passed, failed=self.failed)
-        self.tally.spoke = True
+        self.tally.spoke = self.shows_packages = True
+        self.reset()
+
+    def recalled(self, line: Line, word: str, package: str, name: str) -> None:
+        """A test in gotestsum's summary, where a parent follows its subtests."""
+        if self.shows_packages:
+            return
+        self.reset()
+        self.tally.progress()
+        test = f"{package}::{name}"
+        if word == "SKIP":
+            self.tally.skip(test)
+        elif not next(reversed(self.tally.suspects), "").startswith(f"{test}/"):
+            logged = line.until(r"$", 12)
+            self.tally.fail(test, message(text for text in logged if not text.startswith("=== ")))
+
+    def done(self, _: Line, totals: str) -> None:
+        counts = Counts(totals)
+        failed, skipped = counts.of("failure"), counts.of("skipped")
+        if failed or counts.of("error"):
+            self.tally.broke()
+        if not self.shows_packages:
+            self.tally.finish(counts.of("test") - failed - skipped, failed, skipped)
+        self.shows_packages = False
         self.reset()
 
     def name_tests(self, prefix: str) -> None:
@@ -112,12 +136,18 @@ def _error(line: Line, name: str) -> str:
     """A test's log is under its result; with -v, under the line that runs or continues it."""
     if below := message(line.until(r"\S| *--- ", 8)):
         return below
-    above = list(line.before(200))
-    for number, text in enumerate(above):
-        if text.startswith("=== ") and text.endswith(f" {name}"):
-            logged = takewhile(lambda each: not each.startswith("=== "), reversed(above[:number]))
-            if found := message(t for t in logged if t[:1].isspace() and "--- " not in t):
+    if line.next == "got:":  # An example, with what it printed.
+        return joined(line.until(r"=== |--- |FAIL$", 8))
+    logged: list[str] = []
+    for text in line.before(200):
+        if text.startswith("=== "):
+            if text.endswith(f" {name}") and (found := message(reversed(logged))):
                 return found
+            if text == f"=== RUN   {name}":
+                break
+            logged = []
+        elif text[:1].isspace() and "--- " not in text:
+            logged.append(text)
     return ""
 
 
@@ -136,7 +166,9 @@ FORMAT = Format(
         r"\t\S++\t\tcoverage: 0\.0% of": _Parser.no_tests,
         r"testing: warning: no tests to run": _Parser.no_tests,
         r"panic: ": _Parser.panicked,
-        r"# (\S++)(?: \[\S+\])?$": _Parser.build_error,
+        r"# \[?([^\s\]]++)(?:\]| \[\S+\])?$": _Parser.build_error,
+        r"=== (FAIL|SKIP): (\S++) (\S++) \(": _Parser.recalled,
+        r"DONE (\d{1,12} tests?(?:, \d++ [a-z]++)*+) in \d++\.\d{3}s$": _Parser.done,
     },
     # A test that prints without a line feed leaves its text before the result.
     within={

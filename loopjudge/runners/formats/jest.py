@@ -2,7 +2,7 @@
 
 import re
 
-from loopjudge.runners.format import EXCEPTION, Format, Line, may_hold
+from loopjudge.runners.format import EXCEPTION, Format, Line, joined, may_hold
 from loopjudge.runners.ids import file_name
 from loopjudge.runners.tally import MAX_IDS, Counts, Tally
 
@@ -37,7 +37,7 @@ class _Parser:
     def failure(self, line: Line, title: str) -> None:
         if title.startswith(_NO_TESTS) or not (self.file_failed or " › " in title):
             return
-        error = line.message(_END_OF_MESSAGE)
+        error = _error(line)
         self.tally.progress()
         if title == "Test suite failed to run":
             self.tally.fail_to_load(self.file, line.find_after(EXCEPTION, 40) or error)
@@ -110,6 +110,15 @@ class _Parser:
 
     def coverage(self, line: Line) -> None:
         self.tally.explain(line.text)
+
+
+def _error(line: Line) -> str:
+    """Of a diff, the lines that differ say more than its legend and its first lines."""
+    lines = line.until(_END_OF_MESSAGE)
+    if any(text.startswith("    - Expected  - ") for text in lines[:6]):
+        changes = [text for text in lines if text.startswith(("    - ", "    + "))]
+        lines = [*lines[:2], *changes[2:]]
+    return joined(lines)
 
 
 def _groups(line: Line, indent: int) -> list[str]:

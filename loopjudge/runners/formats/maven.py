@@ -31,12 +31,15 @@ class _Parser:
         if name.startswith("Tests run:"):
             self.tally.seen_failing = True
             return
-        # Surefire 2 with JUnit 4 writes `test(Class)`.
-        test = re.sub(r"^([^().]+)\(([\w.$]+)\)$", r"\2.\1", name.rstrip(" -"))
-        self.tally.fail(test, line.message(r"\s+at |\["))
+        self.tally.fail(_id(name), line.message(r"\s+at |\["))
 
     def recalled(self, _: Line, test: str, error: str) -> None:
         self.tally.glimpse(test, error)
+
+    def flakes(self, line: Line) -> None:
+        """These passed when they were run again."""
+        for text in line.until(rf"{_LEVEL}Tests run: ", 400):
+            self.tally.acquit(_id(text.removeprefix("[WARNING] ")))
 
     def summary(self, _: Line, totals: str) -> None:
         counts = Counts(totals)
@@ -59,6 +62,11 @@ class _Parser:
             self.tally.progress()
 
 
+def _id(name: str) -> str:
+    """Surefire 2 with JUnit 4 writes `test(Class)`."""
+    return re.sub(r"^([^().]+)\(([\w.$]+)\)$", r"\2.\1", name.rstrip(" -"))
+
+
 FORMAT = Format(
     name="maven",
     header=rf"{_LEVEL} T E S T S$",
@@ -70,6 +78,7 @@ FORMAT = Format(
         r"\[ERROR\] Failed to execute goal ": _Parser.goal_failed,
         r"\[ERROR\] (\S[^:\n]*+(?::[/\\][^:\n]*+)?):\[\d+,\d+\] (.*)": _Parser.not_compiled,
         r"\[ERROR\]   ([A-Z]\w*+\.\w++):\d+\S*+ ?(.*)": _Parser.recalled,
+        r"\[WARNING\] Flakes: ?$": _Parser.flakes,
         rf"{_LEVEL}({_TOTALS})$": _Parser.summary,
     },
     within={

@@ -52,7 +52,8 @@ class _Parser:
             self.tally.progress()
             return
         # A hook that fails is counted as a test.
-        hooks = sum(bool(re.search(r'"(?:before|after) \w+" hook', t)) for t in line.after(400))
+        details = line.until(r"  \d+ passing \(", 400) if failed else []
+        hooks = len(re.findall(r'"(?:before|after) \w+" hook.*:\n', "\n".join(details)))
         self.tally.has_header = True  # Its summary stands alone, whatever we saw before it.
         self.tally.forget_glimpses()
         self.tally.finish(int(passed), failed, pending, int(passed) + max(failed - hooks, 0))

@@ -18,7 +18,7 @@ class _Parser:
     def test(self, line: Line, name: str) -> None:
         # The values of a data set follow its name.
         test = re.sub(r'( with data set (?:#\d+|"[^"]*")) \(.*', r"\1", name)
-        if self.part in ("error", "failure"):
+        if self.part in ("error", "failure", "PHPUnit error"):
             self.tally.progress()
             self.tally.fail(test, line.message(r"$"))
         elif self.part in ("skipped test", "incomplete test"):
@@ -47,6 +47,10 @@ class _Parser:
         if self.tally.running or line.find_after(r"#\d+ .*PHPUnit", 6):
             self.tally.fail_to_load(file_name(file), error)
 
+    def not_loaded(self, line: Line) -> None:
+        file = line.find_after(r"Location: (.+):\d+$", 12)
+        self.tally.fail_to_load(file_name(file) or "PHPUnit", line.find_after(r"Message: +(.*)", 2))
+
 
 FORMAT = Format(
     name="phpunit",
@@ -61,5 +65,6 @@ FORMAT = Format(
         r"(?=T)(Tests: \d+, Assertions: \d+.*)\.$": _Parser.summary,
         r"No tests executed!": _Parser.no_tests,
         r"PHP (?:Fatal|Parse) error: +(.*) in (\S+\.php)": _Parser.fatal,
+        r"An error occurred inside PHPUnit\.$": _Parser.not_loaded,
     },
 )

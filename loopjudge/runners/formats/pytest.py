@@ -102,6 +102,12 @@ class _Parser:
     def crashed(self, line: Line) -> None:
         self.tally.broke(line.find_after(_RAISED, 200))
 
+    def died(self, line: Line, error: str) -> None:
+        """The interpreter crashed, and under -q its stack may be all that names pytest."""
+        if line.find_after(r'  File ".*[/\\]_pytest[/\\]', 200):
+            self.tally.progress()
+            self.tally.explain(error)
+
     def conftest(self, line: Line) -> None:
         self.tally.fail_to_load("conftest.py", line.find_after(_RAISED))
 
@@ -216,6 +222,7 @@ FORMAT = Format(
     within={
         # It follows an unfinished line when a run was killed, or a test runs pytest under -s.
         "= test session starts =": (r"(?:\S+\.py.*[ .sxFE]|[.sxFE]+)=+ test session starts", None),
+        "Fatal Python error": (r".*(Fatal Python error: .*)", _Parser.died),
         "FAIL": _VERBOSE,
         "ERROR": _VERBOSE,
         "SKIPPED": _VERBOSE,
@@ -224,7 +231,7 @@ FORMAT = Format(
             f"] {word}": (rf"\[gw\d+\](?: \[ *\d+%\])? ({word}) (.+)", _Parser.worker)
             for word in ("FAILED", "ERROR", "SKIPPED", "XFAIL")
         },
-        "[100%]": (r"(?:\S+\.py )?[.sxXFERu,-]*+ *+\[100%\]$", _Parser.all_run),
+        "[100%]": (r"[.sxXFERu,-]*+ *+\[100%\]$", _Parser.all_run),
     },
     passes=("PASSED",),
     close=_Parser.close,

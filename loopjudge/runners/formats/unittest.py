@@ -1,4 +1,4 @@
-"""Python's unittest, and the runners built on it, such as Django's."""
+"""Python's unittest, and the runners built on it, such as Django's and xmlrunner."""
 
 import re
 
@@ -16,7 +16,8 @@ class _Parser:
         self.unloaded: set[str] = set()
 
     def failure(self, line: Line, name: str, owner: str) -> None:
-        if not (line.previous or "").startswith("====="):
+        # A test that prints without a line feed leaves its text before the rule.
+        if not (line.previous or "").endswith("====="):
             return
         self.tally.progress()
         error = _exception(line)
@@ -65,6 +66,10 @@ class _Parser:
         self.tally.finish(passed, int(failed), counts.of("skipped"), executed)
         self.unloaded = set()
 
+    def interrupted(self, line: Line) -> None:
+        if line.find_before(r'  File ".*unittest[/\\]suite\.py"', 200):
+            self.tally.progress()
+
     def verdict(self, line: Line) -> None:
         if not line.previous and not line.find_before(r"Ran \d+ tests? in ", 4):
             self.tally.progress()
@@ -92,7 +97,8 @@ FORMAT = Format(
     name="unittest",
     parser=_Parser,
     rules={
-        rf"(?:FAIL|ERROR|UNEXPECTED SUCCESS): {_TEST}": _Parser.failure,
+        rf"(?:FAIL|ERROR|UNEXPECTED SUCCESS)(?: \[[\d.]++s\])?: {_TEST}": _Parser.failure,
+        r"KeyboardInterrupt$": _Parser.interrupted,
         r"OK \((?:skipped|expected failures)=": _Parser.verdict,
         r"Ran (\d{1,12}) tests? in \d[\d.]*s$": _Parser.ran,
         r"FAILED \((?:failures|errors|skipped|expected failures|unexpected successes)=": (
