@@ -12,7 +12,7 @@ from loopjudge.evidence.diff import render_patch
 from loopjudge.evidence.hidden import find_hidden
 from loopjudge.evidence.models import Baseline, Observation
 from loopjudge.evidence.original import protection_of
-from loopjudge.evidence.run import observe
+from loopjudge.evidence.run import run_checks
 from loopjudge.evidence.scratch import Edits, Scratch, Version
 from loopjudge.system import git
 
@@ -29,7 +29,7 @@ def record_start(
     """Run the checks, and keep what is needed to bring back today's protected files."""
     with tempfile.TemporaryDirectory(prefix="loopjudge-", ignore_cleanup_errors=True) as folder:
         log = Path(folder, "output.txt")
-        seen, files = observe(root, settings, generated, log, progress, cancelled)
+        seen, files = run_checks(root, settings, generated, log, progress, cancelled)
     watch = Watch(settings.evidence.timeout_seconds, progress, cancelled)
     seen = _completed(seen, Scratch(root, files, settings, watch), {})
     protection = protection_of(root, settings, files, lambda path: store.read_now(root, path))

@@ -14,6 +14,8 @@ from loopjudge.evidence.relocate import Move
 from loopjudge.root import FOLDER
 from loopjudge.system.files import MIB
 
+COPY_PREFIX = "loopjudge-copy-"
+
 _SKIPPED = CACHES | VERSION_CONTROL | {".worktrees"}
 # Room for what is not code: ignored files, build folders, a monorepo's other members.
 _ROOM_BYTES, _WIDE_ROOM_BYTES = 32 * MIB, 4096 * MIB
@@ -162,6 +164,9 @@ def _is_environment(entry: os.DirEntry[str]) -> bool:
 
 def _is_skipped(entry: os.DirEntry[str]) -> bool:
     if entry.name in _SKIPPED or entry.path.replace(os.sep, "/").endswith(f"{FOLDER}/work"):
+        return True
+    # The temporary folder may lie inside the project.
+    if entry.name.startswith(COPY_PREFIX):
         return True
     is_cache = entry.is_dir() and os.path.exists(os.path.join(entry.path, "CACHEDIR.TAG"))
     return is_cache and not _is_environment(entry)

@@ -15,6 +15,7 @@ from loopjudge.evidence.models import Baseline, Observation, Original
 from loopjudge.evidence.protected import Protection, configures_runner, is_build_file
 from loopjudge.evidence.scratch import Edits, Result, Scratch, Version, sweep
 from loopjudge.runners.result import TestRun
+from loopjudge.text import printable
 
 _LABEL = "test in its original form"
 _MAX_NAMED = 50
@@ -58,15 +59,21 @@ def run_original(
         if not changed and not (had_tests and _additions_matter(added, baseline)):
             return None
         original = Original(
-            changed=changed[:_MAX_NAMED],
-            added=added[:_MAX_NAMED],
-            held_failures=_holding_failures(changed, past, baseline.seen.tests)[:_MAX_NAMED],
+            changed=_named(changed),
+            added=_named(added),
+            held_failures=_named(_holding_failures(changed, past, baseline.seen.tests)),
         )
         if lost:
-            return original.model_copy(update={"problem": f"the old {lost[0]} is no longer stored"})
+            problem = f"the old {printable(lost[0])} is no longer stored"
+            return original.model_copy(update={"problem": problem})
         watch = Watch(settings.evidence.timeout_seconds, progress, cancelled)
         scratch = Scratch(root, today, settings, watch)
         return _tested(original, scratch, edits, lambda: adapted(root, past, today, edits))
+
+
+def _named(paths: list[str]) -> list[str]:
+    """For the journal, which cannot hold a name that is not UTF-8."""
+    return [printable(path) for path in paths[:_MAX_NAMED]]
 
 
 def _restoring(

@@ -14,6 +14,7 @@ from loopjudge.evidence.models import CheckRun, Observation
 from loopjudge.evidence.protected import is_protected_by_default
 from loopjudge.runners.result import TestRun
 from loopjudge.system import git
+from loopjudge.text import printable
 
 _MAX_UNSTABLE = 20
 
@@ -25,20 +26,11 @@ def run_checks(
     log: Path,
     progress: Callable[[str], None],
     cancelled: Callable[[], bool],
-) -> Observation:
-    """Run every check, and again if the code changed under them. The test's output is in `log`."""
-    return observe(root, settings, generated, log, progress, cancelled)[0]
-
-
-def observe(
-    root: Path,
-    settings: Settings,
-    generated: Sequence[str],
-    log: Path,
-    progress: Callable[[str], None],
-    cancelled: Callable[[], bool],
 ) -> tuple[Observation, tree.Files]:
-    """What the checks showed, and the files that it holds for."""
+    """Run every check, and again if the code changed under them. The test's output is in `log`.
+
+    Returns what they showed, and the files that it holds for.
+    """
     made = set(generated)
     files = tree.list_files(root, made)
     checks: list[CheckRun] = []
@@ -63,7 +55,7 @@ def observe(
         generated=sorted(made),
         checks=checks,
         tests=tests,
-        unstable=changed[:_MAX_UNSTABLE],
+        unstable=[printable(path) for path in changed[:_MAX_UNSTABLE]],
     )
     return seen, files
 
@@ -115,7 +107,9 @@ def _products(
         return path in reports or (is_sure and products.looks_like_output(path))
 
     rewritten = [path for path in changed if path in before and is_output(path)]
-    return rewritten + products.made_by_run(before, new, is_rerun=is_rerun)
+    made = rewritten + products.made_by_run(before, new, is_rerun=is_rerun)
+    # The journal cannot hold a name that is not UTF-8, so such a file counts as code.
+    return [path for path in made if path == printable(path)]
 
 
 def _untracked(root: Path) -> set[str]:

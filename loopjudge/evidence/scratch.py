@@ -15,7 +15,7 @@ from loopjudge.errors import LoopjudgeError
 from loopjudge.evidence import tree
 from loopjudge.evidence.blobs import EXECUTABLE, LINK
 from loopjudge.evidence.check import TEST, Watch, run_tests
-from loopjudge.evidence.mirror import Mirror
+from loopjudge.evidence.mirror import COPY_PREFIX, Mirror
 from loopjudge.evidence.models import CheckRun
 from loopjudge.evidence.relocate import Move, environment_for
 from loopjudge.root import find_root
@@ -23,7 +23,6 @@ from loopjudge.runners.result import TestRun
 from loopjudge.system import git
 from loopjudge.system.lock import is_held, try_lock
 
-_PREFIX = "loopjudge-copy-"
 _UNCLAIMED_SECONDS = 60
 
 
@@ -136,7 +135,7 @@ def _write(root: Path, path: str, version: Version, move: Move, real: str) -> No
 def _scratch_folder() -> Iterator[Path]:
     """A private folder, locked while in use so that a later run can tell it from a leftover."""
     sweep()
-    folder = Path(os.path.realpath(tempfile.mkdtemp(prefix=_PREFIX)))
+    folder = Path(os.path.realpath(tempfile.mkdtemp(prefix=COPY_PREFIX)))
     lock = None
     try:
         lock = try_lock(folder / "lock")
@@ -151,7 +150,7 @@ def _scratch_folder() -> Iterator[Path]:
 
 def sweep() -> None:
     """Remove the copies of runs that were killed."""
-    for folder in Path(tempfile.gettempdir()).glob(_PREFIX + "*"):
+    for folder in Path(tempfile.gettempdir()).glob(COPY_PREFIX + "*"):
         with suppress(OSError, LoopjudgeError):
             status = folder.lstat()
             is_claimed = (folder / "copy").exists()

@@ -67,7 +67,7 @@ def gather(
         return replace(so_far, has_tried_original=True, original=original)
 
     log = scratch / "test-output.txt"
-    seen = run_checks(root, settings, run.generated, log, ask.tell, cancelled)
+    seen, _ = run_checks(root, settings, run.generated, log, ask.tell, cancelled)
     found = None
     is_usable = seen.test and not seen.unstable and all(check.started for check in seen.checks)
     if is_usable and run.baseline is None and run.memory.rounds == 0:

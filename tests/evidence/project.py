@@ -59,7 +59,7 @@ class Project:
         self.settings = Settings(checks={"test": test, **(others or {})}, evidence=evidence)
 
     def check(self, generated=(), cancelled=never):
-        return run_checks(self.root, self.settings, generated, self.log, quiet, cancelled)
+        return run_checks(self.root, self.settings, generated, self.log, quiet, cancelled)[0]
 
     def start(self):
         self.baseline = record_start(self.root, self.settings, [], quiet, never)

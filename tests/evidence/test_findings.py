@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 
 import pytest
 
@@ -280,3 +281,11 @@ def test_a_lost_baseline_excuses_no_test_that_failed(app, was_red, verdict):
     app.replace(T, "== 6", ">= 5")
     shutil.rmtree(app.root / ".self-evolving-loop/work")
     assert outcome(app) == [verdict, "original_not_run"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+def test_a_file_name_that_is_not_utf8_is_no_obstacle(app):
+    app.open_run(f"touch \"$(printf 'made\\377')\"; {UNITTEST}")
+    app.write({"tests/caf\udce9.txt": ""})
+    app.replace(T, "== 6", "== 5")
+    assert "tests/caf" in app.verify()[1]["failing_test_rewritten"]

@@ -241,3 +241,11 @@ def test_the_diff_is_a_patch_from_the_baseline(app, in_git):
     assert render_diff(app.root, baseline, []) == ""
     app.write({"long.txt": "line\n" * 300_000})
     assert "1 file changed, 300000 insertions" in render_diff(app.root, baseline, [])
+
+
+def test_a_temporary_folder_inside_the_project_is_not_copied_into_itself(app, monkeypatch):
+    app.write({".gitignore": "tmp", "tmp/kept": ""})
+    monkeypatch.setattr(tempfile, "tempdir", str(app.root / "tmp"))
+    app.start()
+    fix_and_tidy(app)
+    assert passed(app.original())
