@@ -27,7 +27,12 @@ def find_events(formats: Sequence[Format], window: str, start: int, end: int) ->
 
 
 def signs_at_line_starts(signs: tuple[str, ...], window: str, start: int) -> set[str]:
-    beginnings = set(_any_of(signs).findall(window, start))
+    first = _any_of(signs).search(window, start)
+    if not first:
+        return set()
+    # It may well begin every line, and finding it each time would be slow.
+    others = tuple(sign for sign in signs if not sign.startswith(first[1]))
+    beginnings = {first[1], *_any_of(others).findall(window, first.start())}
     return {sign for sign in signs for each in beginnings if sign.startswith(each)}
 
 

@@ -9,7 +9,7 @@ _HINTS = (":test", " test: ", "\n[0] ", "\n[1] ")
 _LABELLED = r"\n([\w@/.-]++[: ]test[\w:-]*+(?<=:)|\[\d\d?\])(?: |(?=\n))(.*)"
 # Lerna's `web: ` and npm-run-all's `[test:web] ` look like any log's, but for npm's banner.
 _ANY_LABEL = r"\n([\w@/.:-]++(?<=:)|\[[\w@/.: -]++\])(?: |(?=\n))"
-_BANNER = r"> \S+@\S* "
+_BANNER = r"> @?[^\s@]++@\S*+ "
 _SAMPLE_CHARS = 32_768
 
 

@@ -7,7 +7,7 @@ from itertools import chain
 
 from loopjudge.system.files import sniff_encoding
 
-CHUNK_BYTES = 128 * 1024
+CHUNK_BYTES = 256 * 1024
 MAX_LINE_CHARS = 4096
 _OVERLAP_CHARS = 64
 _SAMPLE_BYTES = 4096

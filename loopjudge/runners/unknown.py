@@ -13,7 +13,7 @@ from loopjudge.text import one_line
 _PASSING = {
     "✓": "✓",
     "PASS": r"PASS\b(?<!\wPASS)(?!: *0 *(?:$|[,|]| FAIL))",
-    "passed": (
+    "pass": (
         r"passed(?<!\wpassed)(?<!\b0 passed)(?<!not passed)(?<!\b0 tests passed)"
         r"(?<!\b[Nn]o tests passed)\b(?![:=] ?0\b)"
     ),
@@ -25,7 +25,7 @@ _OTHER_MARKS = {
     "AIL": r"FAIL(?<!\wFAIL)\b",
     "ail": r"failed(?<!\wfailed)\b",
     "RROR": r"ERROR(?<!\wERROR)\b",
-    "passed": r"passed(?<!\wpassed)\b",
+    "pass": r"passed(?<!\wpassed)\b",
     "OK": r"OK(?<!\wOK)\b",
 }
 _FAILING_STEMS = ("AIL", "not ok", *"✗✘✕✖❌")
@@ -51,7 +51,11 @@ _COUNT = (
     r"|(?:^\W{0,4}|[,|] |\d )fail(?:ed|ures)? ++[1-9]\d{0,8} *+(?:$|[,|/])"
 )
 _FRACTION = r"(?<![\w./])(\d{1,9})(?: ?/ ?| of | out of )(\d{1,9})\b(?![./]\d)"
-_FRACTION_SIGNS = (r"/(?<=[\d ]/) ?\d", r" of \d")
+_SHARE_STEMS = ("pass", "Pass", "PASS")
+_SHARE_SIGNS = (
+    *(rf"{over} ?\d++ (?i:{_NOUN}pass)" for over in ("/", "of")),
+    *(rf"{word}:? ++\d++ ?[/o]" for word in ("assed", "ASSED")),
+)
 _SHARE_PASSED = (
     # `3/5 passed`, `Passed: 3 of 5`; not `Test 3/5 passed`, which numbers one of them.
     r"(?<!test )(?<!case )(?<!check )(?<!step )(?<!stage )(?<!phase )(?<!scenario )"
@@ -104,7 +108,7 @@ class Marks:
                 if name := _name_in(line):
                     self.failed.setdefault(name, line)
         self.failure = self.failure or _count_of_failures(text, filter(has, _WORD_STEMS))
-        if not self.failure and (has("ass") or has("ASS")):
+        if not self.failure and any(map(has, _SHARE_STEMS)):
             self.failure = _share_that_falls_short(text)
 
 
@@ -162,13 +166,15 @@ def _count_of_failures(text: str, stems: Iterable[str]) -> str:
 
 
 def _share_that_falls_short(text: str) -> str:
-    if not any(_compiled(sign).search(text) for sign in _FRACTION_SIGNS):
-        return ""
-    for share in _compiled(_SHARE_PASSED, re.IGNORECASE).finditer(text):
-        passed, total = map(int, filter(None, share.groups()))
-        line = _line_at(text, share.start())
-        if passed + sum(map(int, re.findall(r"\b(\d{1,9}) skipped", line))) < total:
-            return line
+    # A match takes the rest of its line, so that no line is looked at over and over.
+    signs = (_compiled(f"{sign}.*") for sign in _SHARE_SIGNS)
+    places = (near.start() for sign in signs for near in sign.finditer(text))
+    for line in (_line_at(text, place) for place in places):
+        skipped = sum(map(int, re.findall(r"\b(\d{1,9}) skipped", line)))
+        for share in _compiled(_SHARE_PASSED, re.IGNORECASE).finditer(line):
+            passed, total = map(int, filter(None, share.groups()))
+            if passed + skipped < total:
+                return line
     return ""
 
 

@@ -38,7 +38,7 @@ class _Parser:
 
     def flakes(self, line: Line) -> None:
         """These passed when they were run again."""
-        for text in line.until(rf"{_LEVEL}Tests run: ", 400):
+        for text in line.until(rf"{_LEVEL}(?:Tests run|Flakes):", 400):
             self.tally.acquit(_id(text.removeprefix("[WARNING] ")))
 
     def summary(self, _: Line, totals: str) -> None:
