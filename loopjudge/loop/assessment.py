@@ -83,7 +83,7 @@ class Assessment:
 
 def assess(run: Run, snapshot: Snapshot) -> Assessment:
     memory = with_earlier(run.memory_for(snapshot), snapshot)
-    baseline = run.baseline or snapshot.baseline
+    baseline = snapshot.baseline or run.baseline
     checks = gate.run_gate(snapshot)
     is_evidence = gate.gate_passed(checks)
     failures = obstacles.failed_tests(snapshot) + obstacles.failed_criteria(snapshot)

@@ -14,8 +14,6 @@ from loopjudge.text import counted, listed
 def find(
     snapshot: Snapshot, baseline: Baseline | None, memory: Memory, flaky: list[str]
 ) -> list[Finding]:
-    # This round may have added the results that a baseline from `start` lacked.
-    baseline = snapshot.baseline or baseline
     return [
         *_failing_test_skipped(snapshot, baseline, memory),
         *_original_form(snapshot, baseline),

@@ -131,7 +131,7 @@ class Snapshot(Frozen):
 
     observed: Observation | None = None
     baseline: Baseline | None = None
-    """The baseline of a run that began by itself, in the round that found it."""
+    """What this round found: git's HEAD, or the results that a baseline from `start` lacked."""
     original: Original | None = None
     new_tests: list[str] = []
     """Failed tests that the baseline's files do not name."""
