@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from loopjudge.errors import CancelledError, InputError, LoopjudgeError
+from loopjudge.errors import InputError, LoopjudgeError
 from loopjudge.frozen import Model, validate
 from loopjudge.root import WORK
 from loopjudge.system import documents, files
@@ -85,22 +85,16 @@ class Grader:
         raise GraderError(f"the grader `{self.command}` failed twice: {fault}")
 
     def cancel(self) -> None:
-        """End what other threads are asking, by ending every child of this process."""
-        import psutil
-
+        """End what other threads are asking. They get a CancelledError."""
         self._cancelled.set()
-        for child in psutil.Process().children(recursive=True):
-            with suppress(psutil.Error):
-                child.kill()
 
     def _run(self, prompt: str) -> Any:
-        if self._cancelled.is_set():
-            raise CancelledError("the grader was interrupted")
         done = run_captured(
             self.command,
             cwd=self.root,
             stdin=prompt.encode(errors="replace"),
             timeout_seconds=self.timeout_seconds,
+            cancelled=self._cancelled.is_set,
         )
         if done.timed_out:
             raise InputError(f"it did not answer within {self.timeout_seconds:g} s")

@@ -63,6 +63,7 @@ def run_captured(
     stdin: bytes = b"",
     env: Mapping[str, str] | None = None,
     limit_bytes: int = MAX_DOCUMENT_BYTES,
+    cancelled: Callable[[], bool] = lambda: False,
 ) -> Finished:
     """Run, and return what was printed. Output past `limit_bytes` ends the process."""
     # Files, not pipes: a grandchild that keeps a pipe open would keep us waiting.
@@ -75,7 +76,7 @@ def run_captured(
         given.write(stdin)
         given.seek(0)
         streams = (given, stdout, stderr)
-        done = _run(command, streams, cwd, env, timeout_seconds, limit_bytes, lambda: False)
+        done = _run(command, streams, cwd, env, timeout_seconds, limit_bytes, cancelled)
         stdout.seek(0)
         stderr.seek(0)
         return done._replace(stdout=stdout.read(limit_bytes), stderr=stderr.read(limit_bytes))

@@ -48,7 +48,6 @@ _FOCUS = {
     "checks, error handling, security and accessibility are never excess.",
 }
 _OTHER_FOCUS = "Attend to what an expert in that subject would check."
-_CANCEL_SECONDS = 0.1
 _TERMS = {"title", "description", "non_goals", "stop_conditions", "definition_of_done"}
 
 
@@ -108,11 +107,10 @@ def _ask_panel(
             wait(asked, return_when=FIRST_EXCEPTION)
             # After a failure the running lenses finish, so that their answers are cached.
             pool.shutdown(cancel_futures=True)
-        finally:
-            # A signal reaches only this thread. A lens may be just starting, hence the loop.
-            while unfinished := [each for each in asked if not each.done()]:
-                grader.cancel()
-                wait(unfinished, _CANCEL_SECONDS)
+        except BaseException:
+            grader.cancel()  # A signal reaches only this thread.
+            pool.shutdown(cancel_futures=True)
+            raise
     return from_panel(criteria, [each.result() for each in asked])
 
 
