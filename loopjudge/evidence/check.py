@@ -13,6 +13,7 @@ from loopjudge.runners.result import TestRun
 from loopjudge.runners.unknown import likely_cause
 from loopjudge.system.files import open_regular
 from loopjudge.system.process import Finished, run_logged
+from loopjudge.system.stamps import signature
 from loopjudge.text import one_line, printable
 
 TEST = "test"
@@ -98,15 +99,14 @@ def run_tests(
     return check.model_copy(update={"started": check.started or bool(tests.executed)}), tests
 
 
-def find_reports(folder: Path, pattern: str | None) -> dict[str, tuple[int, ...]]:
-    """The JUnit files, each with a stamp that changes whenever it is written."""
-    found: dict[str, tuple[int, ...]] = {}
-    for name in glob.glob(pattern, root_dir=folder, recursive=True) if pattern else ():
-        if os.path.isfile(folder / name):
-            status = os.stat(folder / name)
-            stamp = (status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino)
-            found[Path(name).as_posix()] = stamp
-    return found
+def find_reports(folder: Path, pattern: str | None) -> dict[str, str | None]:
+    """The JUnit files, each with its signature."""
+    names = glob.glob(pattern, root_dir=folder, recursive=True) if pattern else []
+    return {
+        Path(name).as_posix(): signature(folder / name)
+        for name in names
+        if os.path.isfile(folder / name)
+    }
 
 
 def _combine(logged: TestRun, reported: TestRun) -> TestRun:

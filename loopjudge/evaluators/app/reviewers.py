@@ -2,13 +2,13 @@
 
 import json
 import os
-from pathlib import Path
 from typing import Any
 
 from loopjudge.errors import InputError
 from loopjudge.evaluators.app.project import Project
 from loopjudge.system import documents, files
 from loopjudge.system.process import Finished, run_captured
+from loopjudge.system.stamps import signature
 from loopjudge.text import one_line
 
 
@@ -17,7 +17,7 @@ def read_verdict(project: Project, name: str, command: str | None) -> Any:
     path = project.root / name
     if command is None:
         return documents.read_json(path)
-    before = _stamp(path)
+    before = signature(path)
     with files.writing(path):
         done = _run(project, command)
     if done.timed_out:
@@ -26,7 +26,7 @@ def read_verdict(project: Project, name: str, command: str | None) -> Any:
     if done.exit_code != 0:
         said = one_line(files.decode(done.stderr or done.stdout))
         raise InputError(f"`{command}` exited with {done.exit_code}" + (said and f": {said}"))
-    if _stamp(path) != before:
+    if signature(path) != before:
         return documents.read_json(path)
     if not done.stdout.strip():
         raise InputError(f"`{command}` neither wrote {name} nor printed it")
@@ -46,11 +46,3 @@ def _run(project: Project, command: str) -> Finished:
         env={**os.environ, **told},
         timeout_seconds=project.settings.command_timeout_seconds,
     )
-
-
-def _stamp(path: Path) -> tuple[int, ...] | None:
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_mtime_ns, status.st_ctime_ns, status.st_ino, status.st_size
