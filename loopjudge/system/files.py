@@ -96,6 +96,16 @@ def encoding_of(data: bytes) -> str:
     return encoding
 
 
+def lossless_codec(data: bytes) -> tuple[str, str]:
+    """An encoding and an error handler under which the same bytes come back, a BOM included."""
+    encoding = sniff_encoding(data)
+    if encoding.startswith("utf-8"):
+        return "utf-8", "surrogateescape"
+    if encoding in ("utf-16", "utf-32"):
+        encoding += "-le" if data.startswith(codecs.BOM_UTF16_LE) else "-be"
+    return encoding, "surrogatepass"
+
+
 def decode(data: bytes) -> str:
     return data.decode(encoding_of(data), errors="replace")
 

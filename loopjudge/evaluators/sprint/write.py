@@ -1,6 +1,5 @@
 """Saving a result, and advancing the contract, the plan and progress.md."""
 
-import codecs
 import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -59,13 +58,9 @@ def write_result(
 
 def _read_text(path: Path) -> _Text:
     data = files.read_bytes(path) or b""
-    encoding = files.sniff_encoding(data)
-    if encoding.startswith("utf-8"):
-        return _Text(path, data.decode(errors="surrogateescape"), "utf-8", "surrogateescape")
-    if encoding in ("utf-16", "utf-32"):
-        encoding += "-le" if data.startswith(codecs.BOM_LE) else "-be"
+    encoding, errors = files.lossless_codec(data)
     try:
-        return _Text(path, data.decode(encoding, "surrogatepass"), encoding, "surrogatepass")
+        return _Text(path, data.decode(encoding, errors), encoding, errors)
     except UnicodeDecodeError as error:
         raise InputError(f"{path}: is not valid {encoding}: {error.reason}") from None
 

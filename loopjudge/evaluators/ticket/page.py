@@ -14,7 +14,7 @@ _MARK = "\ufeff"
 
 class Page:
     def __init__(self, data: bytes) -> None:
-        self._codec = _lossless_codec(data)
+        self._codec = files.lossless_codec(data)
         text = data.decode(*self._codec)
         self._mark = _MARK if text.startswith(_MARK) else ""
         self._lines: list[str] = _LINE.findall(text.removeprefix(_MARK))
@@ -76,13 +76,3 @@ class Page:
             if line.startswith(fence) and not line.strip(fence[0]):
                 return place
         return None
-
-
-def _lossless_codec(data: bytes) -> tuple[str, str]:
-    """An encoding and an error handler under which the same bytes come back."""
-    encoding = files.sniff_encoding(data)
-    if encoding.startswith("utf-8"):
-        return "utf-8", "surrogateescape"
-    if not encoding.endswith("e"):
-        encoding += "-le" if data.startswith(b"\xff\xfe") else "-be"
-    return encoding, "surrogatepass"
