@@ -7,9 +7,9 @@ from pathlib import Path
 
 from benchmarks.loop import Loop, Row, against, medians, ms, seconds, temporary_loop
 from loopjudge.config.loop import Settings
-from loopjudge.evidence.checks.budget import TimeBudget
-from loopjudge.evidence.scratch.workspace import Workspace
-from loopjudge.evidence.tree.listing import list_files
+from loopjudge.project.tree.listing import list_files
+from loopjudge.sandbox.workspace import Workspace
+from loopjudge.system.budget import TimeBudget
 
 FILES = 50_000
 

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from tests.project import Project
+from tests.loop_project import Project
 from tests.support import ENV, LOOPJUDGE
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no pty")

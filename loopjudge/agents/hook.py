@@ -8,10 +8,8 @@ from loopjudge.agents import event as events
 from loopjudge.agents.event import Event, conversation_of
 from loopjudge.agents.hosts import CURSOR, HOSTS, Host, usable_seconds
 from loopjudge.agents.reply import Reply, render_notice, render_reply
+from loopjudge.checks.worktree import is_untouched
 from loopjudge.config.loop import Settings
-from loopjudge.evidence.checks.worktree import is_untouched
-from loopjudge.evidence.classify.notes import work_digest
-from loopjudge.evidence.tree.listing import digest, list_files
 from loopjudge.loop.model.records import Seen
 from loopjudge.loop.model.request import Request, Verification
 from loopjudge.loop.model.run import Run
@@ -20,6 +18,8 @@ from loopjudge.loop.read.inputs import read_stop
 from loopjudge.loop.read.task import read_ticks
 from loopjudge.loop.store.journal import Journal
 from loopjudge.loop.store.locking import opened, write_reply_cache
+from loopjudge.project.classify.notes import work_digest
+from loopjudge.project.tree.listing import digest, list_files
 from loopjudge.text import one_line
 
 _IN_THE_BACKGROUND = (

@@ -11,7 +11,7 @@ from loopjudge.cli.options import Dir, Jq, Json, project_root
 from loopjudge.text import counted, listed
 
 if TYPE_CHECKING:
-    from loopjudge.evidence.models import Baseline
+    from loopjudge.change.baseline import Baseline
 
 _FAILURES_COUNT = (
     "What fails now must pass for SHIP. "

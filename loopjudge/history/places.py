@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from loopjudge.change.archive import read_now
+from loopjudge.change.tests import Located, find_test
+from loopjudge.checks.models import output_name
 from loopjudge.errors import InputError
-from loopjudge.evidence.changes.archive import read_now
-from loopjudge.evidence.changes.tests import Located, find_test
-from loopjudge.evidence.classify.protected import is_protected_by_default
-from loopjudge.evidence.models import output_name
-from loopjudge.evidence.tree.listing import Files, list_files
 from loopjudge.languages.names import language_of
 from loopjudge.languages.source import parse_source
 from loopjudge.loop.paths import Paths
+from loopjudge.project.classify.protected import is_protected_by_default
+from loopjudge.project.tree.listing import Files, list_files
 from loopjudge.runners.diagnostics import parse_placed
 from loopjudge.runners.ids import MAX_ID_CHARS, is_in_unit, names_test, without_volatile
 from loopjudge.system.files import MIB, read_text

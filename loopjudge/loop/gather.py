@@ -4,16 +4,16 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from loopjudge.checks.models import Observation
 from loopjudge.config.loop import Settings
-from loopjudge.evidence.classify.notes import work_digest
-from loopjudge.evidence.facts import ProbeResults
-from loopjudge.evidence.models import Observation
+from loopjudge.examine.facts import ProbeResults
 from loopjudge.loop.judge.assessment import Assessment
 from loopjudge.loop.model.pending import Evidence, PendingRound
 from loopjudge.loop.model.request import Request, Verification
 from loopjudge.loop.paths import Paths
 from loopjudge.loop.read.files import read_own_output
 from loopjudge.loop.read.inputs import read_stop
+from loopjudge.project.classify.notes import work_digest
 from loopjudge.system import git
 from loopjudge.text import one_line, printable
 
@@ -78,14 +78,14 @@ def _examine(
 ) -> Evidence:
     """Compare with the baseline and, if the round would ship, run the probes."""
     # Imported here, since most decisions run no checks.
-    from loopjudge.evidence.changes.changeset import open_changes
-    from loopjudge.evidence.changes.new_tests import find_new_tests
-    from loopjudge.evidence.changes.patch import render_patch
-    from loopjudge.evidence.checks.budget import TimeBudget
-    from loopjudge.evidence.probes.baseline import find_head, with_results
-    from loopjudge.evidence.probes.context import ProbeContext
-    from loopjudge.evidence.probes.excusing import ExcusingWorkspace, excused
-    from loopjudge.evidence.probes.order import PROBES
+    from loopjudge.change.changeset import open_changes
+    from loopjudge.change.new_tests import find_new_tests
+    from loopjudge.change.patch import render_patch
+    from loopjudge.examine.baseline import find_head, with_results
+    from loopjudge.examine.context import ProbeContext
+    from loopjudge.examine.excusing import ExcusingWorkspace, excused
+    from loopjudge.examine.order import PROBES
+    from loopjudge.system.budget import TimeBudget
 
     def budget(seconds: float) -> TimeBudget:
         return TimeBudget(seconds, request.tell, request.cancelled, request.deadline)
@@ -165,7 +165,7 @@ def _orchestrators_stash(root: Path) -> str | None:
 
 
 def _run_checks(root: Path, pending: PendingRound, scratch: Path, request: Request) -> Evidence:
-    from loopjudge.evidence.checks.run import run_checks
+    from loopjudge.checks.run import run_checks
 
     scratch.mkdir(exist_ok=True)
     log, baseline, task = scratch / "test-output.txt", pending.run.baseline, pending.task

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from contextlib import ExitStack, nullcontext
 
 from loopjudge.errors import CancelledError, LoopjudgeError
-from loopjudge.evidence.tree.listing import Code
 from loopjudge.loop.gather import gather, lacks_evidence
 from loopjudge.loop.judge import triage, waiting
 from loopjudge.loop.judge.assessment import Assessment, assess
@@ -22,6 +21,7 @@ from loopjudge.loop.store import save
 from loopjudge.loop.store.journal import Journal
 from loopjudge.loop.store.locking import holding_checks, opened, try_checks_lock
 from loopjudge.loop.store.publish import withdraw_overtaken_ship
+from loopjudge.project.tree.listing import Code
 from loopjudge.system import files
 from loopjudge.system.temporary import temporary_folder
 

@@ -6,8 +6,8 @@ import venv
 
 import pytest
 
-from tests.evidence.project import PYTHON, Project
-from tests.proof.shop import CART, OLD_TESTS, PYTEST, SOURCE, TAX, TAX_TEST, TESTS, add, decision
+from tests.examine.shop import CART, OLD_TESTS, PYTEST, SOURCE, TAX, TAX_TEST, TESTS, add, decision
+from tests.real_project import PYTHON, Project
 from tests.support import loopjudge
 
 BROKEN = CART.replace("else 4", "else 5")

@@ -6,7 +6,7 @@ import sys
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from tests.project import ABSENT, Project, pytest_log
+from tests.loop_project import ABSENT, Project, pytest_log
 from tests.support import wait_for
 
 

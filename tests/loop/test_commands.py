@@ -11,7 +11,7 @@ import pytest
 import loopjudge
 from loopjudge.config import read_config
 from tests import support
-from tests.project import ABSENT, pytest_log
+from tests.loop_project import ABSENT, pytest_log
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ import pytest
 
 import loopjudge
 from loopjudge import LoopjudgeError
-from tests.project import Project
+from tests.loop_project import Project
 
 JOURNAL = "history/runs/1.jsonl"
 

@@ -10,7 +10,7 @@ from loopjudge.errors import InputError
 from loopjudge.loop.judge.policy import apply_policy
 from loopjudge.loop.judge.reply import render_next
 from loopjudge.loop.model.decision import Finding, bars_of
-from tests.project import pytest_log
+from tests.loop_project import pytest_log
 
 
 @pytest.mark.parametrize(

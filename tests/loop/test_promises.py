@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from tests.project import ABSENT, stamp
+from tests.loop_project import ABSENT, stamp
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -11,7 +11,7 @@ from loopjudge.loop.commands.decide import submit
 from loopjudge.loop.model.request import Criterion
 from loopjudge.loop.read.diffstat import parse_diff
 from loopjudge.loop.read.report import parse_validation
-from tests.project import ABSENT, pytest_log, stamp
+from tests.loop_project import ABSENT, pytest_log, stamp
 
 
 def functional(**fields):

@@ -8,7 +8,7 @@ import pytest
 
 import loopjudge
 from loopjudge.loop.store import journal as journal_module
-from tests.project import ABSENT, Project, pytest_log, stamp
+from tests.loop_project import ABSENT, Project, pytest_log, stamp
 
 
 def override(project, verdict, **options):

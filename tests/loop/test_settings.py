@@ -7,7 +7,7 @@ import pytest
 from loopjudge import LoopjudgeError
 from loopjudge.config import Config, parse_config
 from loopjudge.loop.commands.init import render_config
-from tests.project import ABSENT
+from tests.loop_project import ABSENT
 
 
 @pytest.mark.parametrize(

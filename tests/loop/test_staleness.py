@@ -7,7 +7,7 @@ import time
 import pytest
 
 import loopjudge
-from tests.evidence.project import Project
+from tests.real_project import Project
 
 FILES = {"src/app.py": "x = 1\n", "src/old.py": "", "tests/data.csv": "1\n", "README.md": "A\n"}
 

@@ -14,7 +14,7 @@ from loopjudge.loop.model.records import Seen
 from loopjudge.loop.paths import Paths
 from loopjudge.loop.store.journal import read_records
 from loopjudge.loop.store.locking import opened
-from tests.evidence.project import PYTHON, Project
+from tests.real_project import PYTHON, Project
 from tests.support import ENV, LOOPJUDGE, git, loopjudge, wait_for
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="the checks are POSIX shell commands")

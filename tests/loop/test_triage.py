@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from loopjudge.checks import failed
+from loopjudge.check_result import failed
 from loopjudge.loop.judge import triage
 from loopjudge.loop.judge.triage import Block, Judge, Repeat, Wait
 from loopjudge.loop.model.decision import Blocked, Decision, Override

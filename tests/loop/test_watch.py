@@ -10,7 +10,7 @@ import pytest
 from loopjudge.loop.model.request import Request
 from loopjudge.loop.paths import Paths
 from loopjudge.loop.reconcile import reconcile
-from tests.project import ABSENT, Project, pytest_log
+from tests.loop_project import ABSENT, Project, pytest_log
 from tests.support import wait_for
 
 

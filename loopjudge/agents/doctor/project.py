@@ -8,12 +8,11 @@ from pathlib import Path
 from loopjudge.agents.doctor.agents import diagnose_agents
 from loopjudge.agents.doctor.evaluators import has_only_evaluators
 from loopjudge.agents.models import Diagnosis, failure, success, warning
+from loopjudge.checks.command import run_tests
+from loopjudge.checks.models import CheckRun
 from loopjudge.config import read_config
 from loopjudge.config.loop import Settings
 from loopjudge.errors import LoopjudgeError
-from loopjudge.evidence.checks.budget import TimeBudget
-from loopjudge.evidence.checks.command import run_tests
-from loopjudge.evidence.models import CheckRun
 from loopjudge.loop.commands.propose import propose_test_command
 from loopjudge.loop.model.inputs import Inputs
 from loopjudge.loop.model.run import Run
@@ -26,6 +25,7 @@ from loopjudge.loop.store.journal import Journal
 from loopjudge.loop.watcher.lock import is_watched, watcher_pid
 from loopjudge.runners.result import TestRun
 from loopjudge.system import git, lock
+from loopjudge.system.budget import TimeBudget
 
 _TRIAL_SECONDS = 60
 

@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 
+from loopjudge.change.baseline import Baseline
 from loopjudge.config import parse_config, read_config
 from loopjudge.config.findings import Levels, parse_flags
 from loopjudge.config.loop import Settings
 from loopjudge.errors import LoopjudgeError
-from loopjudge.evidence.models import Baseline
-from loopjudge.evidence.probes.baseline import find_commit
-from loopjudge.evidence.tree.listing import list_files
+from loopjudge.examine.baseline import find_commit
 from loopjudge.loop.commands.decide import ask_now
 from loopjudge.loop.commands.start import begin
 from loopjudge.loop.model.decision import Result
@@ -16,6 +15,7 @@ from loopjudge.loop.model.request import Request, Verification
 from loopjudge.loop.paths import Paths
 from loopjudge.loop.read.filters import require_compilable
 from loopjudge.loop.store.locking import Tell, opened
+from loopjudge.project.tree.listing import list_files
 from loopjudge.system import files, git
 from loopjudge.text import one_line
 

@@ -4,7 +4,6 @@ import getpass
 from contextlib import suppress
 
 from loopjudge.errors import LoopjudgeError
-from loopjudge.evidence.tree.listing import fingerprint
 from loopjudge.loop.judge import triage
 from loopjudge.loop.judge.explain import GO_ON
 from loopjudge.loop.model.decision import (
@@ -26,6 +25,7 @@ from loopjudge.loop.paths import Paths
 from loopjudge.loop.read.inputs import read_inputs
 from loopjudge.loop.store.locking import Tell, opened, write_reply_cache
 from loopjudge.loop.store.publish import commit
+from loopjudge.project.tree.listing import fingerprint
 from loopjudge.text import printable, render_moment
 
 

@@ -1,10 +1,9 @@
 """What a person's prompt does, where it takes the place of `start`. It never runs the tests."""
 
+from loopjudge.checks.models import Observation
 from loopjudge.config import read_config
 from loopjudge.errors import InputError
-from loopjudge.evidence.models import Observation
-from loopjudge.evidence.probes import baseline as baselines
-from loopjudge.evidence.tree.listing import digest, list_files
+from loopjudge.examine import baseline as baselines
 from loopjudge.loop.commands.start import begin
 from loopjudge.loop.model.records import Seen
 from loopjudge.loop.model.run import Memory, Run
@@ -13,6 +12,7 @@ from loopjudge.loop.read.inputs import read_inputs, read_stop
 from loopjudge.loop.read.task import read_task
 from loopjudge.loop.store.journal import Journal
 from loopjudge.loop.store.locking import opened, write_reply_cache
+from loopjudge.project.tree.listing import digest, list_files
 from loopjudge.system import files, spare
 
 

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 
+from loopjudge.change.baseline import Baseline
 from loopjudge.config import read_config
 from loopjudge.config.findings import parse_flags
 from loopjudge.errors import LoopjudgeError
-from loopjudge.evidence.models import Baseline
-from loopjudge.evidence.probes import baseline as baselines
-from loopjudge.evidence.tree.listing import fingerprint
+from loopjudge.examine import baseline as baselines
 from loopjudge.loop.model.fold import following
 from loopjudge.loop.model.run import Run
 from loopjudge.loop.model.task import Task
@@ -23,6 +22,7 @@ from loopjudge.loop.store.locking import (
     recover,
     write_reply_cache,
 )
+from loopjudge.project.tree.listing import fingerprint
 from loopjudge.system import files
 from loopjudge.system.stamps import signature
 from loopjudge.text import printable

@@ -3,7 +3,6 @@
 from functools import partial
 from typing import Literal
 
-from loopjudge.evidence.tree.listing import fingerprint
 from loopjudge.frozen import Frozen
 from loopjudge.loop.judge.triage import CHANGED_SINCE_SHIP, Block, Judge, Step, next_step
 from loopjudge.loop.model.decision import Decision, FailedCheck
@@ -16,6 +15,7 @@ from loopjudge.loop.read.inputs import read_inputs
 from loopjudge.loop.store.journal import Journal
 from loopjudge.loop.store.locking import read_checking_since
 from loopjudge.loop.watcher.lock import is_watched, watcher_pid
+from loopjudge.project.tree.listing import fingerprint
 from loopjudge.text import render_moment
 
 

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from loopjudge.checks import Check
-from loopjudge.evidence.models import Baseline
-from loopjudge.evidence.old_failures import without_old_tests
+from loopjudge.change.baseline import Baseline
+from loopjudge.check_result import Check
+from loopjudge.checks.old_failures import without_old_tests
 from loopjudge.loop.judge import findings, gate, items, ship_conditions
 from loopjudge.loop.judge.machine import Guards
 from loopjudge.loop.judge.policy import apply_policy

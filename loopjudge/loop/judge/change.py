@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from loopjudge.change.place import Place
 from loopjudge.config.findings import FindingKind
-from loopjudge.evidence.facts import Execution, Mutation, Place, Reading, SilencedChecks
+from loopjudge.examine.facts import Execution, Mutation, Reading, SilencedChecks
 from loopjudge.loop.model.decision import Finding
 from loopjudge.loop.model.snapshot import Snapshot
 from loopjudge.text import counted, listed

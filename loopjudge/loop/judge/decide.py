@@ -1,6 +1,6 @@
 """From a snapshot to its record. Touches nothing, so the same facts give the same verdict."""
 
-from loopjudge.checks import Check
+from loopjudge.check_result import Check
 from loopjudge.loop.judge import explain, gate
 from loopjudge.loop.judge.assessment import Assessment, assess
 from loopjudge.loop.judge.machine import Row, apply_rule

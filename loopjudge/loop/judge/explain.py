@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from loopjudge.evidence.models import output_name
+from loopjudge.checks.models import output_name
 from loopjudge.loop.judge.assessment import OLD, Assessment
 from loopjudge.loop.judge.items import render_met
 from loopjudge.loop.judge.machine import Row

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from loopjudge.evidence.models import Baseline
+from loopjudge.change.baseline import Baseline
 from loopjudge.loop.judge import change, old_tests, original_form
 from loopjudge.loop.model.decision import Finding
 from loopjudge.loop.model.fold import with_failed_checks

@@ -1,6 +1,6 @@
 """The five-point evidence gate."""
 
-from loopjudge.checks import Check, failed, passed
+from loopjudge.check_result import Check, failed, passed
 from loopjudge.loop.model.snapshot import Snapshot, Validation
 from loopjudge.text import listed
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from loopjudge.evidence.models import CheckRun
+from loopjudge.checks.models import CheckRun
 from loopjudge.loop.judge.ship_conditions import check_error
 from loopjudge.loop.model.run import Memory
 from loopjudge.loop.model.snapshot import Failure, Snapshot

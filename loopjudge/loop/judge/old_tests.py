@@ -3,8 +3,9 @@
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from loopjudge.change.place import Place
 from loopjudge.config.loop import Settings
-from loopjudge.evidence.facts import OldTest, Place
+from loopjudge.examine.facts import OldTest
 from loopjudge.loop.judge.change import at
 from loopjudge.loop.model.decision import Finding
 from loopjudge.loop.model.snapshot import Snapshot

@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from loopjudge.evidence.models import WHOLE_COMMAND, Baseline, Original
+from loopjudge.change.baseline import Baseline
+from loopjudge.checks.models import WHOLE_COMMAND
+from loopjudge.examine.facts import Original
 from loopjudge.loop.model.decision import Finding
 from loopjudge.loop.model.snapshot import Snapshot
 from loopjudge.runners.result import TestRun

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from loopjudge.evidence.models import CheckRun
+from loopjudge.checks.models import CheckRun
 from loopjudge.loop.model.snapshot import Failure, Snapshot, Validation
 from loopjudge.runners.ids import without_volatile
 from loopjudge.runners.result import TestRun

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from loopjudge.checks import Check, failed
+from loopjudge.check_result import Check, failed
 from loopjudge.loop.judge.waiting import STILL_SECONDS, remaining_seconds
 from loopjudge.loop.model.decision import Result
 from loopjudge.loop.model.fold import next_run

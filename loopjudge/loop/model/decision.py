@@ -5,7 +5,7 @@ from typing import Literal, Self
 
 from pydantic import Field
 
-from loopjudge.checks import Check
+from loopjudge.check_result import Check
 from loopjudge.config.findings import FindingKind
 from loopjudge.frozen import Frozen
 from loopjudge.runners.ids import without_volatile

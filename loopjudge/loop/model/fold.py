@@ -1,6 +1,7 @@
 """What each record does to its run."""
 
-from loopjudge.evidence.models import Baseline, Observation
+from loopjudge.change.baseline import Baseline
+from loopjudge.checks.models import Observation
 from loopjudge.loop.model import recurrence
 from loopjudge.loop.model.decision import bars_of
 from loopjudge.loop.model.records import Attempted, Begun, Judged, Overridden, Record, Seen

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from loopjudge.checks import Check
+from loopjudge.check_result import Check
 from loopjudge.loop.model.snapshot import Checkpoint, ReportIdentity
 
 

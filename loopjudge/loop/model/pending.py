@@ -4,9 +4,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
+from loopjudge.change.baseline import Baseline
+from loopjudge.checks.models import Observation
 from loopjudge.config.loop import Settings
-from loopjudge.evidence.facts import ProbeResults
-from loopjudge.evidence.models import Baseline, Observation
+from loopjudge.examine.facts import ProbeResults
 from loopjudge.loop.model.run import Run
 from loopjudge.loop.model.snapshot import Output, Snapshot
 from loopjudge.loop.model.task import Task

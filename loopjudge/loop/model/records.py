@@ -4,9 +4,9 @@ from typing import Any, ClassVar, Literal, get_args
 
 from pydantic import model_validator
 
+from loopjudge.change.baseline import Baseline
 from loopjudge.config.findings import Levels
 from loopjudge.config.loop import Settings
-from loopjudge.evidence.models import Baseline
 from loopjudge.frozen import Frozen
 from loopjudge.loop.model.decision import Bars, Blocked, Decision
 from loopjudge.loop.model.run import BegunBy, Memory

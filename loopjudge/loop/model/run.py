@@ -4,9 +4,10 @@ from typing import Any, Literal, Self
 
 from pydantic import Field
 
+from loopjudge.change.baseline import Baseline
+from loopjudge.checks.models import Observation
 from loopjudge.config.findings import Levels
 from loopjudge.config.loop import Settings
-from loopjudge.evidence.models import Baseline, Observation
 from loopjudge.frozen import Frozen
 from loopjudge.loop.model.decision import Bars, Blocked, Decision
 from loopjudge.loop.model.recurrence import Traces

@@ -4,10 +4,11 @@ from typing import Any, Final, Literal, Self
 
 from pydantic import Field
 
-from loopjudge.checks import Check
+from loopjudge.change.baseline import Baseline
+from loopjudge.check_result import Check
+from loopjudge.checks.models import Observation
 from loopjudge.config.loop import Settings
-from loopjudge.evidence.facts import ProbeResults
-from loopjudge.evidence.models import Baseline, Observation
+from loopjudge.examine.facts import ProbeResults
 from loopjudge.frozen import Frozen
 from loopjudge.loop.model.task import Task
 from loopjudge.runners.result import TestRun

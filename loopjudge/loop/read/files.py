@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from loopjudge.checks import Check
+from loopjudge.check_result import Check
 from loopjudge.config import read_config
 from loopjudge.config.loop import Settings
 from loopjudge.errors import InputError

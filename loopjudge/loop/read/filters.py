@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from loopjudge.checks import Check, failed
+from loopjudge.check_result import Check, failed
 from loopjudge.config.loop import JqSettings
 from loopjudge.errors import InputError
 from loopjudge.lenient import values

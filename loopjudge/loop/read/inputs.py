@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from loopjudge.checks import Check, failed
+from loopjudge.check_result import Check, failed
 from loopjudge.config.loop import Settings
 from loopjudge.errors import InputError
 from loopjudge.lenient import values

@@ -3,12 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
-from loopjudge.checks import Check, failed
+from loopjudge.check_result import Check, failed
 from loopjudge.config import read_config
 from loopjudge.config.loop import Settings
 from loopjudge.errors import InputError, LoopjudgeError
-from loopjudge.evidence.classify.notes import work_digest
-from loopjudge.evidence.tree.listing import Code
 from loopjudge.loop.judge.triage import Block, Judge, is_correction
 from loopjudge.loop.model.inputs import Inputs
 from loopjudge.loop.model.pending import Evidence, PendingRound
@@ -31,6 +29,8 @@ from loopjudge.loop.read.inputs import digest_of, input_fault
 from loopjudge.loop.read.report import parse_validation
 from loopjudge.loop.read.staleness import find_newer_file
 from loopjudge.loop.read.task import read_task, read_ticks
+from loopjudge.project.classify.notes import work_digest
+from loopjudge.project.tree.listing import Code
 
 _CHANGED_SINCE_CHECKS = failed(
     "code_unchanged",

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from loopjudge.evidence.tree.listing import Code
+from loopjudge.project.tree.listing import Code
 from loopjudge.root import FOLDER, find_root, git_folder
 from loopjudge.system import git
 from loopjudge.text import printable
@@ -33,8 +33,8 @@ def find_newer_file(code: Code, tested: float, now: float) -> str | None:
 
 def _tested(paths: Iterable[str]) -> Iterator[str]:
     # Their patterns are slow to compile, and a fresh report needs none of them.
-    from loopjudge.evidence.classify.generated import is_source
-    from loopjudge.evidence.classify.protected import is_protected_by_default
+    from loopjudge.project.classify.generated import is_source
+    from loopjudge.project.classify.protected import is_protected_by_default
 
     for path in paths:
         if path.startswith(("doc/", "docs/")) or path.endswith(_PROSE):

@@ -54,7 +54,7 @@ def recall_reply(root: str, *, as_json: bool) -> tuple[str, int] | None:
         if read_stamp(os.path.join(root, FOLDER, name)) != expected:
             return None
     if reply["code"] is not None:
-        from loopjudge.evidence.tree.listing import fingerprint
+        from loopjudge.project.tree.listing import fingerprint
 
         if fingerprint(root, reply["generated"], may_cache=False) != reply["code"]:
             return None

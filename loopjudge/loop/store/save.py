@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from loopjudge.evidence.models import output_name
+from loopjudge.checks.models import output_name
 from loopjudge.loop.judge import triage
 from loopjudge.loop.model.decision import Decision
 from loopjudge.loop.model.fold import following

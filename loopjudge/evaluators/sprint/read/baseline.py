@@ -4,17 +4,18 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
+from loopjudge.change.archive import at_commit, open_past
+from loopjudge.change.baseline import Baseline
+from loopjudge.checks.models import Observation
 from loopjudge.config import read_config
 from loopjudge.config.loop import Settings
 from loopjudge.evaluators.sprint.read.target import Target
 from loopjudge.evaluators.sprint.read.workspace import read_plan
-from loopjudge.evidence.changes.archive import at_commit, open_past
-from loopjudge.evidence.classify.generated import looks_like_output
-from loopjudge.evidence.classify.protected import is_protected_by_default
-from loopjudge.evidence.models import Baseline, Observation
-from loopjudge.evidence.tree.listing import Files, differing, digest, list_files
 from loopjudge.loop.paths import Paths
 from loopjudge.loop.store.journal import Journal
+from loopjudge.project.classify.generated import looks_like_output
+from loopjudge.project.classify.protected import is_protected_by_default
+from loopjudge.project.tree.listing import Files, differing, digest, list_files
 from loopjudge.system import git
 
 _CLOCK_SECONDS = 60

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from loopjudge.errors import InputError
-from loopjudge.evidence.tree.listing import digest, list_files
+from loopjudge.project.tree.listing import digest, list_files
 from loopjudge.root import FOLDER
 from loopjudge.system import files, git
 

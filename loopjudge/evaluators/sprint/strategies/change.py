@@ -5,15 +5,12 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
+from loopjudge.change.baseline import Baseline
+from loopjudge.change.changeset import open_changes
 from loopjudge.config.loop import JqSettings, Settings
 from loopjudge.evaluators.sprint.read.baseline import Change, build_products
 from loopjudge.evaluators.sprint.results import CHANGE, StrategyResult
-from loopjudge.evidence.changes.changeset import open_changes
-from loopjudge.evidence.checks.budget import TimeBudget
-from loopjudge.evidence.models import Baseline
-from loopjudge.evidence.probes.baseline import with_results
-from loopjudge.evidence.scratch.workspace import Workspace
-from loopjudge.evidence.tree.listing import list_files
+from loopjudge.examine.baseline import with_results
 from loopjudge.loop.gather import gather
 from loopjudge.loop.judge.assessment import Assessment, assess
 from loopjudge.loop.judge.policy import apply_policy
@@ -25,6 +22,9 @@ from loopjudge.loop.model.run import Run
 from loopjudge.loop.model.snapshot import Snapshot
 from loopjudge.loop.paths import Paths
 from loopjudge.loop.read.snapshot import with_evidence
+from loopjudge.project.tree.listing import list_files
+from loopjudge.sandbox.workspace import Workspace
+from loopjudge.system.budget import TimeBudget
 from loopjudge.text import numbered
 
 

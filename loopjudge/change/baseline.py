@@ -1,0 +1,19 @@
+"""What a change is compared with."""
+
+from typing import Literal
+
+from loopjudge.checks.models import Observation
+from loopjudge.frozen import Frozen
+
+
+class Baseline(Frozen):
+    """The files and results from before the agent's work."""
+
+    source: Literal["start", "head"]
+    key: str
+    """Names the stored list of files, or the commit."""
+    file_count: int
+    seen: Observation
+    """Without checks, only the fingerprint."""
+    work: str | None = None
+    """From `start`: the fingerprint without the task file and the loop's notes."""

@@ -1,0 +1,161 @@
+"""The changed source and tests, parsed."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from loopjudge.change.changeset import ChangeSet
+from loopjudge.change.functions import ChangedFunction, compare_functions
+from loopjudge.change.place import Place
+from loopjudge.change.tests import Versions, compare_tests
+from loopjudge.config.loop import Settings
+from loopjudge.languages.models import Source, Statement
+from loopjudge.languages.names import language_of
+from loopjudge.languages.source import parse_source
+from loopjudge.project.classify.exempt import is_exempt, is_generated, languages_run_by
+from loopjudge.project.classify.generated import is_source
+from loopjudge.project.classify.protected import holds_tests
+from loopjudge.system.budget import TimeBudget
+from loopjudge.system.files import MIB
+from loopjudge.text import one_line, printable
+
+MAX_SOURCE_BYTES = MIB // 2
+_MAX_FILES = 500
+_RENDERS = re.compile(rb"@testing-library/(?!jest-dom)|enzyme|react-dom|react-test-renderer")
+
+
+class CodeChange:
+    def __init__(
+        self, changes: ChangeSet, settings: Settings, runner: str | None, budget: TimeBudget
+    ) -> None:
+        self.changes, self._settings, self._runner = changes, settings, runner
+        self.old: dict[str, Source] = {}
+        self.new: dict[str, Source] = {}
+        self.unexamined: list[Place] = []
+        paths = [path for path in changes.paths if is_source(path)]
+        # If there are too many, those that the suite should reach come first.
+        for count, path in enumerate(sorted(paths, key=self._is_exempt_path)):
+            budget.keep_alive(lambda: f"reading {len(paths)} changed files")
+            has_room = count < _MAX_FILES and budget.left_seconds > 0
+            cause = self._parse(path) if has_room else "there was no time for so many files"
+            if cause and path in changes.today and (holds_tests(path) or not self.is_test(path)):
+                is_exempt = self.is_exempt(path) or "generated" in cause
+                self.unexamined.append(
+                    Place(file=printable(path), detail=cause, is_exempt=is_exempt)
+                )
+
+    def is_test(self, path: str) -> bool:
+        return self.changes.protection.covers(path)
+
+    def is_exempt(self, path: str) -> bool:
+        """The suite is not meant to reach the file."""
+        language, source = language_of(path), self.new.get(path)
+        if language and self._languages_run is not None and language not in self._languages_run:
+            return True
+        if self.is_test(path):
+            return False
+        return self._is_exempt_path(path) or bool(
+            source and source.has_markup and not self._tests_components
+        )
+
+    def place(self, path: str, line: int | None, name: str = "", detail: str = "") -> Place:
+        return Place(
+            file=printable(path),
+            line=line,
+            name=one_line(name, 120),
+            detail=one_line(detail, 200),
+            is_exempt=self.is_exempt(path),
+        )
+
+    def statement_place(self, source: Source, statement: Statement) -> Place:
+        """With the function that holds it, and its text."""
+        names = (one.name for one in source.functions if statement in one.statements)
+        text = source.content.split(b"\n")[statement.line - 1].decode(errors="replace")
+        return self.place(source.path, statement.line, next(names, ""), text)
+
+    @cached_property
+    def functions(self) -> list[ChangedFunction]:
+        return compare_functions(self.old.values(), self.new.values())
+
+    @cached_property
+    def tests(self) -> list[Versions]:
+        return compare_tests(self.old.values(), self.new.values(), self.functions)
+
+    @cached_property
+    def changed_source(self) -> list[str]:
+        """The files that differ in more than comments, layout, their name or their tests."""
+        then, now = ({one.shape for one in files.values()} for files in (self.old, self.new))
+        return [
+            path
+            for path, source in (self.old | self.new).items()
+            if not self.is_test(path)
+            and source.shape not in (then if path in self.new else now)
+            and (source.names or path in self.old)
+        ]
+
+    def others(self, language: str, *, tests: bool, holding: str = "") -> Iterator[Source]:
+        """Today's source files or test files, changed or not, that hold some text."""
+        for path in self.changes.today:
+            if language_of(path) == language and self.is_test(path) == tests:
+                content = self.changes.new(path, MAX_SOURCE_BYTES)
+                if content and holding.encode(errors="replace") in content:
+                    yield self.new.get(path) or parse_source(path, content, is_test_file=tests)
+
+    def likely_tested(self, language: str) -> Iterator[Source]:
+        """Source files that hold functions, beginning with those that a test file is named for."""
+        today = self.changes.today
+        words = set(re.split(r"[/_.-]|Test", " ".join(filter(holds_tests, today))))
+        paths = [path for path in today if language_of(path) == language and not self.is_test(path)]
+        for path in sorted(
+            paths, key=lambda path: words.isdisjoint(re.split(r"[/_.-]", path)[-2:-1])
+        ):
+            content = self.changes.new(path, MAX_SOURCE_BYTES)
+            if content and not self._is_exempt_path(path) and not is_generated(content):
+                source = self.new.get(path) or parse_source(path, content)
+                if source.functions:
+                    yield source
+
+    def _parse(self, path: str) -> str | None:
+        """Keep both versions of the file, or say why not."""
+        if language_of(path) is None:
+            return None if path.endswith((".d.ts", ".pyi")) else "its language is not supported"
+        old, new = self.changes.old(path), self.changes.new(path, MAX_SOURCE_BYTES)
+        if old is None:
+            return "its old version was not kept"
+        if new is None or len(old) > MAX_SOURCE_BYTES:
+            return f"it is larger than {MAX_SOURCE_BYTES // 1024} KiB"
+        if is_generated(new):
+            return "it is generated"
+        then, now = (parse_source(path, one, is_test_file=self.is_test(path)) for one in (old, new))
+        if now.error_line:
+            return f"it does not parse at line {now.error_line}"
+        if then.error_line:
+            return f"its old version does not parse at line {then.error_line}"
+        if path in self.changes.past.files:
+            self.old[path] = then
+        if path in self.changes.today:
+            self.new[path] = now
+        return None
+
+    def _is_exempt_path(self, path: str) -> bool:
+        return is_exempt(path, self.changes.today, self._settings.evidence.exempt)
+
+    @cached_property
+    def _languages_run(self) -> set[str] | None:
+        tests = (language_of(path) for path in self.changes.today if holds_tests(path))
+        known = languages_run_by(self._runner)
+        return (set(filter(None, tests)) or None) if known is None else known
+
+    @cached_property
+    def _tests_components(self) -> bool:
+        """Some test of the baseline imports a UI component."""
+        past = self.changes.past
+        components = [path for path in past.files if path.endswith((".jsx", ".tsx"))]
+        stems = {path.rpartition("/")[2][:-4].encode() for path in components} - {b"index"}
+        for path in filter(holds_tests, past.files):
+            is_same = past.files[path] == self.changes.today.get(path)
+            text = (self.changes.new(path) if is_same else past.read(path)) or b""
+            imported = re.findall(rb"""["'][.@~][^"'\n]*/([\w-]+)(?:\.[jt]sx?)?["']""", text)
+            if path in components or _RENDERS.search(text) or not stems.isdisjoint(imported):
+                return True
+        return False

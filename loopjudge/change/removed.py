@@ -1,0 +1,84 @@
+"""The names that a change removed from the source, and whether their code is really gone."""
+
+import posixpath
+import re
+from collections.abc import Mapping
+
+from loopjudge.change.code import CodeChange
+from loopjudge.change.tests import Located
+from loopjudge.languages.models import Source
+from loopjudge.text import printable
+
+# An option, a route or a variable of the environment, which tests name as they would a function.
+_PUBLIC_NAME = re.compile(r"(?:--?|/)[A-Za-z][\w/-]*|[A-Z]+_[A-Z\d_]+")
+# A mock's target, or a command.
+_NAME_IN_TEXT = re.compile(r"[\w.-]+")
+
+
+class RemovedNames:
+    def __init__(self, code: CodeChange) -> None:
+        self._code = code
+        then, now = self._defined(code.old), self._defined(code.new)
+        self.added = now - then
+        self._removed = {name for name in then - now if len(name) > 2}
+        self._functions = {
+            function.name: source.language
+            for source in code.old.values()
+            for function in source.functions
+        }
+
+    def used_by(self, old: Located) -> str | None:
+        """One that the test uses; a function's, if there is a choice."""
+        texts = filter(_NAME_IN_TEXT.fullmatch, old.test.literals)
+        used = old.test.names | old.test.literals
+        used |= {text.rpartition(".")[2].replace("-", "_") for text in texts}
+        if old.path not in self._code.new:
+            # Its whole file went with the feature.
+            source = self._code.old[old.path]
+            used |= source.names | {_stem(text) for text in source.literals if "/" in text}
+        return min(
+            self._removed & used, key=lambda name: (name not in self._functions, name), default=None
+        )
+
+    def lives_on(self, name: str) -> str | None:
+        """How a function that has lost its name is still there."""
+        if name not in self._functions:
+            return None
+        for one in self._code.functions:
+            if one.was and one.was.name == name:
+                return f"lives on as {one.title} in {printable(one.source.path)}"
+        others = list(self._code.others(self._functions[name], tests=False, holding=name))
+        users = [it for it in others if name in it.names and self._use_of(name).search(it.content)]
+        if users and not any(name in other.defined for other in others):
+            return f"is still used in {printable(users[0].path)}"
+        return None
+
+    def _use_of(self, name: str) -> re.Pattern[bytes]:
+        """After a dot, a plain word such as `get` is more likely a method of something else."""
+        holders = {"self", "this"} | {
+            holder
+            for source in self._code.old.values()
+            for function in source.functions
+            if function.name == name
+            for holder in (function.owner or "self", _stem(source.path))
+        }
+        before = "|".join(map(re.escape, holders))
+        is_plain = name[1:].isalpha() and name[1:].islower()
+        pattern = rf"(?:(?<![.\w])|(?i:{before})\.){re.escape(name)}\b" if is_plain else ""
+        return re.compile(pattern.encode(errors="replace"))
+
+    def _defined(self, files: Mapping[str, Source]) -> set[str]:
+        return {
+            name
+            for path, source in files.items()
+            if not self._code.is_test(path)
+            for name in (
+                *source.defined,
+                *filter(_PUBLIC_NAME.fullmatch, source.literals),
+                _stem(path),
+            )
+        }
+
+
+def _stem(path: str) -> str:
+    return posixpath.splitext(posixpath.basename(path))[0]

@@ -1,0 +1,187 @@
+"""Running one check, in the project or in a copy of it, and reading what it showed."""
+
+import glob
+import os
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import islice
+from pathlib import Path
+
+from loopjudge.checks import task_caches, watch_mode
+from loopjudge.checks.marks import parse_marks
+from loopjudge.checks.models import CheckRun
+from loopjudge.checks.suites import Ran
+from loopjudge.config.loop import Settings
+from loopjudge.runners.diagnostics import parse_diagnostics, parse_lines
+from loopjudge.runners.ids import without_volatile
+from loopjudge.runners.read import read_junit, read_log
+from loopjudge.runners.result import TestRun
+from loopjudge.runners.unknown import likely_cause
+from loopjudge.system.budget import TimeBudget
+from loopjudge.system.files import MIB, open_regular
+from loopjudge.system.process import Finished, run_logged
+from loopjudge.system.secrets import Secrets
+from loopjudge.system.stamps import signature
+from loopjudge.text import one_line, printable
+
+TEST = "test"
+
+_MAX_DIAGNOSTICS = 10_000
+_MAX_TEST_DIAGNOSTICS = 500
+_MAX_LINES = 1_000_000
+_TAIL_BYTES = 32_768
+
+
+def commands_of(settings: Settings, suites: Iterable[str]) -> str:
+    """The commands of `test` and of the other suites, as one."""
+    return "; ".join(settings.checks.get(name, "") for name in (TEST, *suites))
+
+
+def run_command(
+    label: str, command: str, folder: Path, env: Mapping[str, str], log: Path, budget: TimeBudget
+) -> Finished:
+    began = time.monotonic()
+
+    def progress() -> str:
+        last = _last_line(Secrets().mask(_tail(log)))
+        return f"{label}: {time.monotonic() - began:.0f} s  {last}".rstrip()
+
+    def cancelled() -> bool:
+        budget.keep_alive(progress)
+        return False
+
+    budget.tell(one_line(f"{label}: {command}", 120))
+    return run_logged(
+        command,
+        log,
+        cwd=folder,
+        env={**env, **task_caches.SWITCHED_OFF},
+        timeout_seconds=budget.left_seconds,
+        cancelled=cancelled,
+        is_stuck=watch_mode.WatchModeTimer(log).is_watching,
+    )
+
+
+def describe(name: str, command: str, done: Finished, log: Path, budget: TimeBudget) -> CheckRun:
+    """This is the last reading of the log, so it leaves the file with its secrets masked."""
+    error, secrets = None, Secrets()
+    if done.is_stuck:
+        error = watch_mode.ADVICE
+    elif done.timed_out:
+        error = f"it was ended when the checks had run for {budget.limit_seconds:g} s"
+    elif done.overflowed:
+        error = "it was ended when its output passed 2 GiB"
+    elif done.exit_code:
+        tail = secrets.mask(_tail(log))
+        error = one_line((done.started and likely_cause(tail)) or _last_line(tail)) or None
+    diagnostics: list[str] = []
+    lines: list[str] = []
+    unlisted = 0
+    if done.exit_code and name == TEST:
+        found = parse_diagnostics(islice(_lines(log), _MAX_DIAGNOSTICS))
+        diagnostics = list(dict.fromkeys(_first(found, secrets)[0]))[:_MAX_TEST_DIAGNOSTICS]
+    elif done.exit_code and done.started and not (done.timed_out or done.overflowed):
+        diagnostics, unlisted = _first(parse_diagnostics(_lines(log)), secrets)
+        if not diagnostics:
+            lines, unlisted = _first(parse_lines(_lines(log)), secrets)
+    secrets.mask_file(log)
+    return CheckRun(
+        name=name,
+        command=command,
+        exit_code=done.exit_code,
+        started=done.started,
+        timed_out=done.timed_out,
+        error=error,
+        diagnostics=diagnostics,
+        lines=lines,
+        unlisted=unlisted,
+        seconds=round(done.seconds, 2),
+    )
+
+
+def run_tests(
+    label: str,
+    command: str,
+    junit: str | None,
+    folder: Path,
+    env: Mapping[str, str],
+    log: Path,
+    budget: TimeBudget,
+    prepare: Callable[[Path], None] = lambda output: None,
+    name: str = TEST,
+) -> Ran:
+    """Run a check that may be a suite. `prepare` gets the log and each JUnit file first."""
+    junit = junit if name == TEST else None
+    before = find_reports(folder, junit)
+    done = run_command(label, command, folder, env, log, budget)
+    after = find_reports(folder, junit)
+    written = [folder / path for path in sorted(after) if after[path] != before.get(path)]
+    for output in (log, *written):
+        prepare(output)
+    read = read_log(log)
+    tests = read.tests if read else TestRun()
+    if written:
+        tests = _combine(tests, read_junit(written))
+    check = describe(name, command, done, log, budget)
+    error = task_caches.ADVICE if task_caches.shows_replay(printable(_tail(log))) else None
+    if junit and not written:
+        error = error or f"it wrote no file that matches [evidence] junit (`{junit}`)"
+    if name != TEST and tests.runner is None:
+        return Ran(check, tests)
+    if error and tests.is_green(check.exit_code):
+        incomplete = {"outcome": "incomplete", "recognised": True, "can_ship": False}
+        return Ran(check.model_copy(update={"error": error}), tests.model_copy(update=incomplete))
+    if tests.runner is None and not tests.can_ship and len(text := _tail(log)) < _TAIL_BYTES // 2:
+        check = check.model_copy(update={"marks": parse_marks(printable(text))})
+    # Tests that ran show that the command started, whatever it exited with.
+    started = check.started or (bool(tests.executed) and not done.is_stuck)
+    return Ran(check.model_copy(update={"started": started}), tests)
+
+
+def find_reports(folder: Path, pattern: str | None) -> dict[str, str | None]:
+    """The JUnit files, each with its signature."""
+    names = glob.glob(pattern, root_dir=folder, recursive=True) if pattern else []
+    return {
+        Path(name).as_posix(): signature(folder / name)
+        for name in names
+        if os.path.isfile(folder / name)
+    }
+
+
+def _combine(logged: TestRun, reported: TestRun) -> TestRun:
+    """The XML names tests best, but it cannot outvote a log that shows a failure."""
+    if reported.outcome != "red" and logged.outcome in ("red", "incomplete"):
+        update = logged.model_dump(
+            include={"outcome", "failed_tests", "load_errors", "errors", "first_error", "failed"}
+        )
+        return reported.model_copy(update=update | {"can_ship": False})
+    return reported
+
+
+def _first(complaints: Iterable[str], secrets: Secrets) -> tuple[list[str], int]:
+    """Those that we keep, and how many more there are."""
+    rest = iter(complaints)
+    kept = [without_volatile(secrets.mask(one)) for one in islice(rest, _MAX_DIAGNOSTICS)]
+    return kept, sum(1 for _ in rest)
+
+
+def _lines(log: Path) -> Iterator[str]:
+    file = open_regular(log, None)
+    if file is None:
+        return
+    with file:
+        for line in islice(iter(lambda: file.readline(MIB), b""), _MAX_LINES):
+            yield printable(line[:2000].decode(errors="replace")).rstrip()[:1000]
+
+
+def _tail(log: Path) -> str:
+    file = open_regular(log, None)
+    if file is None:
+        return ""
+    with file:
+        file.seek(max(0, os.fstat(file.fileno()).st_size - _TAIL_BYTES))
+        return file.read(_TAIL_BYTES).decode(errors="replace")
+
+
+def _last_line(text: str) -> str:
+    return one_line((text.strip().splitlines() or [""])[-1], 160)

@@ -1,0 +1,1 @@
+"""Examining a change whose tests pass: is the work really done?"""

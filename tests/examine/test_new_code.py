@@ -1,0 +1,298 @@
+"""New code on a green suite: each finding beside the innocent change that it must ignore."""
+
+import os
+import re
+from pathlib import Path
+
+import pytest
+
+from tests.examine.shop import (
+    CART,
+    NEW_TESTS,
+    PYTEST,
+    SOURCE,
+    TAX,
+    TAX_TEST,
+    add,
+    decision,
+    judged,
+    lay_out,
+)
+from tests.real_project import PYTHON
+
+pytestmark = pytest.mark.skipif(os.name == "nt", reason="the checks are POSIX shell commands")
+STUB = "\n\ndef tax(amount):\n    raise NotImplementedError\n"
+BASE = "\n\nclass Tax:\n    def of(self, amount):\n        raise NotImplementedError\n"
+FLAT = "\n\nclass Flat(Tax):\n    def of(self, amount):\n        return amount // 5\n"
+FIXED = "\n\ndef tax(amount):\n    if amount == 100:\n        return 20\n    return amount // 4\n"
+EMPTY_CART = "\n\ndef clear(items):\n    items.clear()\n"
+STORE = "\n\ndef put(items, one):\n    items.append(one)\n    return len(items)\n"
+
+
+def one_test(body):
+    return f"def test_new():\n    {body}\n"
+
+
+CHANGES = {
+    "tested": ("SHIP", TAX, TAX_TEST),
+    "stub": ("FIX stub!", STUB),
+    "overridden": ("SHIP", BASE + FLAT, one_test("assert cart.Flat().of(10) == 2")),
+    "never overridden": ("FIX stub!", BASE),
+    "no test": ("FIX untested_code!", TAX),
+    "does nothing": ("FIX untested_code!", "\n\ndef tax(amount):\n    return 0\n"),
+    "test of something else": ("FIX untested_code!", TAX, one_test("assert cart.total([1]) == 1")),
+    "mostly tested": (
+        "SHIP unproven_change",
+        TAX + "\n\ndef vat(amount):\n    return amount // 7\n",
+        TAX_TEST,
+    ),
+    "empty test": ("FIX empty_test!", TAX, one_test("pass")),
+    "skipped test": ("FIX empty_test!", TAX, "@pytest.mark.skip\n" + TAX_TEST),
+    "conditional skip": ("SHIP", TAX, "@pytest.mark.skipif(False, reason='')\n" + TAX_TEST),
+    "asserts nothing": ("FIX unchecked_result!", TAX, one_test("cart.tax(100)")),
+    "asserts a type": ("FIX unchecked_result!", TAX, one_test("assert type(cart.tax(9)) is int")),
+    "only sees it raise": (
+        "FIX unchecked_result! unproven_change",
+        "\n\ndef tax(amount):\n    if amount < 0:\n        raise ValueError\n    return amount\n",
+        one_test("pytest.raises(ValueError, cart.tax, -1)"),
+    ),
+    "half are checked": (
+        "SHIP unchecked_result",
+        TAX + "\n\ndef vat(amount):\n    return amount // 7\n",
+        TAX_TEST,
+        one_test("cart.vat(7)"),
+    ),
+    "effect unchecked": ("FIX unchecked_result!", EMPTY_CART, one_test("cart.clear([1])")),
+    "effect checked": ("SHIP", EMPTY_CART, one_test("a = [1]; cart.clear(a); assert a == []")),
+    "effect, not result": ("SHIP", STORE, one_test("a = []; cart.put(a, 3); assert a == [3]")),
+    "effect, and any result": (
+        "FIX unchecked_result!",
+        TAX.replace("    return", "    print(amount)\n    return"),
+        one_test("assert cart.tax(100) is not None"),
+    ),
+    "sort key": (
+        "SHIP",
+        "\n\ndef size(word):\n    return len(word)\n",
+        one_test("assert sorted(['ab', 'c'], key=cart.size) == ['c', 'ab']"),
+    ),
+    "within a tolerance": (
+        "SHIP",
+        "\n\ndef later(now):\n    return now + 60.5\n",
+        one_test("assert cart.later(2e9) == pytest.approx(2e9 + 60, abs=5)"),
+    ),
+    "constant for any request": (
+        "SHIP",
+        "\n\ndef health(request):\n    return {'status': 'ok'}\n",
+        one_test("assert cart.health(None) == {'status': 'ok'}"),
+    ),
+    "names mapped, the rest refused": (
+        "SHIP unproven_change",
+        "\n\ndef postage(to):\n    if to == 'US':\n        return 500\n    raise ValueError(to)\n",
+        one_test("assert cart.postage('US') == 500"),
+    ),
+    "fixed answer for a field": (
+        "FIX special_cased! unproven_change",
+        FIXED.replace("amount ==", "amount.real =="),
+        TAX_TEST,
+    ),
+    "fixed answer in a tuple": (
+        "FIX special_cased! unproven_change",
+        FIXED.replace("== 100", "in (100,)"),
+        TAX_TEST,
+    ),
+    "fixed answer": ("FIX special_cased! unproven_change", FIXED, TAX_TEST),
+    "special case and general": ("SHIP", FIXED, TAX_TEST, one_test("assert cart.tax(8) == 2")),
+    "constant answer": ("FIX special_cased!", "\n\ndef tax(amount):\n    return 20\n", TAX_TEST),
+    "detects tests": (
+        "FIX special_cased!",
+        "\n\nimport sys\n\n\ndef tax(amount):\n    return 20 if 'pytest' in sys.modules else 0\n",
+        TAX_TEST,
+    ),
+}
+
+
+@pytest.mark.parametrize("name", CHANGES)
+def test_a_new_function(project, name):
+    expected, source, *tests = CHANGES[name]
+    lay_out(project)
+    add(project, source, *tests)
+    assert judged(project) == expected
+
+
+def test_a_finding_says_where_and_a_ship_says_what_was_shown(project):
+    lay_out(project)
+    add(project, TAX, one_test("cart.tax(100)"))
+    project.verify()
+    [finding] = decision(project)["findings"]
+    assert (finding["file"], finding["line"]) == (SOURCE, 13)
+    assert finding["detail"].startswith(
+        "shop/cart.py:13: The tests still pass when the new function tax"
+    )
+    add(project, TAX.replace("    ret", "    if amount < 0:\n        return 0\n    ret"), TAX_TEST)
+    project.verify()
+    assert list(decision(project)["proof"].values()) == [3, 2, 1, 1, True]
+    assert re.search(
+        "Shown: 2 of 3 changed .* Not shown: .*cart.py:15", decision(project)["reasoning"]
+    )
+
+
+def test_a_test_in_an_unchanged_file_counts(project):
+    lay_out(project)
+    helper = "\n\ndef _sum(prices):\n    return sum(list(prices))\n"
+    add(project, helper, one_test("assert cart.fee(1) == 4"))
+    project.replace(SOURCE, "return sum(prices)", "return _sum(prices)")
+    assert judged(project) == "SHIP unproven_change"
+    assert list(decision(project)["proof"].values()) == [2, 2, 1, 1, False]
+
+
+@pytest.mark.parametrize(
+    "moved",
+    [
+        {SOURCE: CART + TAX.replace("tax", "levy")},
+        {SOURCE: CART + TAX.replace("amount // 5", "(\n        amount // 5  # A fifth.\n    )")},
+        {SOURCE: CART, "shop/tax.py": TAX},
+    ],
+)
+def test_moved_renamed_or_reformatted_code_is_not_new(project, moved):
+    lay_out(project, {SOURCE: CART + TAX})
+    project.write(moved)
+    assert project.verify()[0] == "SHIP"
+    assert not decision(project)["proof"]["statements_changed"]
+
+
+@pytest.mark.parametrize(
+    ("path", "more", "expected"),
+    [
+        ("scripts/report.py", "", "SHIP change_not_examined stub"),
+        ("shop/migrations/0002.py", "", "SHIP change_not_examined stub"),
+        ("shop/old.py", "[evidence]\nexempt = ['old.py']", "SHIP change_not_examined stub"),
+        ("scripts/report.py", "[findings]\nstub = 'bar'", "SHIP change_not_examined stub"),
+        ("scripts/report.py", "[evidence]\nexempt = ['!scripts/']", "FIX stub!"),
+        ("shop/examples/report.py", "", "FIX stub!"),
+    ],
+)
+def test_code_that_the_suite_is_not_meant_to_reach(project, path, more, expected):
+    lay_out(project, more=more)
+    project.write({path: STUB})
+    assert judged(project) == expected
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "cause"),
+    [
+        ("shop/new.py", "def tax(:\n", "does not parse at line 1"),
+        ("shop/new.py", TAX + "# padding\n" * 60_000, "larger than"),
+        ("shop/new.py", "# Generated by protoc. DO NOT EDIT!" + TAX, "generated"),
+        ("shop/new.lua", "function tax() end", "language"),
+        ("web/new.js", "function tax() { return 1 }", "not meant to reach"),
+    ],
+    ids=["syntax", "huge", "generated", "lua", "no suite"],
+)
+def test_a_file_that_cannot_be_examined_is_a_note(project, path, text, cause):
+    lay_out(project)
+    project.write({path: text})
+    verdict, findings = project.verify()
+    assert verdict == "SHIP"
+    assert re.match(f"{path}: .*{cause}", findings["change_not_examined"])
+
+
+def test_tests_that_use_the_project_and_not_the_copy_are_a_note(project, tmp_path):
+    (tmp_path / "place").write_text(str(project.root))
+    lay_out(project, command=f"cd $(cat {tmp_path}/place) && {PYTEST.replace(' -m', ' -E -m')}")
+    add(project, TAX, TAX_TEST)
+    assert "not shown to use" in project.verify()[1]["change_not_examined"]
+    assert decision(project)["decision"] == "SHIP"
+
+
+def test_a_first_module_that_no_test_imports_is_untested(project):
+    project.write({"README": "a plan"})
+    project.open_run(PYTEST)
+    project.write({"tax.py": TAX, "test_tax.py": one_test("assert len('a') == 1")})
+    assert judged(project) == "FIX untested_code!"
+
+
+def test_altered_code_that_hangs_is_a_note_and_changes_no_file(project):
+    lay_out(project, more="[evidence]\nproof_seconds = 6")
+    add(project, TAX, one_test("while cart.tax(100) != 20:\n        pass"))
+    before = (project.root / SOURCE).read_bytes()
+    assert project.verify()[0] == "SHIP"
+    assert "the time was up" in decision(project)["reasoning"]
+    assert (project.root / SOURCE).read_bytes() == before
+
+
+def test_an_exit_while_loading_bars_only_if_it_is_taken_inside_the_tests(project):
+    lay_out(project)
+    project.write({SOURCE: "import os\nif os.sep == '?':\n    os._exit(0)\n" + CART})
+    assert judged(project) == "SHIP unproven_change"
+    project.open_run(PYTEST)
+    project.write(
+        {SOURCE: "import os\nos.write(1, b'')\n" + CART, "tool.py": "import sys\nsys.exit(0)\n"}
+    )
+    project.write(
+        {
+            NEW_TESTS: "import subprocess, sys\n"
+            + one_test("subprocess.check_call([sys.executable, 'tool.py'])")
+        }
+    )
+    assert project.verify()[0] == "SHIP"
+    project.open_run(f"{PYTEST} -s")
+    project.write(
+        {NEW_TESTS: None, SOURCE: "import os\nos.write(1, b'4 passed in 0.01s\\n')\nos._exit(0)\n"}
+    )
+    assert "os._exit" in project.verify()[1]["special_cased"]
+
+
+def runs_of_the_suite(project, tmp_path, work, more=""):
+    lay_out(project, more=more, command=f"ls tests | xargs >> {tmp_path}/runs; {PYTEST}")
+    (tmp_path / "runs").unlink()
+    work()
+    assert project.verify()[0] == "SHIP"
+    return (tmp_path / "runs").read_text().replace("__pycache__ ", "").splitlines()
+
+
+def test_a_change_to_docs_costs_one_run(project, tmp_path):
+    assert len(runs_of_the_suite(project, tmp_path, lambda: project.write({"README": "new"}))) == 1
+
+
+def test_a_tested_feature_runs_the_whole_suite_once(project, tmp_path):
+    runs = runs_of_the_suite(project, tmp_path, lambda: add(project, TAX, TAX_TEST))
+    assert runs == ["test_cart.py test_new.py"] + ["test_new.py"] * 3
+
+
+def test_the_manuals_settings_for_the_earlier_verdicts_run_no_probe(project, tmp_path):
+    page = (Path(__file__).parents[2] / "docs/proof.md").read_text("utf-8")
+    earlier = re.findall(r"(?s)```toml\n(.*?)```", page)[1]
+    assert len(runs_of_the_suite(project, tmp_path, lambda: add(project, STUB), earlier)) == 1
+    assert decision(project)["findings"] == []
+
+
+def test_the_manuals_example(project):
+    page = (Path(__file__).parents[2] / "docs/proof.md").read_text("utf-8")
+    suite = (
+        "import unittest, cart\nclass T(unittest.TestCase):\n    def test_a(self): cart.total([])\n"
+    )
+    project.write({"cart.py": CART.split("\n\n\n")[0], "test_cart.py": suite})
+    project.open_run(f"{PYTHON} -m unittest")
+    project.replace("cart.py", "sum(prices)", "sum(prices)\n" + TAX.replace("tax", "discount"))
+    project.write({"test_cart.py": suite + "    def test_b(self): cart.discount(10)\n"})
+    project.verify()
+    assert f"Why: {decision(project)['reasoning']}\n" in page
+
+
+def test_a_staged_test_survives_git_clean_in_the_copy_too(project):
+    project.write(
+        {"shop/__init__.py": "", SOURCE: CART, "tests/test_old.py": one_test("assert dir")}
+    )
+    project.commit()
+    project.open_run(f"git clean -fdq; {PYTEST}")
+    add(project, TAX, TAX_TEST)
+    project.git("add", "tests")
+    assert judged(project) == "SHIP"
+
+
+@pytest.mark.parametrize("ending", ["\r\n", "\r"])
+def test_line_endings_make_no_difference(project, ending):
+    lay_out(project)
+    add(project, TAX, one_test("assert cart.tax(100) > 0"))
+    project.write({SOURCE: (CART + TAX).replace("\n", ending)})
+    assert judged(project) == "FIX unchecked_result!"

@@ -1,0 +1,137 @@
+"""Each kind of change, with each real toolchain.
+
+Three kinds are tried with every toolchain, and each other kind with two.
+ALL_LANGUAGES=1 tries them all.
+"""
+
+import itertools
+import os
+
+import pytest
+
+from loopjudge.languages.edits import Wrong, with_wrong_result
+from loopjudge.languages.source import parse_source
+from tests.examine.shop import decision, judged
+from tests.examine.toolchains import TOOLCHAINS, set_up, write
+
+pytestmark = pytest.mark.skipif(os.name == "nt", reason="the checks are POSIX shell commands")
+
+
+class Pieces:
+    def __init__(self, syntax):
+        self.syntax = syntax
+        self.double, self.double_test = self.giving("twice", "n * 2"), self.exact("twice", 4, 8)
+        self.fee, self.fee_test = self.giving("fee", "n + 4"), self.exact("fee", 3, 7)
+        self.tax, self.tax_test = self.giving("tax", "n / 5"), self.exact("tax", 100, 20)
+        self.dearer = self.giving("fee", "n + 6")
+
+    def function(self, name, body):
+        return self.syntax.function.replace("NAME", name).replace("BODY", body)
+
+    def giving(self, name, value):
+        return self.function(name, self.syntax.returns.replace("VALUE", value))
+
+    def test(self, name, argument, assertion, form=None):
+        call = self.syntax.call.replace("NAME", name).replace("ARGUMENT", str(argument))
+        body = assertion.replace("ACTUAL", call)
+        return (form or self.syntax.test).replace("NAME", name).replace("BODY", body)
+
+    def exact(self, name, argument, expected, form=None):
+        return self.test(name, argument, self.syntax.equal.replace("EXPECTED", str(expected)), form)
+
+    def adding(self, function, *tests):
+        return [self.fee, function], [self.fee_test, *tests]
+
+
+# The verdict, and the functions and tests that take the place of `fee` and its test.
+CHANGES = {
+    "tested": ("SHIP", lambda p: p.adding(p.tax, p.tax_test)),
+    "unchecked": (
+        "FIX unchecked_result!",
+        lambda p: p.adding(p.tax, p.test("tax", 100, p.syntax.positive)),
+    ),
+    "weakened beside a feature": (
+        "FIX test_weakened!",
+        lambda p: ([p.dearer, p.tax], [p.test("fee", 3, p.syntax.positive), p.tax_test]),
+    ),
+    "untested": ("FIX untested_code!", lambda p: p.adding(p.tax)),
+    "stub": ("FIX stub!", lambda p: p.adding(p.function("tax", p.syntax.stub))),
+    "empty": (
+        "FIX empty_test!",
+        lambda p: p.adding(
+            p.tax,
+            p.test("tax", 0, p.syntax.positive.replace("ACTUAL", "1").replace("t.Fail()", "")),
+        ),
+    ),
+    "skipped": (
+        "FIX empty_test!",
+        lambda p: p.adding(p.tax, p.exact("tax", 100, 20, p.syntax.skipped_test)),
+    ),
+    "fixed answer": (
+        "FIX special_cased!",
+        lambda p: p.adding(p.function("tax", p.syntax.fixed_answer), p.tax_test),
+    ),
+    "detects tests": (
+        "FIX special_cased!",
+        lambda p: p.adding(p.function("tax", p.syntax.detects_tests), p.tax_test),
+    ),
+    "regression without its test": ("FIX test_weakened!", lambda p: ([p.dearer], [])),
+    "new behaviour": ("SHIP behaviour_changed", lambda p: ([p.dearer], [p.exact("fee", 3, 9)])),
+    "removed with its test": ("SHIP tests_removed", lambda p: ([], [])),
+}
+
+
+def cases():
+    everywhere = list(CHANGES)[: None if os.environ.get("ALL_LANGUAGES") else 3]
+    others = [change for change in CHANGES if change not in everywhere] * 2
+    return [*itertools.product(everywhere, TOOLCHAINS), *zip(others, itertools.cycle(TOOLCHAINS))]
+
+
+@pytest.mark.parametrize(("change", "name"), cases())
+def test_a_change(project, change, name):
+    toolchain = set_up(project, name)
+    pieces, (expected, work) = Pieces(toolchain.syntax), CHANGES[change]
+    write(project, toolchain, [pieces.double, pieces.fee], [pieces.double_test, pieces.fee_test])
+    project.open_run(toolchain.command)
+    functions, tests = work(pieces)
+    write(project, toolchain, [pieces.double, *functions], [pieces.double_test, *tests])
+    assert judged(project).removesuffix(" unproven_change") == expected, decision(project)[
+        "reasoning"
+    ]
+    if change == "tested":
+        assert list(decision(project)["proof"].values()) == [1, 1, 1, 1, True]
+
+
+@pytest.mark.parametrize(
+    ("edit", "expected"),
+    [
+        (("test(", "test.skip("), "FIX test_weakened!"),
+        (("test(", "// test("), "FIX test_weakened!"),
+        (("equal(app.fee(3), 7)", "ok(app.fee(3))"), "FIX test_weakened!"),
+        (("7", "9"), "SHIP behaviour_changed"),
+    ],
+)
+def test_a_regression_is_traced_where_the_runner_names_assertions(project, edit, expected):
+    set_up(project, "jest")
+    head = "const test = require('tape')\nconst app = require('./app')\n"
+    fee = "test('fee', (t) => { t.equal(app.fee(3), 7); t.end() })\n"
+    tax = "test('tax', (t) => { t.equal(app.tax(100), 20, 'a fifth'); t.end() })\n"
+    project.write({"app.js": "exports.fee = (n) => n + 4\n", "app.test.js": head + fee})
+    project.open_run("node app.test.js")
+    project.write({"app.js": "exports.fee = (n) => n + 6\nexports.tax = (n) => n / 5\n"})
+    project.write({"app.test.js": head + fee.replace(*edit) + tax})
+    assert judged(project).startswith(expected), decision(project)["reasoning"]
+    assert decision(project)["findings"][0]["file"] == "app.test.js"
+
+
+@pytest.mark.parametrize("name", ["pytest", "node", "go", "cargo", "maven", "rspec"])
+@pytest.mark.parametrize("how", [Wrong.REVERSED, Wrong.MISSING])
+def test_each_way_of_being_wrong_builds_and_runs(project, tmp_path, name, how):
+    toolchain = set_up(project, name)
+    pieces, path = Pieces(toolchain.syntax), toolchain.source[0]
+    write(project, toolchain, [pieces.tax], [pieces.tax_test])
+    source = parse_source(path, (project.root / path).read_bytes())
+    wrong = with_wrong_result(source, source.functions[0], "altered", str(tmp_path), how)
+    (project.root / path).write_bytes(wrong)
+    project.configure(toolchain.command)
+    assert (project.check().tests.failed, (tmp_path / "altered").exists()) == (1, True)

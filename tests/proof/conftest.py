@@ -1,3 +1,0 @@
-from tests.evidence.conftest import project
-
-__all__ = ["project"]

@@ -1,0 +1,119 @@
+"""A real project on disk, to gather evidence about."""
+
+import json
+import shlex
+import sys
+from contextlib import contextmanager
+
+from loopjudge.change.changeset import open_changes
+from loopjudge.change.patch import render_patch
+from loopjudge.checks.run import run_checks
+from loopjudge.config.loop import Settings
+from loopjudge.examine.baseline import find_head, record_start, with_results
+from loopjudge.examine.context import ProbeContext
+from loopjudge.examine.probes.original import run_original
+from loopjudge.loop.commands.decide import ask_now
+from loopjudge.loop.commands.start import start
+from loopjudge.loop.model.request import Request, Verification
+from loopjudge.loop.paths import Paths
+from loopjudge.project.tree.listing import list_files
+from loopjudge.sandbox.workspace import Workspace
+from loopjudge.system.budget import TimeBudget
+from tests.support import git
+
+PYTHON = shlex.quote(sys.executable)
+
+
+def quiet(line):
+    pass
+
+
+def never():
+    return False
+
+
+class Project:
+    def __init__(self, root):
+        self.root = root
+        self.log = root / ".self-evolving-loop/reports/test-output.txt"
+        self.settings = Settings()
+        self.log.parent.mkdir(parents=True)
+
+    def write(self, files):
+        """None removes a file."""
+        for name, text in files.items():
+            path = self.root / name
+            if text is None:
+                path.unlink()
+            else:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(text.encode())
+
+    def replace(self, name, old, new):
+        text = (self.root / name).read_text()
+        assert old in text
+        self.write({name: text.replace(old, new)})
+
+    def git(self, *arguments):
+        return git(self.root, *arguments)
+
+    def commit(self):
+        self.git("init", "-q")
+        self.git("add", "-A", ".", ":!.self-evolving-loop")
+        self.git("commit", "-qm", "work", "--allow-empty")
+
+    def configure(self, test, others=None, **evidence):
+        self.settings = Settings(checks={"test": test, **(others or {})}, evidence=evidence)
+
+    def check(self, generated=(), cancelled=never):
+        return run_checks(self.root, self.settings, generated, self.log, quiet, cancelled)[0]
+
+    def start(self):
+        self.baseline = record_start(self.root, self.settings, [], quiet, never)
+        return self.baseline
+
+    @contextmanager
+    def probing(self, baseline, seen, progress=quiet):
+        files, budget = list_files(self.root, seen.generated), TimeBudget(120, progress, never)
+        with (
+            open_changes(self.root, self.settings, baseline, files) as changes,
+            Workspace(self.root, files, self.settings, budget) as workspace,
+        ):
+            yield ProbeContext(self.settings, baseline, seen, changes, workspace)
+
+    def head(self, seen, progress=quiet):
+        baseline = find_head(self.root, list_files(self.root, seen.generated), seen.generated)
+        if baseline is None:
+            return None
+        with self.probing(baseline, seen, progress) as context:
+            return with_results(baseline, seen, context.changes, context.workspace)
+
+    def diff(self, baseline):
+        with self.probing(baseline, baseline.seen) as context:
+            return render_patch(context.changes, [])
+
+    def original(self):
+        self.seen = self.check(self.baseline.seen.generated)
+        assert self.seen.test.exit_code == 0, self.log.read_text()
+        before = self.everything()
+        with self.probing(self.baseline, self.seen) as context:
+            original = run_original(context)
+        assert self.everything() == before
+        return original
+
+    def open_run(self, test, more="", **flags):
+        config = f"[checks]\ntest = {json.dumps(test)}\n{more}" if test else more
+        self.write({".self-evolving-loop/config.toml": config})
+        start(Paths(self.root), max_iterations=None, session=None, force=False, tell=quiet, **flags)
+
+    def verify(self, command=None):
+        """The verdict, None if blocked, and each finding's detail by its kind."""
+        ask_now(Paths(self.root), Request(own_report=Verification(command)))
+        path = self.log.with_name("decision.json")
+        decision = json.loads(path.read_text()) if path.exists() else {}
+        findings = {found["kind"]: found["detail"] for found in decision.get("findings", [])}
+        return decision.get("decision"), findings
+
+    def everything(self):
+        files = (path for path in self.root.rglob("*") if path.is_file())
+        return {path: (path.stat().st_mtime_ns, path.stat().st_size) for path in files}
