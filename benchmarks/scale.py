@@ -20,7 +20,6 @@ from benchmarks.loop import (
 )
 from benchmarks.startup import decide_anew
 
-DECISIONS = 100_000
 FILES = 50_000
 PROJECTS = 1_000
 IDLE_SECONDS = 20
@@ -31,7 +30,7 @@ def _first_decision(*, ships: bool = False) -> float:
         return decide_anew(loop, ships=ships)
 
 
-def _fill(loop: Loop, runs: int) -> None:
+def _fill(loop: Loop, runs: int, rounds: int) -> None:
     """Copy one real verdict, each time with a failure of its own, into journals and the log."""
     decide_anew(loop)
     folder = loop.folder / "history/runs"
@@ -39,16 +38,16 @@ def _fill(loop: Loop, runs: int) -> None:
     for run in range(1, runs + 1):
         with open(folder / f"{run}.jsonl", "w") as journal:
             journal.write(begun.replace('"run":1,', f'"run":{run},'))
-            for number in range(DECISIONS // runs):
+            for number in range(rounds):
                 journal.write("".join(verdict).replace("AC-1", f"OLD-{number}"))
-    loop.log.write_text(loop.log.read_text() * DECISIONS)
+    loop.log.write_text(loop.log.read_text() * runs * rounds)
 
 
-def _history(runs: int) -> Row:
+def _history(runs: int, rounds: int) -> Row:
     with temporary_loop() as loop:
-        _fill(loop, runs)
+        _fill(loop, runs, rounds)
         late, first = medians(lambda: decide_anew(loop), _first_decision)
-    what = f"A decision after {DECISIONS:,} in {'one run' if runs == 1 else f'{runs:,} runs'}"
+    what = f"A decision after {runs * rounds:,} in {'one run' if runs == 1 else f'{runs:,} runs'}"
     return what, against(late, first), f"the first decision: {ms(first)}", "within 1.2 times"
 
 
@@ -99,4 +98,6 @@ def _projects() -> list[Row]:
 
 
 def measure() -> list[Row]:
-    return [_history(1), _history(10_000), _repository(), *_projects()]
+    # By default a run ends after 10 rounds, so 200 make a very long one.
+    histories = [_history(runs=1, rounds=200), _history(runs=10_000, rounds=10)]
+    return [*histories, _repository(), *_projects()]

@@ -144,11 +144,10 @@ def test_a_journal_in_a_newer_format_is_left_alone(project):
     assert project.read(JOURNAL) == newer
 
 
-@pytest.mark.parametrize("spoil", [shutil.rmtree, lambda work: (work / "run.json").write_text("{")])
-def test_the_journal_alone_holds_the_run(project, spoil):
+def test_the_journal_alone_holds_the_run(project):
     project.play("a a")
     project.write("state/phase.txt", "VALIDATE\n")
-    spoil(project.loop / "work")
+    shutil.rmtree(project.loop / "work")
     assert (project.run("decide", "--once").returncode, project.phase) == (11, "VALIDATE\n")
     project.write(JOURNAL, project.read(JOURNAL))
     assert project.play("a a a") == "EVOLVE EVOLVE ABORT"

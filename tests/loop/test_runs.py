@@ -168,8 +168,7 @@ def test_a_copy_of_the_project_does_not_judge_its_report_again(project):
 def test_deleting_the_caches_changes_no_verdict(project, begin, verdict):
     project.report_failing("a")
     project.decide() if begin == "judge" else project.run("start")
-    for cache in ("run.json", "memo.json"):
-        (project.loop / "work" / cache).unlink()
+    (project.loop / "work/memo.json").unlink()
     journal_module._RECENT.clear()
     project.edit("app.py", "x = 1")
     project.save_report_again()

@@ -91,7 +91,7 @@ def begin(journal: Journal, baseline: Baseline, fields: dict[str, object]) -> No
     for path in (paths.decision, *paths.stops):
         files.remove(path)
     journal.append(following(journal.run, inputs.now).model_copy(update=found | fields))
-    journal.save_folded()
+    journal.finish_writing()
     write_reply_cache(journal)
 
 

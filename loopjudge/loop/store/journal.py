@@ -6,12 +6,10 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal
+from typing import NamedTuple
 
-from pydantic import ValidationError
-
-from loopjudge.errors import InputError, LoopjudgeError
-from loopjudge.frozen import Frozen, validate
+from loopjudge.errors import InputError
+from loopjudge.frozen import validate
 from loopjudge.loop.model.fold import fold
 from loopjudge.loop.model.inputs import ReportFile
 from loopjudge.loop.model.records import KINDS, Announced, Begun, Published, Record, Seen
@@ -96,17 +94,17 @@ def _time_for_journal(paths: Paths) -> int:
         return paths.runs.stat().st_mtime_ns - 2 * 10**9
 
 
-class _Folded(Frozen):
-    """The fold of a wholly published journal, kept so that no decision rereads a long one."""
+class _Remembered(NamedTuple):
+    """The fold of a wholly published journal."""
 
-    version: Literal[7] = 7
     signature: str | None
     modified_ns: int | None
     run: Run
 
 
-# The folds that this process saved last, so that a watcher need not read them back.
-_RECENT: dict[Path, _Folded] = {}
+# By project, the folds that this process wrote last. A watcher answers in a few milliseconds,
+# and folding a journal again would add one for every ten rounds.
+_RECENT: dict[Path, _Remembered] = {}
 _RECENT_KEPT = 16
 
 
@@ -118,8 +116,8 @@ class Journal:
         self.run = run or Run()
         self.unpublished: Announced | None = None
         self._torn: tuple[Path, bytes] | None = None
-        self.is_saved = False
-        """The fold is cached as it stands."""
+        self.is_remembered = False
+        """This process was the last to write the journal, and nothing has changed since."""
         self._copied_at: float | None = None
         """The file's time when it was read, if that is not the time that we had given it."""
         self._modified_ns: int | None = None
@@ -128,7 +126,7 @@ class Journal:
     def read(cls, paths: Paths) -> "Journal":
         spare.restore(paths.root)
         journal = cls(paths)
-        if not journal._read_folded():
+        if not journal._recall():
             for number in reversed(run_numbers(paths)):
                 journal._read_run(number)
                 if journal.run.number:
@@ -194,44 +192,35 @@ class Journal:
             os.truncate(path, path.stat().st_size - len(fragment))
         return kept
 
-    def save_folded(self) -> None:
-        """Every writer ends with this, so it also sees to what is kept of the runs."""
-        if self.run.number:
-            retention.note_for_spare(self.paths, self.run)
-        if not self.is_saved and self.run.number:
-            retention.delete_old_runs(self.paths, self.run, lambda: run_numbers(self.paths))
-        if not self.is_saved and self.run.number and self.unpublished is None:
-            folded = _Folded(
-                signature=signature(self.path), modified_ns=self._modified_ns, run=self.run
-            )
-            _RECENT.pop(self._folded_path, None)
-            _RECENT[self._folded_path] = folded
-            for oldest in list(_RECENT)[:-_RECENT_KEPT]:
-                _RECENT.pop(oldest, None)
-            with suppress(LoopjudgeError):
-                files.write_atomic(self._folded_path, folded.model_dump_json(), flush=False)
-                self.is_saved = True
+    def finish_writing(self) -> None:
+        """Every writer ends with this. It sees to what is kept of the runs."""
+        if not self.run.number:
+            return
+        retention.note_for_spare(self.paths, self.run)
+        if self.is_remembered:
+            return
+        retention.delete_old_runs(self.paths, self.run, lambda: run_numbers(self.paths))
+        if self.unpublished is None:
+            self._remember()
 
-    @property
-    def _folded_path(self) -> Path:
-        return self.paths.work / "run.json"
+    def _remember(self) -> None:
+        root = self.paths.root
+        _RECENT.pop(root, None)  # So that it becomes the newest.
+        _RECENT[root] = _Remembered(signature(self.path), self._modified_ns, self.run)
+        for oldest in list(_RECENT)[:-_RECENT_KEPT]:
+            _RECENT.pop(oldest, None)
+        self.is_remembered = True
 
-    def _read_folded(self) -> bool:
-        if self._adopt(_RECENT.get(self._folded_path)):
-            return True
-        with suppress(InputError, ValidationError):
-            content = files.read_bytes(self._folded_path, None) or b""
-            return self._adopt(_Folded.model_validate_json(content))
-        return False
-
-    def _adopt(self, folded: _Folded | None) -> bool:
+    def _recall(self) -> bool:
         """A fold holds while its journal is untouched and no later run has begun."""
-        if folded is not None:
-            number = folded.run.number
-            is_latest = signature(self.paths.journal(number + 1)) is None
-            if is_latest and signature(self.paths.journal(number)) == folded.signature:
-                self.run, self._modified_ns, self.is_saved = folded.run, folded.modified_ns, True
-        return self.is_saved
+        known = _RECENT.get(self.paths.root)
+        if known is None:
+            return False
+        is_untouched = signature(self.paths.journal(known.run.number)) == known.signature
+        is_latest = signature(self.paths.journal(known.run.number + 1)) is None
+        if is_untouched and is_latest:
+            self.run, self._modified_ns, self.is_remembered = known.run, known.modified_ns, True
+        return self.is_remembered
 
     def _read_run(self, number: int) -> None:
         path = self.paths.journal(number)
@@ -245,6 +234,6 @@ class Journal:
 
     def _take(self, record: Record) -> None:
         self.run = fold(self.run, record)
-        self._modified_ns, self.is_saved = record.journal_modified_ns, False
+        self._modified_ns, self.is_remembered = record.journal_modified_ns, False
         if isinstance(record, Announced | Published):
             self.unpublished = record if isinstance(record, Announced) else None

@@ -98,12 +98,12 @@ def opened(paths: Paths, tell: Tell) -> Iterator[Journal]:
         journal = Journal.read(paths)
         recover(journal, tell)
         yield journal
-        journal.save_folded()
+        journal.finish_writing()
 
 
 def recover(journal: Journal, tell: Tell) -> None:
     paths = journal.paths
-    if not journal.is_saved:
+    if not journal.is_remembered:
         # Everything in these folders is written under the lock, so any draft was left by a crash.
         for folder in (paths.decision.parent, paths.phase.parent, paths.runs):
             files.remove_drafts(folder)
