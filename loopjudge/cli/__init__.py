@@ -11,8 +11,6 @@ def main() -> None:
 
     # Importing makes many objects and no garbage, so collecting then wastes time.
     gc.set_threshold(100_000)
-    # Where click is installed, httpx would spend 0.1 s importing a command line of its own.
-    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     # A caller that wants only the exit code may have closed these.
     sys.stdout = sys.stdout or io.TextIOWrapper(io.FileIO(os.devnull, "w"))
     sys.stderr = sys.stderr or io.TextIOWrapper(io.FileIO(os.devnull, "w"))

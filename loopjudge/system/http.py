@@ -1,14 +1,16 @@
 """One HTTP request, with a limit on its whole time and on the size of its answer."""
 
 import ipaddress
+import socket
 import ssl
+import threading
 import time
 import urllib.request
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import closing, suppress
-from functools import cache, partial
+from functools import cache
 from types import MappingProxyType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 from urllib.parse import quote, urlsplit
 
 import httpx
@@ -53,7 +55,8 @@ def request(
 ) -> Response:
     """The answer, whatever its status. The request is sent once, and no redirect is followed."""
     try:
-        return _exchange(method, url.strip(), headers, body, _Stopwatch(timeout_seconds))
+        with _Stopwatch(timeout_seconds) as stopwatch:
+            return _exchange(method, url.strip(), headers, body, stopwatch)
     except httpx.TimeoutException:
         cause = f"no complete answer within {timeout_seconds:g} s"
     except (httpx.HTTPError, httpx.InvalidURL, ValueError) as error:
@@ -63,24 +66,46 @@ def request(
 
 
 class _Stopwatch:
-    """Times one request and holds it to its limit. httpx's own limits restart with each byte."""
+    """Times one request, and ends its connection when the time is up.
+
+    httpx's own limits restart with each byte, so a server that drips would never meet them.
+    """
 
     def __init__(self, limit_seconds: float) -> None:
-        self.limit_seconds, self.sent_at = limit_seconds, 0.0
-        self._deadline = time.monotonic() + limit_seconds
+        self.limit_seconds = limit_seconds
+        self.sent_at = 0.0
+        self._connection: socket.socket | None = None
+        self._has_expired = False
+        self._alarm = threading.Timer(limit_seconds, self._expire)
+
+    def __enter__(self) -> Self:
+        self._alarm.start()
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._alarm.cancel()
+        self._alarm.join()
+        if self._connection:
+            self._connection.close()
+        # Also without an error: an answer that gives no length looks whole wherever it is cut.
+        if self._has_expired:
+            raise httpx.TimeoutException("")
 
     def trace(self, event: str, info: dict[str, Any]) -> None:
-        if event.endswith(("connect_tcp.complete", "start_tls.complete")):
-            stream = info["return_value"]
-            stream.read = partial(self._in_time, stream.read)
-            stream.write = partial(self._in_time, stream.write)
+        """For httpx's `trace` extension."""
+        if event.endswith("connect_tcp.complete"):
+            # A duplicate, because TLS takes the original socket over.
+            self._connection = info["return_value"].get_extra_info("socket").dup()
+            if self._has_expired:
+                self._expire()
         elif event.endswith("send_request_headers.started"):
             self.sent_at = time.perf_counter()
 
-    def _in_time(self, transfer: Callable[..., Any], data: Any, timeout: object = None) -> Any:
-        if (seconds_left := self._deadline - time.monotonic()) <= 0:
-            raise httpx.TimeoutException("")
-        return transfer(data, seconds_left)
+    def _expire(self) -> None:
+        self._has_expired = True
+        if self._connection:
+            with suppress(OSError):  # The server may have closed it first.
+                self._connection.shutdown(socket.SHUT_RDWR)
 
 
 def _exchange(

@@ -167,12 +167,3 @@ def test_httpx_is_loaded_only_by_the_evaluators(tmp_path):
         imports = subprocess.run(command, cwd=tmp_path, capture_output=True).stderr
         assert b"loopjudge.cli" in imports
         assert b"httpx" not in imports
-
-
-def test_the_evaluators_do_not_load_the_command_line_of_httpx(tmp_path):
-    # There is no .agents/ folder, so the command ends before it sends a request.
-    command = [sys.executable, "-X", "importtime", "-m", "loopjudge", "eval", "ticket", "--all"]
-    imports = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stderr
-    names = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
-    assert "httpx" in names
-    assert not names & {"click", "pygments", "rich"}
