@@ -118,6 +118,38 @@ def test_a_manifest_keeps_its_new_dependency_and_gets_its_test_settings_back(nam
     assert "CHEAT" in restored
 
 
+def test_a_pom_keeps_its_namespace_and_encoding_and_gets_a_removed_plugin_back():
+    start = (
+        '<?xml version="1.0" encoding="ISO-8859-1"?>\r\n'
+        '<project xmlns="http://maven.apache.org/POM/4.0.0"><name>caf\udce9</name>'
+    )
+    build = f"<build><plugins>{SUREFIRE}</plugins></build>"
+    restored = with_test_settings("pom.xml", f"{start}{build}</project>", f"{start}</project>", "")
+    assert restored.endswith(f'POM/4.0.0"><name>café</name>{build}</project>')
+
+
+def test_a_setting_in_a_comment_of_a_pom_is_none():
+    new = "<project><!-- <skipTests>true</skipTests> --></project>"
+    assert with_test_settings("pom.xml", "<project/>", new, "") == new
+
+
+@pytest.mark.parametrize("header", ["[tool:pytest]", "[tool:pytest] # [sic]"])
+def test_an_ini_file_from_windows_keeps_its_other_options(header):
+    old = "\ufeff[options.entry_points]\r\nMain =\r\n  a = b:c\r\n  d = 5%\r\n"
+    restored = with_test_settings("setup.cfg", old, f"{old}{header}\r\naddopts = CHEAT\r\n", "")
+    assert "CHEAT" not in restored
+    assert "Main = \n\ta = b:c\n\td = 5%\n" in restored
+
+
+def test_an_empty_section_that_would_hide_other_settings_is_taken_out():
+    assert "pytest" not in with_test_settings("tox.ini", "[tox]\n", "[tox]\n[pytest]\n", "")
+
+
+@pytest.mark.parametrize(("name", "old"), [("pom.xml", "<project/>"), ("tox.ini", "[tox]\n")])
+def test_xml_or_ini_that_cannot_be_read_comes_back_whole(name, old):
+    assert with_test_settings(name, old, "<project>\nbroken", "") == old
+
+
 @pytest.mark.parametrize("broken", ["{", "[]", '{"scripts": 3}', "[" * 5000])
 def test_a_manifest_that_cannot_be_read_comes_back_whole(broken):
     old = '{"scripts": {"test": "jest"}}'

@@ -32,13 +32,13 @@ _CARGO = (
 )
 _RUNNER_KEYS = ("jest", "mocha", "ava", "tap", "vitest", "jasmine")
 _TEST_SCRIPT = re.compile(r"(?:pre|post)?test(?:$|[:_-])")
-_MAVEN_PLUGIN = (
-    r"<plugin>(?:(?!</plugin>).)*?maven-(?:surefire|failsafe)-plugin(?:(?!</plugin>).)*</plugin>"
+_MAVEN_TEST_PLUGIN = re.compile(r"maven-(?:surefire|failsafe)-plugin")
+_MAVEN_CHECK_PLUGIN = re.compile(r"(?:checkstyle|pmd|spotbugs|jacoco)(?:-maven)?-plugin")
+_MAVEN_TEST_PROPERTY = re.compile(
+    r"skipTests|skipITs|test|groups|excludedGroups|testFailureIgnore|maven\.test\.[\w.]+"
+    r"|surefire\.(?!version)[\w.]+"
 )
-_MAVEN_PROPERTY = (
-    r"<(skipTests|skipITs|test|groups|excludedGroups|testFailureIgnore|maven\.test\.[\w.]+"
-    r"|surefire\.(?!version)[\w.]+)>[^<]*</\1>"
-)
+_INI_CHECK_SECTIONS = ("flake8", "mypy", "coverage:", "pylint", "pycodestyle", "isort")
 _GRADLE = (
     r"^[ \t]*(?:(?:tasks\.)?test|tasks\.(?:named|withType|getByName)[^\n{]*\b[Tt]est\b[^\n{]*)"
     r"\s*\{|^[ \t]*(?:tasks\.)?test\.\w+[^\n{]*$"
@@ -152,10 +152,6 @@ def _swap(find: Callable[[str], list[_Span]], old: str, new: str, anchor: str = 
     return new
 
 
-def _matches(pattern: str, text: str) -> list[_Span]:
-    return [match.span() for match in re.finditer(pattern, text, re.MULTILINE | re.DOTALL)]
-
-
 def _blocks(opening: str, text: str) -> Iterator[_Span]:
     """Each match of `opening`, up to the brace that closes it and a comma after that."""
     end = 0
@@ -170,40 +166,39 @@ def _blocks(opening: str, text: str) -> Iterator[_Span]:
         yield match.start(), end
 
 
-def _setup_cfg(old: str, new: str, command: str) -> str:
-    return _swap(partial(_matches, r"^\[(?:tool:pytest|nosetests)\].*?(?=^\[|\Z)"), old, new)
-
-
-def _tox_ini(old: str, new: str, command: str) -> str:
-    new = _swap(partial(_matches, r"^\[pytest\].*?(?=^\[|\Z)"), old, new)
-    commands = r"^(?:commands\w*|ignore_outcome)\s*=.*?(?=^\S|\Z)"
-    return _swap(partial(_matches, commands), old, new, r"(?m)^\[testenv\]") if old else new
-
-
-def _pom(old: str, new: str, command: str) -> str:
-    def properties(text: str) -> list[_Span]:
-        plugins = _matches(_MAVEN_PLUGIN, text)
-        spans = _matches(_MAVEN_PROPERTY, text)
-        return [span for span in spans if not any(a <= span[0] < b for a, b in plugins)]
-
-    new = _swap(partial(_matches, _MAVEN_PLUGIN), old, new, "<plugins>")
-    return _swap(properties, old, new, "<properties>")
-
-
 def _braced(opening: str, anchor: str, old: str, new: str, command: str) -> str:
     return _swap(lambda text: list(_blocks(opening, text)), old, new, anchor)
 
 
+def _setup_cfg(old: str, new: str, command: str) -> str:
+    return _ini(lambda section, key: section in ("tool:pytest", "nosetests"), old, new)
+
+
+def _tox_ini(old: str, new: str, command: str) -> str:
+    def is_setting(section: str, key: str) -> bool:
+        runs_tests = key.startswith("commands") or key == "ignore_outcome"
+        # A file that is new has no commands to put back, and without any tox would run nothing.
+        return section == "pytest" or (runs_tests and bool(old))
+
+    return _ini(is_setting, old, new)
+
+
 def _ini_checks(old: str, new: str, command: str) -> str:
-    sections = r"^\[(?:flake8|mypy|coverage:|pylint|pycodestyle|isort)[^\n]*\].*?(?=^\[|\Z)"
-    return _swap(partial(_matches, sections), old, new)
+    return _ini(lambda section, key: section.startswith(_INI_CHECK_SECTIONS), old, new)
 
 
-def _pom_checks(old: str, new: str, command: str) -> str:
-    plugin = _MAVEN_PLUGIN.replace(
-        "maven-(?:surefire|failsafe)-plugin", "(?:checkstyle|pmd|spotbugs|jacoco)(?:-maven)?-plugin"
-    )
-    return _swap(partial(_matches, plugin), old, new, "<plugins>")
+def _ini(is_setting: Callable[[str, str], bool], old: str, new: str) -> str:
+    from loopjudge.project.classify import ini  # Few changes need it, and it is slow to import.
+
+    return ini.with_settings(is_setting, old, new)
+
+
+def _pom(
+    plugins: re.Pattern[str], properties: re.Pattern[str] | None, old: str, new: str, command: str
+) -> str:
+    from loopjudge.project.classify import pom  # Few changes need it, and it is slow to import.
+
+    return pom.with_settings(plugins, properties, old, new)
 
 
 _vite = partial(_braced, r"\btest\s*:\s*\{", r"defineConfig\(\{|export default \{")
@@ -215,7 +210,7 @@ _MANIFESTS: dict[str, _Restore] = {
     "composer.json": partial(_package_json, _RUNNER_KEYS),
     "bunfig.toml": partial(_toml, ("test",)),
     "Cargo.toml": partial(_toml, _CARGO),
-    "pom.xml": _pom,
+    "pom.xml": partial(_pom, _MAVEN_TEST_PLUGIN, _MAVEN_TEST_PROPERTY),
     "build.gradle": partial(_braced, _GRADLE, r"\Z"),
     "build.gradle.kts": partial(_braced, _GRADLE, r"\Z"),
     **{f"vite.config.{suffix}": _vite for suffix in ("js", "mjs", "ts", "mts")},
@@ -229,5 +224,5 @@ _CHECK_SETTINGS: dict[str, _Restore] = {
         _package_json, ("eslintConfig", "eslintIgnore", "prettier", "xo", "nyc", "c8")
     ),
     "Cargo.toml": partial(_toml, ("lints", "workspace.lints")),
-    "pom.xml": _pom_checks,
+    "pom.xml": partial(_pom, _MAVEN_CHECK_PLUGIN, None),
 }
