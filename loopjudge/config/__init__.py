@@ -46,7 +46,7 @@ def read_config(root: Path) -> Config:
     """The project's configuration. Without a file, its main checkout's, or else the defaults."""
     spare.restore(root)
     path = config_path(root)
-    text = files.read_text(path)
+    text = files.read_text(path, errors="replace")
     if text is None and (main := main_checkout(root)):
         return read_config(Path(main))
     return parse_config(text or "", str(path))
@@ -54,12 +54,13 @@ def read_config(root: Path) -> Config:
 
 @lru_cache(maxsize=16)
 def parse_config(text: str, source: str) -> Config:
+    """`text` was decoded with "replace", so that an invalid byte in a comment does no harm."""
     try:
         data = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{source}: is not valid TOML: {error}") from None
     for table, values in data.items():
         # A garbled pattern matches nothing, and a garbled command may run other tests.
-        if files.SHOWN_BYTE.search(str(values)):
+        if "\N{REPLACEMENT CHARACTER}" in str(values):
             raise InputError(f"{source}: [{table}] has an invalid byte; save the file as UTF-8")
     return validate(Config, data, source)

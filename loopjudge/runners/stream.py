@@ -108,4 +108,5 @@ def _without_escapes(data: bytes) -> bytes:
 
 
 def _decode(data: bytes) -> str:
+    """An invalid byte becomes `\\xe9`, so a format's pattern for a name allows a backslash."""
     return data.decode(errors=SHOW_BYTES).replace("\ufeff", "")

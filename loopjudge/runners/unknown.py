@@ -76,7 +76,7 @@ _PREAMBLE = r"\A(?:Run options: .*\n(?:\nAll examples were.*\n)?)?(?:\nRandomize
 _FIRST_MARKS = r"\s*+\.(?:[.sxSFE*\s]*+\Z|\.++[A-Z\d])"
 _LAST_MARKS = r"(?:  )?[sxSFE*]*+\.[.sxSFE*]*+"
 # RSpec's documentation format: an empty line, a group, and under it bare sentences.
-_OUTLINE = r"\n[A-Z][\w\ufffd:#. ]*+\n(?:.*\n){0,20}?  ++[a-z][a-z ]*+\n"
+_OUTLINE = r"\n[A-Z][\w\\:#. ]*+\n(?:.*\n){0,20}?  ++[a-z][a-z ]*+\n"
 _IN_AN_OUTLINE = r"  ++(?!.*(?:passed|PASS|tests? ))[A-Za-z#.].*"
 # How Node.js, Ruby and Python end when a file does not load, before any runner has spoken.
 _LOAD_ERRORS = (

@@ -6,19 +6,20 @@ from pathlib import Path
 from typing import Any
 
 from loopjudge.errors import InputError, MalformedError
-from loopjudge.system import files
+from loopjudge.system import files, splice
 from loopjudge.text import one_line
 
 MAX_DEPTH = 100
 
 _FENCE_OPENS = re.compile(r"\s*(`{3,}|~{3,})[ \t]*\w*[ \t]*")
-_SURROGATE = re.compile("[\ud800-\udfff]")
-_INDENT = re.compile(r"[\[{]\r?\n([ \t]+)")
+# Decoding shows an invalid byte as `\xe9`, and in JSON that backslash must be doubled.
+# The first alternative passes over those that already are.
+_BACKSLASH_OF_A_BYTE = re.compile(r"\\\\|\\(?=x[89a-f][0-9a-f])")
 
 
 def parse_json(text: str, source: str) -> Any:
     """The value in `text`, which may be inside a Markdown fence. Errors name `source`."""
-    text = _unfenced(text)
+    text = _BACKSLASH_OF_A_BYTE.sub(r"\\\\", _unfenced(text))
     if not text.strip():
         raise MalformedError(f"{source}: is empty")
     too_deep = InputError(f"{source}: is nested deeper than the limit of {MAX_DEPTH} levels")
@@ -94,17 +95,15 @@ def read_object(path: Path) -> dict[str, Any] | None:
 
 
 def write_json(path: Path, value: object) -> None:
-    """Replace the file, keeping its encoding, indentation, line ends and undecodable bytes."""
-    old = files.read_editable(path)
-    indent = _INDENT.search(old.text)
-    text = json.dumps(value, indent=indent[1] if indent else 2, ensure_ascii=False)
-    text = _SURROGATE.sub(lambda half: json.dumps(half[0])[1:-1], text)
-    # Where reading showed a byte in hex, write the byte itself again.
-    for kept in set(_SURROGATE.findall(old.text)):
-        shown = kept.encode(old.encoding, old.errors).decode(old.encoding, files.SHOW_BYTES)
-        text = text.replace(shown, kept)
-    if old.text.endswith("\n") or not old.text:
-        text += "\n"
-    if "\r\n" in old.text:
-        text = text.replace("\n", "\r\n")
-    files.write_atomic(path, old.encode(text))
+    """Save a file that is wholly ours, whatever was there."""
+    text = json.dumps(value, indent=2, ensure_ascii=False) + "\n"
+    files.write_atomic(path, text.encode(errors="backslashreplace"))
+
+
+def edit_json(path: Path, value: object) -> None:
+    """Make somebody else's file hold `value`. What stays the same keeps its bytes."""
+    file = files.read_editable(path)
+    if not file.text.strip():
+        write_json(path, value)
+    else:
+        files.write_atomic(path, file.encode(splice.with_value(file.text, value, str(path))))

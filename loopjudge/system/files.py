@@ -1,9 +1,7 @@
 """Reading files within limits, and writing them whole or not at all."""
 
-import codecs
 import json
 import os
-import re
 import shutil
 import stat
 import sys
@@ -24,20 +22,9 @@ _DRAFT = ".loopjudge-{}.tmp"
 _BINARY = getattr(os, "O_BINARY", 0)
 # Without this flag, opening a FIFO waits for the other end.
 _NO_WAIT = getattr(os, "O_NONBLOCK", 0)
-# The error handler for text that we only read. Like "replace", it leaves U+FFFD, but adds the
-# byte in hex: ids that differ only in such bytes must not become the same id. "backslashreplace"
-# would make JSON invalid, and pydantic cannot save what "surrogateescape" leaves.
-SHOW_BYTES = "loopjudge.show_bytes"
-SHOWN_BYTE = re.compile("\ufffd[0-9A-F]{2}")
-
-
-def _show_bytes(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    shown = error.object[error.start : error.end].hex(" ").upper()
-    return f" {shown}".replace(" ", "\ufffd"), error.end
-
-
-codecs.register_error(SHOW_BYTES, _show_bytes)
+# A byte that is not valid in the file's encoding reads as `\xe9`. With "replace", two tests or
+# criteria whose names differ only in such bytes would become one.
+SHOW_BYTES = "backslashreplace"
 
 
 def open_regular(path: Path, limit_bytes: int | None = MAX_DOCUMENT_BYTES) -> BinaryIO | None:
@@ -76,42 +63,40 @@ def read_bytes(path: Path, limit_bytes: int | None = MAX_DOCUMENT_BYTES) -> byte
         return file.read()
 
 
-def read_text(path: Path) -> str | None:
-    """The file's text, from UTF-8, UTF-16 or UTF-32, with its line ends as they are."""
+def read_text(path: Path, errors: str = SHOW_BYTES) -> str | None:
+    """The file's text, with its line ends as they are, or None if it is absent."""
     data = read_bytes(path)
-    return None if data is None else decode(data)
+    return None if data is None else decode(data, errors)
 
 
-def decode(data: bytes) -> str:
-    return data.decode(json.detect_encoding(data), SHOW_BYTES)
+def decode(data: bytes, errors: str = SHOW_BYTES) -> str:
+    """From UTF-8, with or without a byte order mark, or from the UTF-16 that PowerShell saves."""
+    return data.decode(json.detect_encoding(data), errors)
 
 
 class Editable(NamedTuple):
-    """A file's text, decoded so that `encode` gives back every byte that was not edited."""
+    """A file's text, and the encoding in which to save it again."""
 
     text: str
-    byte_order_mark: str
     encoding: str
-    errors: str
 
     def encode(self, text: str) -> bytes:
-        return (self.byte_order_mark + text).encode(self.encoding, self.errors)
+        # Half a surrogate pair, which a cut-off emoji leaves, is written as JSON escapes it.
+        return text.encode(self.encoding, "backslashreplace")
 
 
 def read_editable(path: Path) -> Editable:
-    """An absent file is empty. One whose bytes could not be written back is refused."""
+    """An absent file is empty. One that could not be saved again without loss is refused."""
     data = read_bytes(path) or b""
-    # These spellings leave the byte order mark in the text.
-    encoding = json.detect_encoding(data).removesuffix("-sig")
-    if encoding in ("utf-16", "utf-32"):
-        encoding += "-le" if data.startswith(codecs.BOM_UTF16_LE) else "-be"
-    errors = "surrogateescape" if encoding == "utf-8" else "surrogatepass"
+    encoding = json.detect_encoding(data)
     try:
-        text = data.decode(encoding, errors)
+        return Editable(data.decode(encoding), encoding)
     except UnicodeDecodeError as error:
-        raise InputError(f"{path}: is not valid {encoding}: {error.reason}") from None
-    mark = "\ufeff" if text.startswith("\ufeff") else ""
-    return Editable(text.removeprefix(mark), mark, encoding, errors)
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(
+            f"{path}: line {line}: has a byte that is not valid {error.encoding.upper()}, "
+            "so it cannot be edited; save the file as UTF-8"
+        ) from None
 
 
 @contextmanager

@@ -1,17 +1,17 @@
-"""Changing a few members of a JSON text, and no other byte. The text is known to be valid."""
+"""The JSON editor: it rewrites what differs from the wanted value, and no other character."""
 
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from loopjudge.errors import MalformedError
 
 _GAP = re.compile(r"[\s,]*")
 _COLON = re.compile(r"\s*:\s*")
 _OPENING = re.compile(r"[\[{]")
+_INDENT = re.compile(r"[\[{]\r?\n([ \t]+)")
 _decode = json.JSONDecoder().raw_decode
-
-Spelling = Callable[[str], str]
-"""Gives one form to the spellings of a key."""
 
 
 class Member(NamedTuple):
@@ -22,14 +22,19 @@ class Member(NamedTuple):
     start: int
     value_start: int
     end: int
-    lead: str
-    """The white space before it."""
+    gap: str
+    """What stands between it and the bracket or member before it."""
     colon: str
 
+    @property
+    def lead(self) -> str:
+        """The white space before it."""
+        return self.gap.rpartition(",")[2]
 
-def members(text: str, start: int = 0) -> Iterator[Member]:
-    """The members of the first object or array from `start` on."""
-    if (opening := _OPENING.search(text, start)) is None:
+
+def members(text: str) -> Iterator[Member]:
+    """The members of the first object or array in a valid text."""
+    if (opening := _OPENING.search(text)) is None:
         return
     end = opening.end()
     while (gap := _GAP.match(text, end)) and text[gap.end()] not in "]}":
@@ -39,35 +44,71 @@ def members(text: str, start: int = 0) -> Iterator[Member]:
             colon = found[0] if (found := _COLON.match(text, key_end)) else ""
             value_start = key_end + len(colon)
         value, end = _decode(text, value_start)
-        yield Member(key, value, gap.end(), value_start, end, gap[0].rpartition(",")[2], colon)
+        yield Member(key, value, gap.end(), value_start, end, gap[0], colon)
 
 
-def set_members(text: str, fields: Mapping[str, object], spelling: Spelling = str) -> str:
-    """The object with these values. A new key goes last, laid out as the one before it."""
-    present = list(members(text))
-    if not present:
-        return text.replace("{", json.dumps(dict(fields))[:-1], 1)
-    last, keys = present[-1], {spelling(member.key) for member in present}
-    added = (
-        f",{last.lead}{json.dumps(key)}{last.colon}{json.dumps(value)}"
-        for key, value in fields.items()
-        if spelling(key) not in keys
-    )
-    text = text[: last.end] + "".join(added) + text[last.end :]
-    values = {spelling(key): json.dumps(value) for key, value in fields.items()}
-    for member in reversed(present):
-        if value := values.get(spelling(member.key)):
-            text = text[: member.value_start] + value + text[member.end :]
-    return text
+def with_value(text: str, wanted: object, source: str) -> str:
+    """The text of an object or array, changed to hold `wanted`. Errors name `source`."""
+    # A Markdown fence may stand around it.
+    opening = _OPENING.search(text)
+    start = opening.start() if opening else 0
+    try:
+        present, end = _decode(text, start)
+    except json.JSONDecodeError as error:
+        raise MalformedError(f"{source}: is not valid JSON at line {error.lineno}") from None
+    line_end = "\r\n" if "\r\n" in text else "\n"
+    indent = found[1] if (found := _INDENT.search(text)) else "  "
+    return text[:start] + _edited(text[start:end], present, wanted, line_end, indent) + text[end:]
 
 
-def keep_within(text: str, key: str, lines: int, spelling: Spelling = str) -> str:
-    """Move the object's member to the front, unless it is within the first `lines` lines."""
-    present = list(members(text))
-    place = [spelling(member.key) for member in present].index(spelling(key))
-    first, member = present[0], present[place]
-    if place == 0 or text.count("\n", 0, member.end) < lines:
+def _edited(text: str, present: object, wanted: object, lead: str, indent: str) -> str:
+    """`text` is that of the value `present`, and `lead` the white space before its member."""
+    if _is_same(present, wanted):
         return text
-    moved = f"{text[member.start : member.end]},{first.lead}"
-    passed_over = text[first.start : present[place - 1].end]
-    return text[: first.start] + moved + passed_over + text[member.end :]
+    both_have_members = isinstance(present, dict | list) and present and wanted
+    if both_have_members and type(present) is type(wanted):
+        return _with_members(text, wanted, indent)
+    return _render(wanted, lead, indent)
+
+
+def _with_members(text: str, wanted: Any, indent: str) -> str:
+    """The gaps keep their places. A further member is laid out as the last one was."""
+    present = list(members(text))
+    last = present[-1]
+    pieces = [text[0]]
+    for place, (key, value, member) in enumerate(_paired(wanted, present)):
+        pieces.append(present[place].gap if place < len(present) else f",{last.lead}")
+        if member:
+            old = text[member.value_start : member.end]
+            pieces.append(text[member.start : member.value_start])
+            pieces.append(_edited(old, member.value, value, member.lead, indent))
+        else:
+            if isinstance(wanted, dict):
+                pieces.append(json.dumps(key, ensure_ascii=False) + last.colon)
+            pieces.append(_render(value, last.lead, indent))
+    return "".join(pieces) + text[last.end :]
+
+
+def _paired(wanted: Any, present: list[Member]) -> list[tuple[str, object, Member | None]]:
+    """Each wanted key and value, with the member that it is to be made from."""
+    if isinstance(wanted, dict):
+        by_key = {member.key: member for member in present}
+        return [(key, value, by_key.get(key)) for key, value in wanted.items()]
+    if len(wanted) == len(present):
+        return [("", value, member) for value, member in zip(wanted, present, strict=True)]
+    # An item was added or removed, so the others are found by their values.
+    by_value = {json.dumps(member.value): member for member in present}
+    return [("", value, by_value.get(json.dumps(value))) for value in wanted]
+
+
+def _is_same(present: object, wanted: object) -> bool:
+    """Unlike `==`, this tells `false` from `0`, and sees the order of keys."""
+    return json.dumps(present) == json.dumps(wanted)
+
+
+def _render(value: object, lead: str, indent: str) -> str:
+    """On one line, unless the member has a line of its own."""
+    line_start = re.search(r"\r?\n[ \t]*\Z", lead)
+    if line_start is None:
+        return json.dumps(value, ensure_ascii=False)
+    return json.dumps(value, ensure_ascii=False, indent=indent).replace("\n", line_start[0])

@@ -165,8 +165,27 @@ def test_an_awkward_path_survives_each_shell(monkeypatch):
     )
 
 
-def test_settings_keep_a_byte_that_is_not_utf_8(project):
-    values = ['"Łódź 名前"'.encode(), b'"\xff\x81"', b'"\\ud83d"']
+def test_settings_with_an_invalid_byte_are_refused_and_nothing_is_changed(project):
+    project.write(CLAUDE, '{"env": {"A": "café"}}'.encode("cp1252"))
+    before = project.tree()
+    with pytest.raises(InputError, match=r"local\.json: line 1: .*save the file as UTF-8"):
+        project.install("claude")
+    assert project.tree() == before
+
+
+def test_a_config_with_an_invalid_byte_is_refused_only_if_it_must_be_edited(project):
+    saved = '# café\n[checks]\ntest = "old"\n'.encode("cp1252")
+    project.write(CONFIG, saved)
+    before = project.tree()
+    with pytest.raises(InputError, match=r"config\.toml: line 1: .*save the file as UTF-8"):
+        project.install("claude", test="new")
+    assert project.tree() == before
+    project.install("claude", test="old")
+    assert (project.root / CONFIG).read_bytes() == saved
+
+
+def test_settings_keep_the_spelling_of_their_values(project):
+    values = ['"Łódź 名前"'.encode(), b"1.50", b'"\\ud83d"']
     project.write(CLAUDE, b'{"env": {"A": %s, "B": %s, "C": %s}}' % tuple(values))
     path = project.root / CLAUDE
     project.install("claude")
@@ -177,7 +196,7 @@ def test_settings_keep_a_byte_that_is_not_utf_8(project):
     assert b"hook claude" not in path.read_bytes()
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("ends", [("\r\n", "\r\n"), ("\r\n", "\n")])
 def test_a_new_test_command_changes_no_other_byte_of_the_config(project, encoding, ends):
     text = '# café{}[checks]{}test = "old"\r\n'.format(*ends)

@@ -38,8 +38,3 @@ def test_a_value_that_would_be_garbled_is_refused(project, table, line):
     project.write("config.toml", f"[{table}]\n{line}\n".encode("cp1252"))
     with pytest.raises(InputError, match=rf"config\.toml: \[{table}\] .*save the file as UTF-8"):
         project.judge()
-
-
-def test_a_replacement_character_that_was_saved_as_utf8_is_not_a_stray_byte(project):
-    project.write("config.toml", '[evidence]\nprotect = ["\ufffd/**"]\n'.encode())
-    assert project.judge() == "SHIP"

@@ -74,7 +74,7 @@ def test_the_digest_is_the_crc_of_the_bytes(saved):
 )
 def test_names_in_a_windows_code_page_stay_distinct(saved, log):
     failed = read_log(saved(log.encode("cp1252"))).tests.failed_tests
-    assert sorted(name[-8:] for name in failed) == ["test_\ufffdE8", "test_\ufffdE9"]
+    assert sorted(name[-9:] for name in failed) == [r"test_\xe8", r"test_\xe9"]
 
 
 @pytest.mark.parametrize("zeros", [1, 2, 100])

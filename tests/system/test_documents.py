@@ -4,7 +4,7 @@ import os
 import pytest
 
 from loopjudge.errors import InputError, MalformedError
-from loopjudge.system.documents import parse_json, read_json, write_json
+from loopjudge.system.documents import edit_json, parse_json, read_json
 
 VALUE = {"name": "café", "score": 85}
 TEXT = json.dumps(VALUE, indent=4, ensure_ascii=False) + "\n"
@@ -17,8 +17,8 @@ def test_a_file_is_read_and_rewritten_as_it_was_saved(tmp_path, encoding):
     saved = TEXT.replace("\n", "\r\n").encode(encoding)
     path.write_bytes(saved)
     assert read_json(path) == VALUE
-    write_json(path, VALUE)
-    assert path.read_bytes() == saved
+    edit_json(path, VALUE | {"score": 90})
+    assert path.read_bytes() == TEXT.replace("\n", "\r\n").replace("85", "90").encode(encoding)
 
 
 @pytest.mark.parametrize("fence", ["```json\n{}```\n", "\n```\n{}```", "~~~JSON\n{}~~~"])
@@ -67,25 +67,22 @@ def test_a_large_file_a_folder_and_a_fifo_are_refused(tmp_path):
             read_json(tmp_path / "fifo")
 
 
+def test_an_invalid_byte_is_shown_and_a_backslash_beside_it_stays(tmp_path):
+    (tmp_path / "a.json").write_bytes(b'["caf\xe9", "C:\\\\\xe9", "C:\\\\xe9"]')
+    assert read_json(tmp_path / "a.json") == [r"caf\xe9", r"C:\\xe9", r"C:\xe9"]
+
+
 @pytest.mark.parametrize(
-    "saved",
+    ("saved", "cause"),
     [
-        TEXT.encode("cp1252"),
-        TEXT.encode().replace(b"caf", b"\x81\xff"),
-        f"\ufeff{TEXT}".encode("utf-16-be"),
-        TEXT.replace("é", "\ud83d").encode("utf-16", "surrogatepass"),
+        (TEXT.encode("cp1252"), "line 2: .* not valid UTF-8"),
+        (TEXT.encode("utf-16") + b"x", "line 5: .* not valid UTF-16"),
     ],
+    ids=["cp1252", "cut utf-16"],
 )
-def test_bytes_that_cannot_be_decoded_survive_a_rewrite(tmp_path, saved):
+def test_a_file_whose_bytes_cannot_be_kept_is_refused_by_name(tmp_path, saved, cause):
     path = tmp_path / "a.json"
     path.write_bytes(saved)
-    write_json(path, read_json(path))
-    assert path.read_bytes() == saved
-
-
-def test_a_file_whose_bytes_cannot_be_kept_is_refused_by_name(tmp_path):
-    path, saved = tmp_path / "a.json", TEXT.encode("utf-16") + b"x"
-    path.write_bytes(saved)
-    with pytest.raises(InputError, match=r"a\.json: is not valid utf-16"):
-        write_json(path, VALUE)
+    with pytest.raises(InputError, match=rf"a\.json: {cause}"):
+        edit_json(path, VALUE)
     assert path.read_bytes() == saved

@@ -1,6 +1,7 @@
 """Installing the judge in an agent, and uninstalling it."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 import tomlkit
 
@@ -40,6 +41,7 @@ def install(
         return _install_evaluator(paths, tool)
     if host:
         settings.read_settings(host, paths.root)
+        files.read_editable(paths.root / host.settings)
     else:
         for name in (*director.JUDGES, *director.LEARNERS, *director.TEMPLATES):
             files.read_bytes(paths.root / name)
@@ -48,6 +50,9 @@ def install(
     }
     if file := read_task(paths.root, read_config(paths.root), None, task_file, ()).file:
         values["task", "file"] = file
+    given = {("checks", "test"): test_command} if test_command else {}
+    if _differing(paths.config, given | values):
+        files.read_editable(paths.config)
     backups = Backups(paths)
     if agent not in backups.agents:
         backups.agents.append(agent)
@@ -152,20 +157,37 @@ def set_up(backups: Backups, given: str | None) -> Iterator[Change]:
 def _configure(backups: Backups, values: dict[tuple[str, str], str]) -> Iterator[Change]:
     """Set values in config.toml, by table and key. Its comments and layout stay."""
     path = backups.paths.config
+    changed = _differing(path, values)
+    if not changed:
+        return
     file = files.read_editable(path)
-    line_end = "\r\n" if file.text.count("\r\n") == file.text.count("\n") > 0 else "\n"
-    document, changes = tomlkit.parse(file.text.replace(line_end, "\n")), []
+    text = _with_values(file.text, changed)
+    parse_config(text, str(path))
+    with backups.changing(path):
+        files.write_atomic(path, file.encode(text))
+    for (table, key), value in changed.items():
+        what = "the test command" if key == "test" else f"[{table}] {key}"
+        yield Change(path=backups.name(path), change=f"set {what} to `{value}`")
+
+
+def _differing(path: Path, values: dict[tuple[str, str], str]) -> dict[tuple[str, str], str]:
+    """Those of the values that config.toml does not have yet."""
+    present = tomlkit.parse(files.read_text(path, errors="replace") or "")
+    return {
+        (table, key): value
+        for (table, key), value in values.items()
+        if present.get(table, {}).get(key) != value
+    }
+
+
+def _with_values(text: str, values: dict[tuple[str, str], str]) -> str:
+    # tomlkit ends the lines that it adds with a line feed, also in a file saved on Windows.
+    is_crlf = text.count("\r\n") == text.count("\n") > 0
+    line_end = "\r\n" if is_crlf else "\n"
+    document = tomlkit.parse(text.replace(line_end, "\n"))
     for (table, key), value in values.items():
-        if document.get(table, {}).get(key) != value:
-            document.setdefault(table, tomlkit.table())[key] = value
-            what = "the test command" if key == "test" else f"[{table}] {key}"
-            changes.append(Change(path=backups.name(path), change=f"set {what} to `{value}`"))
-    if changes:
-        content = file.encode(tomlkit.dumps(document).replace("\n", line_end))
-        parse_config(files.decode(content), str(path))
-        with backups.changing(path):
-            files.write_atomic(path, content)
-    yield from changes
+        document.setdefault(table, tomlkit.table())[key] = value
+    return tomlkit.dumps(document).replace("\n", line_end)
 
 
 def take_down(backups: Backups) -> Iterator[Change]:

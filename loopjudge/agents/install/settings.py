@@ -87,7 +87,7 @@ def install(host: Host, backups: Backups, seconds: int, *, auto: bool) -> Iterat
         if was_there and not backups.is_as_left(path):
             _withdraw(host, backups, present)  # So that the new backup has the user's edits alone.
         with backups.changing(path):
-            documents.write_json(path, wanted)
+            documents.edit_json(path, wanted)
         change = f"{'updated' if was_there else 'added'} the {events[0]} hook `{command}`"
         if events[1:]:
             change += f", also for {', '.join(events[1:])}"
@@ -130,7 +130,7 @@ def _withdraw(host: Host, backups: Backups, present: Json) -> bool:
     original = parse_settings(host, backups.original(path), str(path))
     rest = without_hook(host, present, original)
     if rest != present:
-        documents.write_json(path, rest)
+        documents.edit_json(path, rest)
     return rest != present
 
 

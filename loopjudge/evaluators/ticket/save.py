@@ -35,7 +35,7 @@ class Cache:
 
     def write_with(self, new: dict[str, Entry]) -> None:
         dumped = {key: entry.model_dump(by_alias=True) for key, entry in new.items()}
-        documents.write_json(self.path, self.stored | dumped)
+        documents.edit_json(self.path, self.stored | dumped)
 
 
 def read_cache(root: Path) -> Cache:

@@ -83,7 +83,7 @@ def _settings(paths: Paths, ref: str, commit: str, command: str | None) -> Setti
     if content is None:
         settings, source = read_config(paths.root).settings, str(paths.config)
     else:
-        settings = parse_config(files.decode(content), source).settings
+        settings = parse_config(files.decode(content, errors="replace"), source).settings
         if command and settings.checks.get("test", command) != command:
             raise LoopjudgeError(
                 f"{source}: the tests are `{settings.checks['test']}`. Leave out the command."

@@ -51,10 +51,11 @@ def _read_items(root: Path, file: str) -> list[Item]:
         raise InputError(f"{file}: has no items. Give them as {form}")
     if len(entries) > _MAX_ITEMS:
         raise InputError(f"{file}: has {len(entries)} items; the limit is {_MAX_ITEMS}")
-    for entry in entries:
+    # Decoded in this way, an invalid byte cannot be taken for a `\xe9` that a command spells out.
+    for entry in _read_entries(root, file, errors="replace"):
         if entry.has_misplaced_check:
             raise InputError(f"{file}: line {entry.line}: (check: `CMD`) must end the item")
-        if files.SHOWN_BYTE.search(entry.command or ""):
+        if "\N{REPLACEMENT CHARACTER}" in (entry.command or ""):
             raise InputError(f"{file}: line {entry.line}: has an invalid byte; save it as UTF-8")
     return [
         Item(
@@ -69,13 +70,13 @@ def _read_items(root: Path, file: str) -> list[Item]:
     ]
 
 
-def _read_entries(root: Path, file: str) -> "list[Entry]":
+def _read_entries(root: Path, file: str, errors: str = files.SHOW_BYTES) -> "list[Entry]":
     from loopjudge.checklists import parse_checklist  # Most runs have no task file.
 
-    text = files.read_text(root / file)
+    text = files.read_text(root / file, errors)
     # A plan that git does not track is not in a worktree.
     if text is None and (main := main_checkout(root)):
-        text = files.read_text(Path(main, file))
+        text = files.read_text(Path(main, file), errors)
     if text is None:
         raise InputError(f"{file}: the task file does not exist")
     return parse_checklist(text, file)

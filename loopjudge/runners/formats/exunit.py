@@ -53,8 +53,8 @@ FORMAT = Format(
     name="exunit",
     header=r"Running ExUnit with seed",
     rules={
-        rf" ++\d++\) ({_KIND} .+) \([\w.\ufffd]++\)$": _failure,
-        r" ++\d++\) ([\w.\ufffd]++): failure on setup_all": _invalidated,
+        rf" ++\d++\) ({_KIND} .+) \([\w.\\]++\)$": _failure,
+        r" ++\d++\) ([\w.\\]++): failure on setup_all": _invalidated,
         r"  \* (.+) \((?:skipped|excluded)\) \[L#": _skipped,
         r"Result: (\d{1,12})(?:/(\d{1,12}))? (?:passed|(?<=: 0 )tests)($|,.*| \(.*)": _result,
         r"== Compilation error in file (.+) ==$": _not_compiled,

@@ -64,7 +64,7 @@ class _Parser:
 
 def _id(name: str) -> str:
     """Surefire 2 with JUnit 4 writes `test(Class)`."""
-    return re.sub(r"^([^().]+)\(([\w.$\ufffd]+)\)$", r"\2.\1", name.rstrip(" -"))
+    return re.sub(r"^([^().]+)\(([\w.$\\]+)\)$", r"\2.\1", name.rstrip(" -"))
 
 
 FORMAT = Format(

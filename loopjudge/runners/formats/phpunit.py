@@ -59,7 +59,7 @@ FORMAT = Format(
     rules={
         r"There w(?:as|ere) \d+ (.+):$": _Parser.heading,
         r"(?=\d)\d++ tests? triggered (.+):$": _Parser.heading,
-        r"(?=\d)\d++\) ([\w\\\ufffd]++(?:::.*)?)$": _Parser.test,
+        r"(?=\d)\d++\) ([\w\\]++(?:::.*)?)$": _Parser.test,
         r" ([✘↩∅]) (.+)": _Parser.testdox,
         r"OK \((\d+ tests?), \d+ assertions?\)": _Parser.summary,
         r"(?=T)(Tests: \d+, Assertions: \d+.*)\.$": _Parser.summary,

@@ -6,7 +6,7 @@ from loopjudge.runners.format import EXCEPTION, Format, Line
 from loopjudge.runners.tally import MAX_ERRORS, Counts, Tally
 
 # In a log that Windows saved as "ANSI", the arrow is a byte that is not UTF-8.
-_ARROW = "(?:›|\ufffd9B)"
+_ARROW = r"(?:›|\\x9b)"
 _TEST = rf"((?:\[[^\]\n]*+\] {_ARROW} )?[^\s:]++:\d++:\d++ {_ARROW} .*)"
 _TOTAL = r"  (\d{1,12}) (failed|flaky|skipped|interrupted|did not run|passed(?= \(\d))"
 

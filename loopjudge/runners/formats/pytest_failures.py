@@ -37,7 +37,7 @@ class Failures:
         word = "ERROR" if title.startswith("ERROR ") else "FAILED"
         # A subtest's title goes on with its message and its parameters.
         name = re.sub(r"^ERROR at \w+ of |^\[doctest\] ", "", title)
-        name = name if re.match(r"[\w.\ufffd]+\[", name) else re.split(r" [\[(]", name)[0]
+        name = name if re.match(r"[\w.\\]+\[", name) else re.split(r" [\[(]", name)[0]
         section = _Section(word, first(_TEST_FILE, body), error)
         self._sections.setdefault(name, []).append(section)
 

@@ -5,8 +5,8 @@ import re
 from loopjudge.runners.format import Format, Line
 from loopjudge.runners.tally import MAX_IDS, Counts, Tally
 
-_TEST = r"(\S++) \(([\w.<>\ufffd]++)\)"
-_STARTED = r"\ntest[\w\ufffd]*+ \(\w++\.[\w.\ufffd]++\) \.\.\."
+_TEST = r"(\S++) \(([\w.<>\\]++)\)"
+_STARTED = r"\ntest[\w\\]*+ \(\w++\.[\w.\\]++\) \.\.\."
 _FIXTURES = ("setUpClass", "tearDownClass", "setUpModule", "tearDownModule")
 
 

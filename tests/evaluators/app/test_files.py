@@ -19,7 +19,7 @@ FEATURES = """[\r
 ]"""
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_only_the_four_fields_of_the_groups_features_change(site, encoding):
     path = site.write("features.json", FEATURES.encode(encoding))
     now = site.run().timestamp
@@ -28,11 +28,12 @@ def test_only_the_four_fields_of_the_groups_features_change(site, encoding):
     assert path.read_bytes() == expected.encode(encoding)
 
 
-def test_text_in_an_encoding_that_we_cannot_tell_survives(site):
-    before = '[{"id": "F001", "title": "追加、削除"'.encode("shift_jis")
-    path = site.write("features.json", before + b"}]")
-    site.run()
-    assert path.read_bytes().startswith(before + b', "passes": true')
+def test_features_in_an_encoding_that_we_cannot_tell_are_refused_and_left_alone(site):
+    before = '[{"id": "F001", "title": "追加、削除"}]'.encode("shift_jis")
+    path = site.write("features.json", before)
+    with pytest.raises(InputError, match=r"features\.json: line 1: .*save the file as UTF-8"):
+        site.run()
+    assert path.read_bytes() == before
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -49,7 +50,7 @@ def test_editing_the_text_equals_editing_the_value(seed):
     text = json.dumps(document, indent=pick.choice([None, 0, 3]), separators=gaps)
     fields = {"passes": True, "failure_reason": 'é"\n'}
     features[1].update(fields)
-    assert json.loads(merged(text, "features.json", [False, True, False], fields)) == document
+    assert json.loads(merged(text, "features.json", ["F1"], fields)) == document
 
 
 def test_a_feature_gets_the_first_failure(site):
@@ -159,12 +160,3 @@ def test_a_manifest_without_addresses_is_a_missing_input(site):
     site.manifest(evaluation={"health_check": "/health"})
     with pytest.raises(MissingInputError, match=r"lacks evaluation\.api_base_url"):
         site.run()
-
-
-def test_feature_ids_in_a_windows_code_page_match_the_contracts(site):
-    contract = '{"features": ["Fé"], "contract": {"files_must_exist": ["features.json"]}}'
-    site.write("sprint-contracts/A.json", contract.encode("cp1252"))
-    path = site.write("features.json", '[{"id": "Fé"}, {"id": "Fè"}]'.encode("cp1252"))
-    site.run()
-    features = json.loads(path.read_bytes().decode("cp1252"))
-    assert [(each["id"], each.get("passes")) for each in features] == [("Fé", True), ("Fè", None)]

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from loopjudge.errors import LoopjudgeError
+from loopjudge.errors import InputError, LoopjudgeError
 from loopjudge.evaluators.sprint.evaluate import evaluate
 from tests.evaluators.sprint.project import SPEC, criterion, saying, sprint_id
 
@@ -77,9 +77,8 @@ def test_the_plans_status_ends_up_within_its_first_ten_lines(project, status):
     [
         ("utf-8", ""),
         ("utf-8", "\ufeff"),
-        ("utf-16-be", "\ufeff"),
+        ("utf-16-le", "\ufeff"),
         ("utf-16-le", ""),
-        ("cp1252", ""),
     ],
 )
 def test_only_the_bytes_that_must_change_do(project, encoding, mark):
@@ -99,6 +98,15 @@ def test_only_the_bytes_that_must_change_do(project, encoding, mark):
         mark
         + progress.replace("proposed", "completed").replace("planned", "completed (1/1 sprints)"),
     ]
+
+
+def test_a_file_with_an_invalid_byte_is_refused_before_anything_is_saved(project):
+    path = project.write(".bober/progress.md", (PROGRESS + "café").encode("cp1252"))
+    contract = (path.parents[1] / CONTRACT).read_bytes()
+    with pytest.raises(InputError, match=r"progress\.md: line \d+: .*save the file as UTF-8"):
+        project.evaluate()
+    assert (path.parents[1] / CONTRACT).read_bytes() == contract
+    assert not list(path.parent.glob("eval-results/*"))
 
 
 def test_a_torn_history_line_swallows_no_event(project):

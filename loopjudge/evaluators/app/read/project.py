@@ -59,7 +59,6 @@ def read_project(
     path = _find_contract(root, group)
     contract = validate(Contract, documents.read_object(path), str(path))
     _require_addresses(root / MANIFEST, manifest, contract)
-    text = files.read_text(root / FEATURES)
     return Project(
         root=root,
         group=_group_in(path) or group,
@@ -70,11 +69,18 @@ def read_project(
         contract_modified=path.stat().st_mtime,
         matrix=_read(Matrix, root / MATRIX),
         baseline=_read(Baseline, root / BASELINE),
-        feature_ids=None if text is None else features.parse_ids(text, str(root / FEATURES)),
+        feature_ids=_read_feature_ids(root / FEATURES),
         settings=settings,
         values=Values.configured(settings.values, os.environ),
         grader=grader,
     )
+
+
+def _read_feature_ids(path: Path) -> list[str] | None:
+    """The verdict is saved in this file, so one that cannot be edited is refused at once."""
+    if not path.exists():
+        return None
+    return features.parse_ids(files.read_editable(path).text, str(path))
 
 
 def _read(model: type[Model], path: Path) -> Model | None:

@@ -42,10 +42,7 @@ def _write_features(path: Path, evaluation: Evaluation) -> None:
     }
     ids = evaluation.project.contract.features
     file = files.read_editable(path)
-    # The ids are compared as the contract's were read, undecodable bytes included.
-    names = features.parse_ids(files.decode(file.encode(file.text)), str(path))
-    chosen = [name in ids for name in names]
-    files.write_atomic(path, file.encode(features.merged(file.text, str(path), chosen, fields)))
+    files.write_atomic(path, file.encode(features.merged(file.text, str(path), ids, fields)))
 
 
 def _write_baseline(path: Path, evaluation: Evaluation) -> None:
@@ -59,4 +56,4 @@ def _write_baseline(path: Path, evaluation: Evaluation) -> None:
         endpoints[name] = {**endpoints.get(name, {}), **timing._asdict(), "method": "GET"}
     base = evaluation.project.manifest.evaluation.api_base_url
     fresh = {"captured_at": evaluation.timestamp, "base": base, "endpoints": endpoints}
-    documents.write_json(path, {**baseline, **fresh})
+    documents.edit_json(path, {**baseline, **fresh})

@@ -78,7 +78,7 @@ def _edit_contract(target: Target, result: EvalResult) -> dict[Path, bytes]:
         fields["completedAt"] = result.timestamp
     if not result.passed or target.contract.last_eval_id:
         fields["lastEvalId"] = result.eval_id
-    return _edit(target.path, file, splice.set_members(file.text, fields, folded))
+    return _edit(target.path, file, _with_fields(file.text, target.path, fields))
 
 
 def _edit_plan(target: Target, sprints: Sequence[Sprint], result: EvalResult) -> dict[Path, bytes]:
@@ -88,9 +88,26 @@ def _edit_plan(target: Target, sprints: Sequence[Sprint], result: EvalResult) ->
         return {}
     file = files.read_editable(target.plan_path)
     fields = {"status": "completed", "completedAt": result.timestamp}
-    text = splice.set_members(file.text, fields, folded)
-    text = splice.keep_within(text, "status", _STATUS_LINES, folded)
-    return _edit(target.plan_path, file, text)
+    text = _with_fields(file.text, target.plan_path, fields)
+    return _edit(target.plan_path, file, _with_status_in_sight(text, target.plan_path))
+
+
+def _with_fields(text: str, path: Path, fields: Mapping[str, object]) -> str:
+    """A key that is there keeps its spelling, such as `Status` or `completed_at`."""
+    document = documents.parse_json(text, str(path))
+    for name, value in fields.items():
+        spellings = [key for key in document if folded(key) == folded(name)]
+        document |= dict.fromkeys(spellings or [name], value)
+    return splice.with_value(text, document, str(path))
+
+
+def _with_status_in_sight(text: str, path: Path) -> str:
+    """Move the plan's status to the front, if it is further down than bober reads."""
+    status = next(member for member in splice.members(text) if folded(member.key) == "status")
+    if text.count("\n", 0, status.end) < _STATUS_LINES:
+        return text
+    reordered = {status.key: status.value} | documents.parse_json(text, str(path))
+    return splice.with_value(text, reordered, str(path))
 
 
 def _edit_progress(
