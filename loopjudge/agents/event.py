@@ -1,34 +1,21 @@
-"""An agent's event. Imports only json and os, because every turn of an agent ends here."""
+"""An agent's event. Imports nothing heavy, because every turn of an agent ends here."""
 
 import json
 import os
-import sys
 
+from loopjudge.agents.hosts import HOSTS
 from loopjudge.loop.store.reply_cache import may_hold_agent
 from loopjudge.root import find_root, main_checkout, spare_folder
-
-# The agents that have a stop hook, and where each tells its hooks the project's folder.
-PROJECT_VARIABLES = {
-    "claude": "CLAUDE_PROJECT_DIR",
-    "codex": None,
-    "gemini": "GEMINI_PROJECT_DIR",
-    "cursor": "CURSOR_PROJECT_DIR",
-}
-_ENDED_TASKS = ("completed", "failed", "killed", "stopped", "cancelled")
-_KINDS = {
-    **dict.fromkeys(("stop", "afteragent"), "stop"),
-    **dict.fromkeys(("userpromptsubmit", "beforeagent", "beforesubmitprompt"), "prompt"),
-    **dict.fromkeys(("sessionstart", "sessionend"), "clear"),
-}
 
 Event = dict[str, object]
 
 
 def current_conversation() -> str | None:
     """The conversation whose shell we run in. With one agent inside another, it is not known."""
-    # A subagent of Codex has a thread of its own. Older versions name only the thread.
-    codex = os.environ.get("CODEX_SESSION_ID") or os.environ.get("CODEX_THREAD_ID", "")
-    found = {os.environ.get("CLAUDE_CODE_SESSION_ID", "").strip(), codex.strip()} - {""}
+    found = set()
+    for host in HOSTS.values():
+        values = [os.environ.get(name, "").strip() for name in host.conversation_variables]
+        found.update([value for value in values if value][:1])
     return found.pop() if len(found) == 1 else None
 
 
@@ -48,13 +35,22 @@ def conversation_of(event: Event) -> str | None:
 
 def kind_of(agent: str, event: Event) -> str | None:
     """`stop`, `prompt` or `clear`. None for an event that is not ours to answer."""
-    # Cursor also runs Claude Code's hooks, which would judge one stop twice.
-    if (agent != "cursor" and "cursor_version" in event) or event.get("agent_id"):
+    host = HOSTS[agent]
+    others = (other for other in HOSTS.values() if other is not host)
+    is_from_another_host = any(other.signature_field in event for other in others)
+    is_from_a_subagent = bool(event.get("agent_id"))
+    if is_from_another_host or is_from_a_subagent:
         return None
-    kind = _KINDS.get(str(event.get("hook_event_name") or "stop").strip().lower())
-    if kind == "clear" and "clear" not in (event.get("source"), event.get("reason")):
-        return None
-    return None if kind == "prompt" and not _is_from_a_person(event) else kind
+    name = str(event.get("hook_event_name") or host.event).strip().lower()
+    if name == host.event.lower():
+        return "stop"
+    if name == host.prompt_event.lower() and _is_from_a_person(event):
+        return "prompt"
+    # The same events also come when a conversation begins or ends in the usual way.
+    was_cleared = "clear" in (event.get("source"), event.get("reason"))
+    if was_cleared and name in map(str.lower, host.clear_events):
+        return "clear"
+    return None
 
 
 def _is_from_a_person(event: Event) -> bool:
@@ -62,31 +58,6 @@ def _is_from_a_person(event: Event) -> bool:
     opening = str(event.get("prompt") or "").lstrip().removeprefix("Stop hook feedback:").lstrip()
     is_typed = event.get("source") in (None, "user", "sdk")
     return is_typed and not opening.startswith(("loopjudge:", "<task-notification>"))
-
-
-def claims_to_be_done(event: Event) -> bool:
-    """False for a stop that is an interruption, ends a plan, or waits for a single wake-up."""
-    return (
-        event.get("status") not in ("aborted", "error")
-        and event.get("prompt_response") != "[no response text]"
-        and event.get("permission_mode") != "plan"
-        and all(cron.get("recurring") for cron in _objects(event.get("session_crons")))
-    )
-
-
-def background_work(event: Event) -> list[str]:
-    """A name for each task that is still running, and for each wake-up that repeats."""
-    tasks = _objects(event.get("background_tasks")) + _objects(event.get("session_crons"))
-    return [
-        ascii(task.get("id") or task.get("command") or task)[:200]
-        for task in tasks
-        if task.get("status") not in _ENDED_TASKS
-    ]
-
-
-def _objects(given: object) -> list[Event]:
-    entries = given if isinstance(given, list) else []
-    return [entry if isinstance(entry, dict) else {"id": entry} for entry in entries]
 
 
 def projects_at_stake(agent: str, event: Event, given: str | None) -> list[tuple[str, str]]:
@@ -100,7 +71,7 @@ def projects_at_stake(agent: str, event: Event, given: str | None) -> list[tuple
     if kind == "prompt" and not found:
         places = (it for one in _folders(agent, event) for it in (one, find_root(one, ".git")))
         found = {root: root for root in places if root and _had_settings(root)}
-    here = find_root(_native(str(event.get("cwd") or "."))) if found else None
+    here = find_root(_working_folder(agent, event)) if found else None
     if here and (main := main_checkout(here)):
         others = {root: root for root in found if os.path.realpath(root) != main}
         if not given or not others:
@@ -115,15 +86,13 @@ def _had_settings(folder: str) -> bool:
 
 
 def _folders(agent: str, event: Event) -> list[str]:
-    workspaces = event.get("workspace_roots")
-    named = [event.get("cwd"), *(workspaces if isinstance(workspaces, list) else [])]
-    folders = [_native(name) for name in named if isinstance(name, str) and name] or ["."]
+    host = HOSTS[agent]
+    folders = host.folders(event) or ["."]
     # The agent may have left its project with `cd`.
-    project = os.environ.get(PROJECT_VARIABLES[agent] or "")
+    project = os.environ.get(host.project_variable or "")
     return [project, *folders] if project else folders
 
 
-def _native(folder: str) -> str:
-    """On Windows, Cursor writes `/c:/project`."""
-    has_slash_before_drive = sys.platform == "win32" and folder[:3:2] == "/:"
-    return folder[1:] if has_slash_before_drive else folder
+def _working_folder(agent: str, event: Event) -> str:
+    named = HOSTS[agent].folders({"cwd": event.get("cwd")})
+    return named[0] if named else "."

@@ -6,8 +6,10 @@ from pathlib import Path
 
 from loopjudge.agents import event as events
 from loopjudge.agents.event import Event, conversation_of
-from loopjudge.agents.hosts import CURSOR, HOSTS, Host, usable_seconds
+from loopjudge.agents.hosts import HOSTS
+from loopjudge.agents.hosts.host import Host
 from loopjudge.agents.reply import Reply, render_notice, render_reply
+from loopjudge.agents.time_limit import usable_seconds
 from loopjudge.checks.worktree import is_untouched
 from loopjudge.config.loop import Settings
 from loopjudge.loop.model.records import Seen
@@ -62,9 +64,7 @@ def _answer_prompt(agent: str, event: Event, projects: list[Paths]) -> Reply | N
         notice = take_prompt(paths, str(event.get("prompt") or ""), conversation_of(event))
     except Exception as error:
         notice = f"this prompt began no run: {one_line(str(error) or repr(error), 1000)}"
-    if agent == CURSOR.name:
-        return {"continue": True}
-    return render_notice(agent, notice) if notice else None
+    return HOSTS[agent].render_prompt_reply(render_notice(agent, notice) if notice else None)
 
 
 def _follow_clear(event: Event, run: Run, paths: Paths) -> None:
@@ -87,9 +87,9 @@ def _answer_stop(agent: str, event: Event, run: Run, paths: Paths, deadline: flo
     if not is_stopped and _has_nothing_new(run, paths):
         _note(paths, run, Seen(turn="ended"))
         return None
-    if not events.claims_to_be_done(event):
+    if not HOSTS[agent].claims_to_be_done(event):
         return None
-    if not (is_stopped or set(work := events.background_work(event)) <= set(run.background)):
+    if not (is_stopped or set(work := HOSTS[agent].background_work(event)) <= set(run.background)):
         _note(paths, run, Seen(background=work))
         return render_notice(agent, _IN_THE_BACKGROUND)
     conversation = conversation_of(event)

@@ -2,13 +2,9 @@
 
 import json
 import os
-import re
-from contextlib import suppress
-from pathlib import Path
 
 from loopjudge.agents.event import Event
-from loopjudge.agents.hosts import CLAUDE, CURSOR
-from loopjudge.errors import InputError
+from loopjudge.agents.hosts import HOSTS
 from loopjudge.loop.judge.explain import IF_DONE
 from loopjudge.loop.judge.reply import (
     REPORTS,
@@ -20,15 +16,11 @@ from loopjudge.loop.judge.reply import (
 from loopjudge.loop.model.decision import Blocked, Decision, Result
 from loopjudge.loop.model.run import Run
 from loopjudge.loop.paths import Paths
-from loopjudge.system.files import open_regular
 from loopjudge.text import one_line
 
 # Claude Code cuts a hook's output at 10,000 characters. Our limits count the JSON-encoded text.
 _MAX_BODY = 7000
 _MAX_LINE = 2000
-# From this version, Claude Code has a way to hold that it does not show as an error of the hook.
-_QUIET_HOLD = (2, 1, 163)
-_VERSION = re.compile(rb'[,{] ?"version": ?"(\d{1,9})\.(\d{1,9})\.(\d{1,9})')
 # Faults that the agent is not the one to put right.
 _FOR_THE_PERSON = ("check_started", "task")
 
@@ -36,31 +28,13 @@ Reply = dict[str, object]
 
 
 def render_notice(agent: str, message: str) -> Reply:
-    # Cursor's only reply field would start another turn.
-    return {} if agent == CURSOR.name else {"systemMessage": _fitted(f"loopjudge: {message}")}
+    return HOSTS[agent].render_notice(_fitted(f"loopjudge: {message}"))
 
 
 def render_reply(agent: str, event: Event, result: Result, run: Run, paths: Paths) -> Reply:
     if message := _final_message(result, run, paths):
         return render_notice(agent, message)
-    prompt = _prompt(result, run, paths)
-    if agent == CURSOR.name:
-        return {"followup_message": prompt}
-    if agent == CLAUDE.name and _read_claude_version(event) >= _QUIET_HOLD:
-        return {"hookSpecificOutput": {"hookEventName": "Stop", "additionalContext": prompt}}
-    return {"decision": "block", "reason": prompt}
-
-
-def _read_claude_version(event: Event) -> tuple[int, ...]:
-    """No event gives it, but each message of the transcript does. Empty if it is not known."""
-    with suppress(InputError, OSError, ValueError):
-        if file := open_regular(Path(str(event.get("transcript_path") or "-")), None):
-            with file:
-                file.seek(max(0, file.seek(0, os.SEEK_END) - 65_536))
-                return min(
-                    (tuple(map(int, it)) for it in _VERSION.findall(file.read())), default=()
-                )
-    return ()
+    return HOSTS[agent].render_hold(_prompt(result, run, paths), event)
 
 
 def _final_message(result: Result, run: Run, paths: Paths) -> str | None:

@@ -1,20 +1,25 @@
 """`loopjudge hook`."""
 
 import sys
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from loopjudge.agents.hosts import HOSTS
 from loopjudge.cli import output
 from loopjudge.cli.options import Dir, project_root
 from loopjudge.errors import InputError
 
+if TYPE_CHECKING:
+    Agent = str
+else:  # mypy cannot follow a Literal that is made from a table.
+    Agent = Annotated[
+        Literal[tuple(HOSTS)], typer.Argument(metavar="AGENT", help=f"One of {', '.join(HOSTS)}.")
+    ]
+
 
 def command(
-    agent: Annotated[
-        Literal["claude", "codex", "gemini", "cursor"],
-        typer.Argument(metavar="AGENT", help="claude, codex, gemini or cursor."),
-    ],
+    agent: Agent,
     directory: Dir = None,
 ) -> None:
     """Answer an agent's event, read from stdin. `loopjudge install` sets this up.

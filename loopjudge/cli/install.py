@@ -1,24 +1,26 @@
 """`loopjudge install`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from loopjudge.agents.hosts import HOSTS
 from loopjudge.cli import output
 from loopjudge.cli.options import Dir, Jq, Json, project_root
 from loopjudge.root import FOLDER
 
-Agent = Annotated[
-    Literal[
-        "claude", "codex", "gemini", "cursor", "director-mode", "bober", "harness", "skill-creator"
-    ],
-    typer.Argument(
-        metavar="AGENT",
-        help="claude, codex, gemini, cursor or director-mode; for an evaluator, "
-        "bober, harness or skill-creator.",
-    ),
-]
+if TYPE_CHECKING:
+    Agent = str
+else:  # mypy cannot follow a Literal that is made from a table.
+    Agent = Annotated[
+        Literal[(*HOSTS, "director-mode", "bober", "harness", "skill-creator")],
+        typer.Argument(
+            metavar="AGENT",
+            help=f"{', '.join(HOSTS)} or director-mode; for an evaluator, "
+            "bober, harness or skill-creator.",
+        ),
+    ]
 
 
 def root_for(agent: str, directory: Path | None) -> Path:

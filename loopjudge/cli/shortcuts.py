@@ -19,12 +19,13 @@ def answer_at_once(arguments: list[str]) -> int | None:
 def _is_idle_stop(options: list[str]) -> bool:
     """Whether `hook` is certain to find no open run. Otherwise stdin is left to be read again."""
     try:
-        from loopjudge.agents.event import PROJECT_VARIABLES, parse_event, projects_at_stake
+        from loopjudge.agents.event import parse_event, projects_at_stake
+        from loopjudge.agents.hosts import HOSTS
 
         match options:
-            case [agent] if agent in PROJECT_VARIABLES:
+            case [agent] if agent in HOSTS:
                 given = None
-            case [agent, "--dir", given] if agent in PROJECT_VARIABLES and os.path.isdir(given):
+            case [agent, "--dir", given] if agent in HOSTS and os.path.isdir(given):
                 pass
             case _:
                 return False

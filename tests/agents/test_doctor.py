@@ -3,7 +3,8 @@ import json
 import pytest
 
 from loopjudge.agents.doctor.project import diagnose
-from loopjudge.agents.hosts import CAP_VARIABLE, HOSTS
+from loopjudge.agents.hosts import HOSTS
+from loopjudge.agents.hosts.claude import CAP_VARIABLE
 from tests.support import git, loopjudge
 
 OURS = ".self-evolving-loop/"

@@ -7,10 +7,12 @@ import pytest
 
 from loopjudge.agents.event import current_conversation
 from loopjudge.agents.hook import answer
-from loopjudge.agents.hosts import HOSTS, usable_seconds
+from loopjudge.agents.hosts import HOSTS
 from loopjudge.agents.install.settings import read_time_limit
+from loopjudge.agents.time_limit import usable_seconds
 from loopjudge.config.loop import Settings
 from loopjudge.loop.store.locking import holding_checks
+from loopjudge.project.tree.excluded import FOLDERS
 from tests.support import ENV, loopjudge
 
 
@@ -171,7 +173,7 @@ def test_with_no_open_run_nothing_heavy_is_imported(project):
         done = subprocess.run(command, cwd=project.root, input=b"{}", env=ENV, capture_output=True)
         assert (done.returncode, done.stdout) == (0, b"")
         names = {line.rpartition("|")[2].strip() for line in done.stderr.decode().splitlines()}
-        return names & {"loopjudge.agents.event", "typer", "pydantic"}
+        return names & {"loopjudge.agents.event", "typer", "pydantic", "dataclasses", "tree_sitter"}
 
     assert imported() == {"loopjudge.agents.event"}
     project.install("claude")
@@ -179,6 +181,11 @@ def test_with_no_open_run_nothing_heavy_is_imported(project):
     project.fix()
     stop(project)
     assert (project.verdicts(), imported()) == (["SHIP"], {"loopjudge.agents.event"})
+
+
+@pytest.mark.parametrize("agent", HOSTS)
+def test_a_hosts_settings_are_no_part_of_the_code_that_is_judged(agent):
+    assert HOSTS[agent].settings.partition("/")[0] in FOLDERS
 
 
 def test_start_takes_the_conversation_from_the_agents_shell(project, monkeypatch):

@@ -5,7 +5,8 @@ import sys
 
 import pytest
 
-from loopjudge.agents.hosts import CAP_VARIABLE, HOSTS
+from loopjudge.agents.hosts import HOSTS
+from loopjudge.agents.hosts.claude import CAP_VARIABLE
 from loopjudge.agents.install import shell
 from loopjudge.config import read_config
 from loopjudge.errors import InputError

@@ -5,12 +5,15 @@ from pathlib import Path
 
 import tomlkit
 
-from loopjudge.agents.hosts import DIRECTOR, HOSTS, Host, seconds_needed
+from loopjudge.agents.hosts import HOSTS
+from loopjudge.agents.hosts.host import Host
 from loopjudge.agents.install import director, evaluators, settings
 from loopjudge.agents.install.backups import Backups
+from loopjudge.agents.install.director import DIRECTOR
 from loopjudge.agents.install.git_exclude import is_exposed
 from loopjudge.agents.install.shell import render_for_typing
 from loopjudge.agents.models import Change, Outcome
+from loopjudge.agents.time_limit import seconds_needed
 from loopjudge.config import parse_config, read_config
 from loopjudge.config.findings import parse_flags
 from loopjudge.errors import LoopjudgeError

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from loopjudge.agents.hosts import DIRECTOR
 from loopjudge.agents.install import git_exclude, shell, thin
 from loopjudge.agents.install.backups import Backups
 from loopjudge.agents.models import Change
@@ -14,6 +13,8 @@ from loopjudge.loop.paths import Paths
 from loopjudge.loop.read.inputs import read_inputs
 from loopjudge.root import FOLDER
 from loopjudge.system import files
+
+DIRECTOR = "director-mode"
 
 _AGENT_FILES = (".claude/agents/{}.md", ".codex/agents/{}.toml", ".grok/agents/{}.md")
 JUDGES = tuple(name.format("completion-judge") for name in _AGENT_FILES)
