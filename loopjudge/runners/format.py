@@ -98,6 +98,11 @@ Handler = Callable[..., None]
 
 class Format(NamedTuple):
     name: str
+    languages: tuple[str, ...] | None
+    """What its tests can reach, so that code in other languages need have no tests. None for any.
+
+    The names are those of `loopjudge.languages`, for the languages that it has.
+    """
     rules: Mapping[str, Handler]
     """Patterns that match at the start of a line. The first that matches is used."""
     parser: Callable[[Tally], object] | None = None

@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 
 from loopjudge.project.classify.manifests import is_manifest
 from loopjudge.project.tree.patterns import parse_patterns
+from loopjudge.runners import formats
 
 # Only at the top of a project or package: src/main/java/com/example/ is no example.
 _SIDE_FOLDER = re.compile(
@@ -23,14 +24,6 @@ _GENERATED = re.compile(
 )
 _SETTINGS = re.compile(r"(?:^|[/._-])(?:settings|config(?:uration)?|conf|env(?:ironments?)?)[/._-]")
 _MINIFIED_BYTES_PER_LINE = 500
-_RUNNERS = {
-    "python": ("pytest", "unittest"),
-    "javascript": ("node", "jest", "vitest", "mocha", "bun", "playwright"),
-    "go": ("go", "go-json"),
-    "rust": ("cargo", "nextest"),
-    "java": ("maven", "gradle"),
-    "ruby": ("minitest", "rspec"),
-}
 
 
 def is_exempt(path: str, files: Collection[str], patterns: Sequence[str]) -> bool:
@@ -64,7 +57,11 @@ def holds_settings(path: str) -> bool:
 
 def languages_run_by(runner: str | None) -> set[str] | None:
     """None if the runner's name does not tell."""
-    names = set((runner or "").split("+"))
-    if names & {"", "script", "tap", "junit"}:
-        return None
-    return {language for language, known in _RUNNERS.items() if names.intersection(known)}
+    languages: set[str] = set()
+    for name in (runner or "").split("+"):
+        # A script and a JUnit report are no formats, and may stand for any language.
+        reached = formats.load(name).languages if name in formats.SIGNS else None
+        if reached is None:
+            return None
+        languages.update(reached)
+    return languages

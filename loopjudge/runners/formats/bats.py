@@ -31,6 +31,7 @@ def _summary(tally: Tally, line: Line, totals: str) -> None:
 
 FORMAT = Format(
     name="bats",
+    languages=None,  # Its tests run programs, which may be in any language.
     rules={
         r" ([✗-]) (.+)": _result,
         r"(\d++ tests?, \d++ failures?(?:, \d++ [a-z ]+?)*)(?: in \d+ seconds?)?$": _summary,

@@ -74,6 +74,7 @@ _FILE = (r"(?:::group::)?(\S+\.[cm]?[jt]sx?):$", _Parser.next_file)
 
 FORMAT = Format(
     name="bun",
+    languages=("javascript",),
     header=r"bun test v\d",
     parser=_Parser,
     gate=r"[b✗»✎#RTNe]|\([fst]|\d++ t",

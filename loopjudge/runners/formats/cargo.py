@@ -100,6 +100,7 @@ def _id(name: str) -> str:
 
 FORMAT = Format(
     name="cargo",
+    languages=("rust",),
     header=r"running \d+ tests?$",
     parser=_Parser,
     gate=r"[refs-]|t(?:est r|h)",

@@ -56,6 +56,7 @@ class _Parser:
 
 FORMAT = Format(
     name="ctest",
+    languages=None,  # Its tests are commands, which may be in any language.
     header=r"Test project (?:/|\w:)",
     parser=_Parser,
     rules={

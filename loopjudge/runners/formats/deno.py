@@ -106,6 +106,7 @@ _RESULT = (r"( *+)(.+) \.\.\. (FAILED|ignored|cancelled) \((?:\d|due to )", _Par
 
 FORMAT = Format(
     name="deno",
+    languages=("javascript",),
     parser=_Parser,
     rules={
         r"running \d+ tests? from (\S.*)": _Parser.next_file,

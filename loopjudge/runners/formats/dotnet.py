@@ -55,6 +55,7 @@ def _message(line: Line) -> str:
 
 FORMAT = Format(
     name="dotnet",
+    languages=("csharp",),
     parser=_Parser,
     rules={
         r"Test run for .*\.dll ?\(": _Parser.started,

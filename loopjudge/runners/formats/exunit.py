@@ -51,6 +51,7 @@ def _result(tally: Tally, line: Line, passed: str, total: str, rest: str) -> Non
 
 FORMAT = Format(
     name="exunit",
+    languages=("elixir",),
     header=r"Running ExUnit with seed",
     rules={
         rf" ++\d++\) ({_KIND} .+) \([\w.\\]++\)$": _failure,

@@ -162,6 +162,7 @@ def _compiler_error(line: Line, package: str) -> str:
 
 FORMAT = Format(
     name="go",
+    languages=("go",),
     parser=_Parser,
     rules={
         rf"{PASSED}(\S++)[\t ]++(.*+)((?:\nok  [\t ].*+)*+)": _Parser.passed,

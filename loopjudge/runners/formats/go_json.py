@@ -78,6 +78,7 @@ def _unquoted(text: str) -> str:
 
 FORMAT = Format(
     name="go-json",
+    languages=("go",),
     parser=_Parser,
     rules={},
     within={

@@ -59,6 +59,7 @@ _RESULT = (r"([A-Za-z]\S*+(?: \S++)*? > .+) (FAILED|SKIPPED)$", _Parser.result)
 
 FORMAT = Format(
     name="gradle",
+    languages=("java",),
     parser=_Parser,
     rules={
         rf"(?=[>:]){_TEST_TASK}(?: ([A-Z-]+))?$": _Parser.task,

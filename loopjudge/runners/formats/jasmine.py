@@ -41,6 +41,7 @@ def _summary(tally: Tally, line: Line, totals: str) -> None:
 
 FORMAT = Format(
     name="jasmine",
+    languages=("javascript",),
     rules={
         r"Started$": _started,
         r"(?=\d)\d++\) (.+)": _listed,

@@ -136,6 +136,7 @@ def _groups(line: Line, indent: int) -> list[str]:
 
 FORMAT = Format(
     name="jest",
+    languages=("javascript",),
     parser=_Parser,
     gate=r"(?!    ✓)(?:[FTNRJ{]| ++[F●✕○✎c])",
     rules={

@@ -69,6 +69,7 @@ def _id(name: str) -> str:
 
 FORMAT = Format(
     name="maven",
+    languages=("java",),
     header=rf"{_LEVEL} T E S T S$",
     parser=_Parser,
     rules={

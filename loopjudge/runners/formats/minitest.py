@@ -35,6 +35,7 @@ def _interrupted(tally: Tally, line: Line) -> None:
 
 FORMAT = Format(
     name="minitest",
+    languages=("ruby",),
     header=r"Run options: .*--seed[ =]\d",
     rules={
         r"(?: ++\d++\) |(?=[FES]))(Failure|Error|Skipped):$": _detail,

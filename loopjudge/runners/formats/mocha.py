@@ -98,6 +98,7 @@ def _suites(line: Line, indent: int) -> list[str]:
 
 FORMAT = Format(
     name="mocha",
+    languages=("javascript",),
     parser=_Parser,
     gate=r"(?!    ✔)(?:E|(?<=\n\n\n)| ++[\d\x22E-])",
     rules={

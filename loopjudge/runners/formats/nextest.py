@@ -37,6 +37,7 @@ def _look_for_tests(tally: Tally, text: str) -> None:
 
 FORMAT = Format(
     name="nextest",
+    languages=("rust",),
     header=r" ++Starting \d+ tests? across \d+ binar",
     rules={
         rf" ++(?!PASS)(TRY \d+ )?(PASS|SKIP|{_FAILED}){_TIME} (?:\([^()\n]*+\) )?(\S.*)": _result,

@@ -85,6 +85,7 @@ class _Parser:
 
 FORMAT = Format(
     name="node",
+    languages=("javascript",),
     speaks_late=True,
     parser=_Parser,
     gate=r" *+[▶✖﹣⚠ℹF]",

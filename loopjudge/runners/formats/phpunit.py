@@ -54,6 +54,7 @@ class _Parser:
 
 FORMAT = Format(
     name="phpunit",
+    languages=("php",),
     header=r"PHPUnit \d\S* (?:by Sebastian|#)",
     parser=_Parser,
     rules={

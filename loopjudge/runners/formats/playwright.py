@@ -85,6 +85,7 @@ def _id(title: str) -> str:
 
 FORMAT = Format(
     name="playwright",
+    languages=("javascript",),
     header=r"Running \d+ tests? using \d+ workers?",
     parser=_Parser,
     gate=r"[RTE]|  [^✓]",

@@ -67,6 +67,7 @@ class _Parser:
 
 FORMAT = Format(
     name="prove",
+    languages=None,  # It runs any program that prints TAP.
     parser=_Parser,
     rules={
         r"#   Failed test '(.*)'$": _Parser.diagnostic,

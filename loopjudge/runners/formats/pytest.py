@@ -200,6 +200,7 @@ _VERBOSE = (
 
 FORMAT = Format(
     name="pytest",
+    languages=("python",),
     header=r"(?:=+ test session starts =+$|Test session starts \()",
     parser=_Parser,
     gate=r"[=_―!FESXIRTcnr.sx]|\d++ [a-z]",

@@ -64,6 +64,7 @@ class _Parser:
 
 FORMAT = Format(
     name="rspec",
+    languages=("ruby",),
     speaks_late=True,
     parser=_Parser,
     rules={

@@ -139,6 +139,7 @@ _DIRECTED = (r"( *+)()ok\b ?(\d*+) ?(?:- )?(.*)", _Parser.result)
 
 FORMAT = Format(
     name="tap",
+    languages=None,  # Any program can print TAP.
     parser=_Parser,
     gate=r"[TBn]|1\.|# [tfcd]|     *+n",
     rules={

@@ -95,6 +95,7 @@ def _exception(line: Line) -> str:
 
 FORMAT = Format(
     name="unittest",
+    languages=("python",),
     speaks_late=True,
     parser=_Parser,
     rules={

@@ -80,6 +80,7 @@ class _Parser:
 
 FORMAT = Format(
     name="vitest",
+    languages=("javascript",),
     header=r" (?:RUN|DEV)  v\d",
     parser=_Parser,
     gate=r"[⎯NE]| ++[RDF\u276f×↓□TS]",
