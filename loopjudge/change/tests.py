@@ -8,8 +8,11 @@ from typing import NamedTuple
 from loopjudge.change.functions import ChangedFunction
 from loopjudge.change.pairing import pair_up
 from loopjudge.languages.models import Source, Test
+from loopjudge.languages.names import SCRIPT_SUFFIXES
 from loopjudge.runners.ids import names_test
 
+_SCRIPT_SUFFIX = "|".join(map(re.escape, SCRIPT_SUFFIXES))
+_FILE_IN_ID = re.compile(rf"[\w./-]+(?:{_SCRIPT_SUFFIX})\b(?=::|:| [>›])")
 # A test that was renamed and edited at once still has this much in common with its old form.
 _SIMILAR = 0.6
 _MAX_COMPARISONS = 2500
@@ -72,7 +75,7 @@ def _likeness(one: Test, other: Test) -> float:
 
 def find_test(test_id: str, tests: Sequence[Located]) -> Located | None:
     """The test that a runner calls by this id."""
-    files = re.findall(r"[\w./-]+\.(?:py|[cm]?[jt]sx?|rb)\b(?=::|:| [>›])", test_id)[:1]
+    files = _FILE_IN_ID.findall(test_id)[:1]
     named = [
         (names_test(test_id, one.test.name), one)
         for one in tests

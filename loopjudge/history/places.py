@@ -9,7 +9,7 @@ from loopjudge.change.archive import read_now
 from loopjudge.change.tests import Located, find_test
 from loopjudge.checks.models import output_name
 from loopjudge.errors import InputError
-from loopjudge.languages.names import language_of
+from loopjudge.languages.names import files_like, language_of
 from loopjudge.languages.source import parse_source
 from loopjudge.loop.paths import Paths
 from loopjudge.project.classify.protected import is_protected_by_default
@@ -34,7 +34,8 @@ def read_places(paths: Paths, failures: Sequence[str]) -> dict[str, Place]:
     tests = {
         path: read_now(paths.root, path, MIB) or b""
         for path in files
-        if language_of(path) and (is_protected_by_default(path) or path.endswith(".rs"))
+        if language_of(path)
+        and (is_protected_by_default(path) or files_like(path).mix_tests_and_source)
     }
     for failure in failures:
         if failure not in places and (place := _test(failure, tests)):
@@ -66,5 +67,7 @@ def _test(failure: str, contents: dict[str, bytes]) -> Place | None:
     found = find_test(failure, known)
     if found and names_test(failure, found.test.name) > MAX_ID_CHARS:
         return found.path, found.test.line
-    unloaded = [path for path in contents if not path.endswith(".go") and is_in_unit(path, failure)]
+    # A package that does not build names no one file.
+    units = [path for path in contents if not files_like(path).are_compiled_by_folder]
+    unloaded = [path for path in units if is_in_unit(path, failure)]
     return (unloaded[0], None) if len(unloaded) == 1 else None

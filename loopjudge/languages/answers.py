@@ -8,10 +8,6 @@ from loopjudge.languages.models import LiteralAnswer, Statement
 from loopjudge.languages.outline import Body, Outline, Step
 from loopjudge.languages.tokens import Token, of_kind, words
 
-_CHOICES = ("conditional_expression", "ternary_expression", "conditional")
-_CASES = re.compile(
-    r"case_clause|switch_(?:case|block_statement_group)|expression_case|match_arm|when"
-)
 _COMPARES = re.compile(r" (?:===?|is|equals|eql\?) ")
 _NAME = re.compile(r"[A-Za-z][\w/.+-]*")
 _WRAPPERS = frozenset({"equals", "eql?", "Some", "Ok", "to_string", "into", "String", "from"})
@@ -96,14 +92,15 @@ def _condition(
 ) -> tuple[frozenset[str], bool] | None:
     """The arguments for which the statement runs, and whether it is a case of a switch."""
     for outer in ancestors(step.node):
-        if _CASES.fullmatch(outer.type):
+        if outer.type in outline.language.nodes.cases:
             inputs = of_kind("literal", outline.tokens.of(parts(outer)[0]))
             return (inputs, True) if inputs and parts(outer)[0] != step.node else None
         if condition := child(outer, "condition"):
             taken = child(outer, "consequence", "body")
             is_taken = taken and taken.start_byte <= step.node.start_byte < taken.end_byte
             inputs = _inputs(outline.tokens.of(condition), given)
-            return (inputs, False) if inputs and is_taken and "unless" not in outer.type else None
+            is_negated = outer.type in outline.language.nodes.negated
+            return (inputs, False) if inputs and is_taken and not is_negated else None
         if outer.type in outline.language.functions:
             break
     return None
@@ -113,12 +110,13 @@ def _in_choice(outline: Outline, step: Step, given: frozenset[str]) -> Iterator[
     """`1800 if amount == 2000 else amount`: the general path is the condition's being false."""
     if step.inner or not {"?", "else"} & {token.text for token in step.tokens}:
         return
+    choices = outline.language.nodes.choices
     for node in (step.node, *descend(step.node)):
-        if node.type in _CHOICES and len(three := parts(node)) == 3:
+        if node.type in choices and len(three := parts(node)) == 3:
             condition = child(node, "condition") or three[1]
             result = outline.tokens.of(child(node, "consequence") or three[0])
             inputs = _inputs(outline.tokens.of(condition), given)
-            if inputs and _is_literal(result) and three[2].type not in _CHOICES:
+            if inputs and _is_literal(result) and three[2].type not in choices:
                 line = step.statement.line
                 otherwise = Statement(line, condition.start_byte, condition.end_byte, "unless", "")
                 yield _answer(step, inputs, result, (otherwise,))

@@ -13,7 +13,8 @@ from tree_sitter import Node
 
 from loopjudge.languages.language import Wrap, descend
 from loopjudge.languages.models import Function, Source, Statement, Test
-from loopjudge.languages.outline import Outline, language_for, parse_tree
+from loopjudge.languages.names import language_for
+from loopjudge.languages.outline import Outline, parse_tree
 
 
 class Wrong(IntEnum):
@@ -34,8 +35,8 @@ def with_markers(source: Source, markers: Mapping[Statement, str], folder: str) 
         indent = source.content[
             source.content.rfind(b"\n", 0, statement.start) + 1 : statement.start
         ]
-        if source.language == "python" and statement.kind == "line" and not indent.strip():
-            before = f"@\n{indent.decode()}"  # No semicolon may stand before an `if`.
+        if language.marks_on_own_line and statement.kind == "line" and not indent.strip():
+            before = f"@\n{indent.decode()}"
         wraps += _calling(
             source, [Wrap(statement.start, statement.end, before, after)], name, number
         )

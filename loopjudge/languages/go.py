@@ -1,20 +1,54 @@
 """Go."""
 
-import re
+from __future__ import annotations
 
-import tree_sitter_go
-from tree_sitter import Node
+import re
+from typing import TYPE_CHECKING
 
 from loopjudge.languages.language import (
+    Files,
     Language,
+    Nodes,
     TestHead,
     Wrap,
     around,
     at,
     child,
     descend,
+    kinds,
     parts,
     text,
+)
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_FILES = Files(
+    suffixes=(".go",),
+    tests=(r"[^/]+_test\.go",),
+    package_marks=("go.mod",),
+    are_compiled_by_folder=True,
+    load_unimported=True,
+)
+_NODES = Nodes(
+    names=kinds("blank_identifier field_identifier identifier package_identifier type_identifier"),
+    strings=kinds("interpreted_string_literal raw_string_literal rune_literal"),
+    numbers=kinds("float_literal int_literal"),
+    constants=kinds("false nil true"),
+    groups=kinds(
+        "argument_list binary_expression for_clause for_statement if_statement type_arguments "
+        "unary_expression variadic_argument"
+    ),
+    definitions=kinds(
+        "const_declaration const_spec field_declaration function_declaration import_declaration "
+        "import_spec method_declaration method_elem parameter_declaration short_var_declaration "
+        "type_declaration type_elem type_parameter_declaration type_spec var_declaration var_spec "
+        "variadic_parameter_declaration"
+    ),
+    calls=kinds("call_expression"),
+    cases=kinds("expression_case"),
+    effects=kinds("defer_statement go_statement send_statement"),
+    statement_lists=kinds("statement_list"),
 )
 
 _IMPORTS = '; import ljos "os"; import ljatomic "sync/atomic"'
@@ -163,8 +197,17 @@ def _owner_of(function: Node) -> str | None:
     return text(next(types, None)) or None
 
 
+def _grammar(suffix: str) -> object:
+    import tree_sitter_go
+
+    return tree_sitter_go.language()
+
+
 LANGUAGE = Language(
-    grammar=lambda suffix: tree_sitter_go.language(),
+    name="go",
+    files=_FILES,
+    grammar=_grammar,
+    nodes=_NODES,
     functions=("function_declaration", "method_declaration", "func_literal"),
     name_of=_name_of,
     classes=(),

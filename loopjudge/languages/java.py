@@ -1,20 +1,59 @@
 """Java."""
 
-import re
+from __future__ import annotations
 
-import tree_sitter_java
-from tree_sitter import Node
+import re
+from typing import TYPE_CHECKING
 
 from loopjudge.languages.language import (
+    Files,
     Language,
+    Nodes,
     TestHead,
     Wrap,
     around,
     at,
     child,
     descend,
+    kinds,
     parts,
     text,
+)
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_FILES = Files(
+    suffixes=(".java",),
+    tests=(r"Test[A-Z]\w*\.java", r"\w+Tests?\.java"),
+    runner_settings=(r"testng\.xml", r"junit-platform\.properties", r"maven\.config"),
+    load_unimported=True,
+)
+_NODES = Nodes(
+    names=kinds("identifier scoped_identifier scoped_type_identifier this type_identifier"),
+    strings=kinds("character_literal string_literal"),
+    numbers=kinds(
+        "binary_integer_literal decimal_floating_point_literal decimal_integer_literal "
+        "hex_floating_point_literal hex_integer_literal octal_integer_literal"
+    ),
+    constants=kinds("false null_literal true"),
+    groups=kinds(
+        "annotation_argument_list argument_list binary_expression boolean_type for_statement "
+        "if_statement try_statement try_with_resources_statement type_arguments unary_expression "
+        "while_statement"
+    ),
+    definitions=kinds(
+        "annotation_type_declaration annotation_type_element_declaration assignment_expression "
+        "catch_formal_parameter class_declaration compact_constructor_declaration "
+        "constant_declaration constructor_declaration enum_constant enum_declaration "
+        "field_declaration formal_parameter formal_parameters import_declaration "
+        "inferred_parameters interface_declaration local_variable_declaration method_declaration "
+        "module_declaration package_declaration receiver_parameter record_declaration "
+        "spread_parameter type_parameter type_parameters variable_declarator"
+    ),
+    calls=kinds("explicit_constructor_invocation method_invocation"),
+    cases=kinds("switch_block_statement_group"),
+    choices=kinds("ternary_expression"),
 )
 
 _CLASSES = ("class_declaration", "interface_declaration", "enum_declaration", "record_declaration")
@@ -128,8 +167,17 @@ def _no_effect(function: Node) -> list[Wrap]:
     return [at(body.start_byte + 1, f"if (!@) return {zero};")]
 
 
+def _grammar(suffix: str) -> object:
+    import tree_sitter_java
+
+    return tree_sitter_java.language()
+
+
 LANGUAGE = Language(
-    grammar=lambda suffix: tree_sitter_java.language(),
+    name="java",
+    files=_FILES,
+    grammar=_grammar,
+    nodes=_NODES,
     functions=("method_declaration", "constructor_declaration", "compact_constructor_declaration"),
     classes=_CLASSES,
     blocks=("block", "constructor_body", "switch_block_statement_group"),

@@ -1,21 +1,84 @@
 """JavaScript and TypeScript, with JSX."""
 
-import re
+from __future__ import annotations
 
-import tree_sitter_javascript
-import tree_sitter_typescript
-from tree_sitter import Node
+import re
+from typing import TYPE_CHECKING
 
 from loopjudge.languages.language import (
+    Files,
     Language,
+    Nodes,
     TestHead,
     Wrap,
     around,
     at,
     child,
     descend,
+    kinds,
     parts,
     text,
+)
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_SUFFIX = r"\.[cm]?[jt]sx?"
+_FILES = Files(
+    suffixes=(".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts"),
+    declarations=(".d.ts", ".d.mts", ".d.cts"),
+    markup=(".jsx", ".tsx"),
+    tests=(
+        rf"(?:[^/]+[._-])?(?:test|spec){_SUFFIX}",
+        # Mocha, node:test and Jest run every file of such a folder.
+        rf"(?:tests?|__tests__)/(?!_|setup|helper|util|common|support|index)[^/]+{_SUFFIX}",
+        # Jasmine's spec/PlayerSpec.js.
+        rf"spec/(?:[^/]+/)*[^/]+Spec{_SUFFIX}",
+    ),
+    runner_settings=(
+        r"(?:jest|vitest|playwright|cypress|karma|ava|wdio)[.-](?:[\w-]+\.)*"
+        r"(?:config|conf|setup|workspace)(?:\.[\w-]+)+",
+        r"setupTests\.\w+",
+        r"\.mocharc(?:\.\w+)?",
+        r"mocha\.opts",
+        r"\.taprc",
+        r"jasmine\.json",
+        r"spec/support/jasmine\.[cm]?js",
+    ),
+    tooling=(r"(?:[Gg]ulp|Grunt)file\.\w+",),
+    are_scripts=True,
+)
+_NODES = Nodes(
+    names=kinds(
+        "identifier nested_identifier nested_type_identifier private_property_identifier "
+        "property_identifier shorthand_property_identifier shorthand_property_identifier_pattern "
+        "statement_identifier this type_identifier"
+    ),
+    strings=kinds("string template_string"),
+    numbers=kinds("number"),
+    constants=kinds("false null true undefined"),
+    groups=kinds(
+        "arguments binary_expression for_in_statement for_statement if_statement try_statement "
+        "type_arguments unary_expression while_statement with_statement"
+    ),
+    definitions=kinds(
+        "abstract_class_declaration abstract_method_signature ambient_declaration "
+        "assignment_expression call_signature class class_declaration construct_signature "
+        "enum_declaration export_specifier field_definition formal_parameters "
+        "function_declaration function_signature generator_function_declaration index_signature "
+        "interface_declaration lexical_declaration method_definition method_signature module "
+        "optional_parameter pair property_signature public_field_definition required_parameter "
+        "type_alias_declaration type_parameter type_parameters using_declaration "
+        "variable_declaration variable_declarator"
+    ),
+    calls=kinds("call_expression call_signature new_expression"),
+    cases=kinds("switch_case"),
+    choices=kinds("ternary_expression"),
+    interpolations=kinds("template_substitution"),
+    markup=kinds(
+        "jsx_attribute jsx_closing_element jsx_element jsx_expression jsx_namespace_name "
+        "jsx_opening_element jsx_self_closing_element jsx_text"
+    ),
 )
 
 _CLOSURES = ("arrow_function", "function_expression", "generator_function")
@@ -96,14 +159,14 @@ function __ljWrong(v, mark, depth) {
 
 
 def _grammar(suffix: str) -> object:
+    import tree_sitter_javascript
+    import tree_sitter_typescript
+
     if suffix == "tsx":
         return tree_sitter_typescript.language_tsx()
-    is_typed = suffix.endswith("ts")
-    return (
-        tree_sitter_typescript.language_typescript()
-        if is_typed
-        else tree_sitter_javascript.language()
-    )
+    if suffix.endswith("ts"):
+        return tree_sitter_typescript.language_typescript()
+    return tree_sitter_javascript.language()
 
 
 def _name_of(node: Node, is_nested: bool) -> str | None:
@@ -185,7 +248,10 @@ def _no_effect(function: Node) -> list[Wrap]:
 
 
 LANGUAGE = Language(
+    name="javascript",
+    files=_FILES,
     grammar=_grammar,
+    nodes=_NODES,
     functions=_FUNCTIONS,
     classes=("class_declaration", "abstract_class_declaration", "class"),
     blocks=("program", "statement_block", "switch_case", "switch_default"),

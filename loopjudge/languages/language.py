@@ -1,10 +1,17 @@
-"""What a language's module must say, and helpers for reading its syntax tree."""
+"""What a language's module must say, and helpers for reading its syntax tree.
+
+The watcher and the hooks ask these modules about file names, so none of them imports tree-sitter
+or a grammar until a file is parsed.
+"""
+
+from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from tree_sitter import Node
+if TYPE_CHECKING:
+    from tree_sitter import Node
 
 
 class Wrap(NamedTuple):
@@ -25,12 +32,73 @@ class TestHead(NamedTuple):
     is_group: bool = False
 
 
+class Files(NamedTuple):
+    """What its files are called. A pattern must match a path's last parts, whole."""
+
+    suffixes: tuple[str, ...]
+    tests: tuple[str, ...]
+    """Patterns for files that hold tests, and are no helpers or fixtures."""
+    runner_settings: tuple[str, ...] = ()
+    """Patterns for files that configure one of its test runners."""
+    tooling: tuple[str, ...] = ()
+    """Patterns for source that builds or manages the project, which no test is meant to reach."""
+    declarations: tuple[str, ...] = ()
+    """Suffixes of files that only declare types."""
+    markup: tuple[str, ...] = ()
+    """Suffixes of files that hold UI components."""
+    package_marks: tuple[str, ...] = ()
+    """Names of files that mark the top of a package, and have no test settings."""
+    are_scripts: bool = False
+    """A file is run as it stands, and other files and test ids name it by its path."""
+    are_compiled_by_folder: bool = False
+    """The files of a folder are one unit: they share their names, and fail to build together."""
+    load_unimported: bool = False
+    """A file's code can run in the tests' process although no other file names it."""
+    mix_tests_and_source: bool = False
+
+
+def kinds(names: str) -> frozenset[str]:
+    """Types of nodes, from their names with spaces between."""
+    return frozenset(names.split())
+
+
+class Nodes(NamedTuple):
+    """Its grammar's names for the nodes that we read in the same way in every language."""
+
+    names: Collection[str]
+    strings: Collection[str]
+    numbers: Collection[str]
+    constants: Collection[str]
+    groups: Collection[str]
+    """Without brackets and indentation, these would not show where they end."""
+    definitions: Collection[str]
+    """These give something a name."""
+    calls: Collection[str]
+    cases: Collection[str]
+    """The arms of a switch."""
+    choices: Collection[str] = ()
+    """Expressions that choose between two values."""
+    negated: Collection[str] = ()
+    """These run their body if their condition is false."""
+    interpolations: Collection[str] = ()
+    effects: Collection[str] = ()
+    """Statements that reach outside their function, whatever they hold."""
+    markup: Collection[str] = ()
+    decorated: Collection[str] = ()
+    """These hold a function together with its decorators."""
+    statement_lists: Collection[str] = ()
+    """These stand between a block and its statements."""
+
+
 @dataclass(frozen=True)
 class Language:
     """The patterns are matched against words: tokens with spaces between, and without brackets."""
 
+    name: str
+    files: Files
     grammar: Callable[[str], object]
-    """For a file's suffix."""
+    """For a file's suffix, without its dot."""
+    nodes: Nodes
     functions: Collection[str]
     classes: Collection[str]
     blocks: Collection[str]
@@ -63,6 +131,10 @@ class Language:
     is_abstract: Callable[[Node], bool] = lambda node: False
     is_test_code: Callable[[Node], bool] = lambda node: False
     """In a file of source."""
+    mixin_calls: Collection[str] = ()
+    """Methods by which a class's body takes in another class."""
+    marks_on_own_line: bool = False
+    """A marker must not share its line with the statement that begins it."""
 
 
 def descend(node: Node, skip: Collection[str] = ()) -> Iterator[Node]:

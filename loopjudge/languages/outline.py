@@ -1,6 +1,5 @@
 """One walk over a syntax tree, which finds its functions, statements and classes."""
 
-import importlib
 import re
 from dataclasses import dataclass, field
 from functools import cache
@@ -10,7 +9,7 @@ from tree_sitter import Node
 
 from loopjudge.languages.language import Language, ancestors, child, parts, text
 from loopjudge.languages.models import Statement, StatementKind
-from loopjudge.languages.names import language_of
+from loopjudge.languages.names import language_for
 from loopjudge.languages.tokens import Token, Tokens, of_kind, shape, words
 
 
@@ -48,11 +47,6 @@ class Body:
     steps: list[Step] = field(default_factory=list)
 
 
-def language_for(path: str) -> Language:
-    language: Language = importlib.import_module(f"{__package__}.{language_of(path)}").LANGUAGE
-    return language
-
-
 def parse_tree(path: str, content: bytes) -> Node:
     # tree-sitter takes a zero byte, which a string may hold, for the end of the file.
     parser = tree_sitter.Parser(_grammar(path.rpartition(".")[2]))
@@ -66,7 +60,7 @@ def _grammar(suffix: str) -> tree_sitter.Language:
 
 class Outline:
     def __init__(self, language: Language, root: Node) -> None:
-        self.language, self.root, self.tokens = language, root, Tokens(root)
+        self.language, self.root, self.tokens = language, root, Tokens(root, language.nodes)
         self.top = Body(root, "", None)
         self.functions: list[Body] = []
         self.test_code: list[Node] = []
@@ -80,7 +74,7 @@ class Outline:
             if language.is_test_code(node):
                 self.test_code.append(node)
                 continue
-            self.has_markup |= node.type.startswith("jsx_")
+            self.has_markup |= node.type in language.nodes.markup
             self._note_definition(node, body)
             if kind and node.type not in language.not_statements and language.is_statement(node):
                 if step:
@@ -122,7 +116,7 @@ class Outline:
     def _note_class(self, node: Node) -> str:
         name, body = re.sub(r"<.*|.*::", "", text(child(node, "name", "type"))), child(node, "body")
         included = [
-            one for one in parts(body) if text(child(one, "method")) in ("include", "extend")
+            one for one in parts(body) if text(child(one, "method")) in self.language.mixin_calls
         ]
         head = self.tokens.of(node, filter(None, [body]))
         head += [token for one in included for token in self.tokens.of(one)]
@@ -131,7 +125,7 @@ class Outline:
 
     def _note_definition(self, node: Node, body: Body) -> None:
         """Anything that is given a name outside a function's body, and fields set inside one."""
-        if not _DEFINES.fullmatch(node.type):
+        if node.type not in self.language.nodes.definitions:
             return
         target = child(node, "name", "left", "key", "property", "pattern")
         if "parameters" in node.type:
@@ -141,9 +135,3 @@ class Outline:
         ):
             names = [token.text for token in self.tokens.of(target) if token.kind == "name"]
             self.defined.update(names[-1:])
-
-
-_DEFINES = re.compile(
-    r"\w*(?:definition|declaration|declarator|_item|_spec|_signature|_variant|_constant|_elem"
-    r"|parameters?|export_specifier)|assignment(?:_expression)?|pair|class|module"
-)

@@ -1,12 +1,14 @@
 """Python."""
 
-import re
+from __future__ import annotations
 
-import tree_sitter_python
-from tree_sitter import Node
+import re
+from typing import TYPE_CHECKING
 
 from loopjudge.languages.language import (
+    Files,
     Language,
+    Nodes,
     TestHead,
     Wrap,
     ancestors,
@@ -14,8 +16,52 @@ from loopjudge.languages.language import (
     at,
     child,
     descend,
+    kinds,
     parts,
     text,
+)
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_FILES = Files(
+    suffixes=(".py",),
+    declarations=(".pyi",),
+    tests=(r"test_[^/]+\.py", r"tests?\.py", r"[^/]+_test\.py"),
+    runner_settings=(
+        r"conftest\.py",
+        r"\.?pytest\.(?:ini|toml)",
+        r"noxfile\.py",
+        r"behave\.ini",
+        # Python imports these as it starts.
+        r"(?:site|user)customize\.py",
+        # At the top of the project, these would be imported in place of the runner.
+        r"^(?:_?pytest|pluggy|unittest)(?:\.py|/__(?:init|main)__\.py)",
+    ),
+    tooling=(r"setup\.py", r"manage\.py", r"fabfile\.\w+"),
+    are_scripts=True,
+)
+_NODES = Nodes(
+    names=kinds("identifier"),
+    strings=kinds("concatenated_string string"),
+    numbers=kinds("float integer"),
+    constants=kinds("false none true"),
+    groups=kinds(
+        "argument_list binary_operator boolean_operator for_in_clause for_statement if_clause "
+        "if_statement keyword_argument not_operator try_statement unary_operator while_statement "
+        "with_clause with_item with_statement"
+    ),
+    definitions=kinds(
+        "assignment class_definition decorated_definition default_parameter function_definition "
+        "lambda_parameters module pair parameters type_parameter typed_default_parameter "
+        "typed_parameter with_item"
+    ),
+    calls=kinds("call"),
+    cases=kinds("case_clause"),
+    choices=kinds("conditional_expression"),
+    interpolations=kinds("interpolation"),
+    effects=kinds("global_statement nonlocal_statement"),
+    decorated=kinds("decorated_definition"),
 )
 
 _FUNCTIONS = ("function_definition", "lambda")
@@ -162,8 +208,17 @@ def _no_effect(function: Node) -> list[Wrap]:
     return [at(first.start_byte, "@; return" + (f"\n{indent.decode()}" if is_own_line else "; "))]
 
 
+def _grammar(suffix: str) -> object:
+    import tree_sitter_python
+
+    return tree_sitter_python.language()
+
+
 LANGUAGE = Language(
-    grammar=lambda suffix: tree_sitter_python.language(),
+    name="python",
+    files=_FILES,
+    grammar=_grammar,
+    nodes=_NODES,
     functions=("function_definition",),
     classes=("class_definition",),
     blocks=("module", "block"),
@@ -188,6 +243,7 @@ LANGUAGE = Language(
     exits=r"(?:(?:os|sys) \. )?(?:_?exit|quit)\b|raise SystemExit",
     call='__lj_mark__("«NAME»")',
     marks={"line": ("@; ", ""), "unless": ("((", ") or @)")},
+    marks_on_own_line=True,  # No semicolon may stand before an `if`.
     frame=_frame,
     wrong_result=lambda node: [
         around(one, "(__lj_wrong__((", "), lambda: @))") for one in _results(node)

@@ -1,11 +1,57 @@
 """Ruby."""
 
+from __future__ import annotations
+
 import re
+from typing import TYPE_CHECKING
 
-import tree_sitter_ruby
-from tree_sitter import Node
+from loopjudge.languages.language import (
+    Files,
+    Language,
+    Nodes,
+    TestHead,
+    Wrap,
+    around,
+    at,
+    child,
+    kinds,
+    parts,
+    text,
+)
 
-from loopjudge.languages.language import Language, TestHead, Wrap, around, at, child, parts, text
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_FILES = Files(
+    suffixes=(".rb",),
+    tests=(r"test_[^/]+\.rb", r"[^/]+_(?:test|spec)\.rb"),
+    runner_settings=(r"\.rspec", r"(?:spec|rails)_helper\.rb"),
+    are_scripts=True,
+)
+_NODES = Nodes(
+    names=kinds(
+        "class_variable constant exception_variable global_variable hash_key_symbol identifier "
+        "instance_variable self"
+    ),
+    strings=kinds("bare_string bare_symbol chained_string delimited_symbol simple_symbol string"),
+    numbers=kinds("float integer"),
+    constants=kinds("false nil true"),
+    groups=kinds(
+        "argument_list binary block_argument forward_argument hash_splat_argument if_guard "
+        "if_modifier splat_argument unary while_modifier"
+    ),
+    definitions=kinds(
+        "assignment block_parameter block_parameters class destructured_parameter "
+        "forward_parameter hash_splat_parameter keyword_parameter lambda_parameters "
+        "method_parameters module optional_parameter pair splat_parameter"
+    ),
+    calls=kinds("call"),
+    cases=kinds("when"),
+    choices=kinds("conditional"),
+    negated=kinds("unless unless_guard unless_modifier"),
+    interpolations=kinds("interpolation"),
+    effects=kinds("global_variable"),
+)
 
 _TEST = re.compile(
     r"(?P<off>x)?(?:(?P<group>describe|context|feature)|it|specify|example|scenario|test)"
@@ -100,8 +146,17 @@ def _no_effect(function: Node) -> list[Wrap]:
     return [at(body.start_byte, "return unless @; ")]
 
 
+def _grammar(suffix: str) -> object:
+    import tree_sitter_ruby
+
+    return tree_sitter_ruby.language()
+
+
 LANGUAGE = Language(
-    grammar=lambda suffix: tree_sitter_ruby.language(),
+    name="ruby",
+    files=_FILES,
+    grammar=_grammar,
+    nodes=_NODES,
     functions=("method", "singleton_method"),
     classes=("class", "module"),
     blocks=("program", "body_statement", "block_body", "then", "else", "do", "ensure"),
@@ -117,6 +172,7 @@ LANGUAGE = Language(
         "uninterpreted",
     ),
     has_result=lambda node: not re.fullmatch(r"initialize|\w+=", text(child(node, "name"))),
+    mixin_calls=("include", "extend"),
     test_head=_test_head,
     skips=r'(?:skip|pending)(?: ")?',
     detects_tests=(

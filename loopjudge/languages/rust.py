@@ -1,13 +1,15 @@
 """Rust. A value is made wrong by its declared type."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator
-
-import tree_sitter_rust
-from tree_sitter import Node
+from typing import TYPE_CHECKING
 
 from loopjudge.languages.language import (
+    Files,
     Language,
+    Nodes,
     TestHead,
     Wrap,
     ancestors,
@@ -15,8 +17,43 @@ from loopjudge.languages.language import (
     at,
     child,
     descend,
+    kinds,
     parts,
     text,
+)
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_FILES = Files(
+    suffixes=(".rs",),
+    tests=(r"tests/[^/]+\.rs",),
+    runner_settings=(r"nextest\.toml",),
+    tooling=(r"build\.rs",),
+    mix_tests_and_source=True,
+)
+_NODES = Nodes(
+    names=kinds(
+        "field_identifier identifier scoped_identifier scoped_type_identifier self "
+        "shorthand_field_identifier type_identifier"
+    ),
+    strings=kinds("char_literal raw_string_literal string_literal"),
+    numbers=kinds("float_literal integer_literal"),
+    constants=kinds("false true"),
+    groups=kinds(
+        "arguments binary_expression boolean_literal for_expression for_lifetimes if_expression "
+        "try_block try_expression type_arguments unary_expression while_expression"
+    ),
+    definitions=kinds(
+        "assignment_expression attribute_item closure_parameters const_item const_parameter "
+        "enum_item enum_variant extern_crate_declaration field_declaration foreign_mod_item "
+        "function_item function_signature_item impl_item inner_attribute_item let_declaration "
+        "lifetime_parameter macro_definition mod_item parameter parameters self_parameter "
+        "static_item struct_item trait_item type_item type_parameter type_parameters union_item "
+        "use_declaration variadic_parameter"
+    ),
+    calls=kinds("call_expression macro_invocation"),
+    cases=kinds("match_arm"),
 )
 
 _ALLOW = "#[allow(warnings, unused, unused_extern_crates, unused_qualifications, clippy::all)]"
@@ -133,8 +170,17 @@ def _no_effect(function: Node) -> list[Wrap]:
     return [at(body.start_byte + 1, f"if true {{ @; return {zero}; }} ")] if body else []
 
 
+def _grammar(suffix: str) -> object:
+    import tree_sitter_rust
+
+    return tree_sitter_rust.language()
+
+
 LANGUAGE = Language(
-    grammar=lambda suffix: tree_sitter_rust.language(),
+    name="rust",
+    files=_FILES,
+    grammar=_grammar,
+    nodes=_NODES,
     functions=("function_item",),
     classes=("impl_item", "trait_item"),
     blocks=("block",),

@@ -8,8 +8,8 @@ from tree_sitter import Node
 from loopjudge.languages.answers import literal_answers, parameters
 from loopjudge.languages.language import ancestors, child, descend, parts, text
 from loopjudge.languages.models import Function, Source
-from loopjudge.languages.names import language_of
-from loopjudge.languages.outline import Body, Outline, Step, language_for, parse_tree
+from loopjudge.languages.names import language_for, language_of
+from loopjudge.languages.outline import Body, Outline, Step, parse_tree
 from loopjudge.languages.tests import find_tests
 from loopjudge.languages.tokens import of_kind, shape, words
 
@@ -152,7 +152,7 @@ def _has_effects(outline: Outline, body: Body) -> bool:
     for step in body.steps:
         if not own.issuperset(_MUTATES.findall(step.words)):
             return True
-        if step.node.type.startswith(("global", "nonlocal", "go_", "defer", "send")):
+        if step.node.type in outline.language.nodes.effects:
             return True
         tokens = [one for one in step.tokens if one.text not in ("await", "del", "delete", "*")]
         if tokens and tokens[0].kind == "name" and tokens[0].text not in own:

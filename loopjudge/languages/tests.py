@@ -69,7 +69,9 @@ def _test(
     set_up: dict[int, frozenset[str]],
 ) -> Test:
     node, head = found.node, found.head
-    whole = node.parent if node.parent and node.parent.type == "decorated_definition" else node
+    whole = node
+    if node.parent and node.parent.type in outline.language.nodes.decorated:
+        whole = node.parent
     tokens = outline.tokens.of(whole)
     names = of_kind("name", tokens)
     names = names.union(
@@ -102,7 +104,7 @@ def _nodes(outline: Outline, body: Node | None) -> list[Node]:
     return [
         node
         for one in parts(body)
-        for node in (parts(one) if one.type == "statement_list" else [one])
+        for node in (parts(one) if one.type in outline.language.nodes.statement_lists else [one])
     ]
 
 
@@ -126,7 +128,7 @@ def _is_empty(outline: Outline, body: Node | None) -> bool:
         if not _IDLE.fullmatch(names):
             has_looked = True
             if "assert" in words(tokens) or any(
-                re.search("call|invocation|new_", one.type) for one in (node, *descend(node))
+                one.type in outline.language.nodes.calls for one in (node, *descend(node))
             ):
                 return False
     return not has_looked

@@ -7,18 +7,10 @@ from typing import Literal, NamedTuple
 
 from tree_sitter import Node
 
-from loopjudge.languages.language import text
+from loopjudge.languages.language import Nodes, text
 
 _LAYOUT = frozenset("(){},;") | {"", "\n", "\\\n"}
-_STRINGS = re.compile(r"(?:\w+_)?string(?:_literal)?|(?:char(?:acter)?|rune)_literal|\w+_symbol")
-_NUMBERS = re.compile(r"integer|float|number|\w*(?:int|integer|float|point)_literal")
-_CONSTANTS = frozenset({"true", "false", "none", "null", "nil", "undefined", "null_literal"})
-_NAMES = re.compile(r"\w*identifier\w*|constant|\w+_variable|self|this|hash_key_symbol")
 _QUOTED = re.compile(r"""(?s)[a-zA-Z]{0,2}#*("{3}|'{3}|["'`])(.*)\1#*|:(.*)""")
-# Without brackets and indentation, these would not show where they end.
-_GROUPS = re.compile(
-    r"(?:binary|boolean|not|unary)\w*|(?:if|for|while|with|try)_\w+|\w*arguments?(?:_list)?"
-)
 
 Kind = Literal["name", "literal", "other", "group"]
 
@@ -30,7 +22,7 @@ class Token(NamedTuple):
 
 
 class Tokens:
-    def __init__(self, root: Node) -> None:
+    def __init__(self, root: Node, nodes: Nodes) -> None:
         self._all: list[Token] = []
         kinds: dict[str, str] = {}
         pending: list[Node | Token] = [root]
@@ -39,10 +31,10 @@ class Tokens:
             if isinstance(node, Token):
                 self._all.append(node)
                 continue
-            kind = kinds.get(node.type) or kinds.setdefault(node.type, _kind_of(node.type))
+            kind = kinds.get(node.type) or kinds.setdefault(node.type, _kind_of(node.type, nodes))
             if kind == "comment" or (node.type == "expression_statement" and _is_prose(node)):
                 continue
-            if kind == "string" and node.is_named and not _is_interpolated(node):
+            if kind == "string" and node.is_named and not _is_interpolated(node, nodes):
                 quoted = _QUOTED.fullmatch(content := text(node))
                 content = (quoted[2] or quoted[3] or "") if quoted else content
                 self._all.append(Token(node.start_byte, content, "literal"))
@@ -80,13 +72,17 @@ def of_kind(kind: Kind, tokens: Iterable[Token]) -> frozenset[str]:
     return frozenset(token.text for token in tokens if token.kind == kind)
 
 
-def _kind_of(node_type: str) -> str:
+def _kind_of(node_type: str, nodes: Nodes) -> str:
     if "comment" in node_type:
         return "comment"
-    if node_type in _CONSTANTS:
-        return "constant"
-    patterns = {"name": _NAMES, "string": _STRINGS, "number": _NUMBERS, "group": _GROUPS}
-    return next((kind for kind in patterns if patterns[kind].fullmatch(node_type)), "other")
+    types_by_kind = {
+        "constant": nodes.constants,
+        "name": nodes.names,
+        "string": nodes.strings,
+        "number": nodes.numbers,
+        "group": nodes.groups,
+    }
+    return next((kind for kind, types in types_by_kind.items() if node_type in types), "other")
 
 
 def _leaf(word: str, kind: str, is_named: bool) -> tuple[str, Kind]:
@@ -97,8 +93,8 @@ def _leaf(word: str, kind: str, is_named: bool) -> tuple[str, Kind]:
     return word, "name" if kind == "name" else "other"
 
 
-def _is_interpolated(node: Node) -> bool:
-    return any(one.type in ("interpolation", "template_substitution") for one in node.children)
+def _is_interpolated(node: Node, nodes: Nodes) -> bool:
+    return any(part.type in nodes.interpolations for part in node.children)
 
 
 def _is_prose(statement: Node) -> bool:

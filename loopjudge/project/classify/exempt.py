@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Collection, Sequence
 
+from loopjudge.languages.names import compile_names, from_all
 from loopjudge.project.classify.manifests import is_manifest
 from loopjudge.project.tree.patterns import parse_patterns
 from loopjudge.runners import formats
@@ -15,9 +16,11 @@ _SIDE_FOLDER = re.compile(
 )
 _ANYWHERE = re.compile(
     r"(?:^|/)(?:migrations|db/migrate|alembic|_*generated_*)/"
-    r"|(?:^|/)(?:setup\.py|manage\.py|build\.rs|(?:[Gg]ulp|Grunt|fab)file\.\w+|\.[^/]+)$"
+    r"|(?:^|/)\.[^/]+$"
     r"|[._](?:stories|bench|min|generated|gen|pb|pb2|pb2_grpc)\.\w+$|^[^/]+\.config\.\w+$"
 )
+_TOOLING = compile_names(from_all(lambda files: files.tooling))
+_PACKAGE_MARKS = from_all(lambda files: files.package_marks)
 _GENERATED = re.compile(
     rb"(?im)^\W*(?:.{0,80}@generated|.{0,80}\bgenerated\b.{0,120}\bdo not (?:edit|modify)"
     rb"|(?:this (?:file|code) (?:is|was|has been) )?auto(?:matically |-)?generated\b)"
@@ -34,12 +37,13 @@ def is_exempt(path: str, files: Collection[str], patterns: Sequence[str]) -> boo
     for depth, name in enumerate(parts[:-1]):
         if _SIDE_FOLDER.fullmatch(name) and _is_top("/".join(parts[:depth]), files):
             return True
-    return _ANYWHERE.search(path) is not None
+    return bool(_ANYWHERE.search(path) or _TOOLING.search(path))
 
 
 def _is_top(folder: str, files: Collection[str]) -> bool:
     return not folder or any(
-        posixpath.dirname(path) == folder and (is_manifest(path) or path.endswith("/go.mod"))
+        posixpath.dirname(path) == folder
+        and (is_manifest(path) or posixpath.basename(path) in _PACKAGE_MARKS)
         for path in files
         if path.startswith(folder)
     )

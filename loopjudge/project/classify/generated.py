@@ -5,12 +5,15 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from posixpath import dirname, splitext
 
+from loopjudge.languages.names import DECLARATION_SUFFIXES, SUFFIXES
 from loopjudge.project.classify.protected import is_protected_by_default
 
-_SOURCE = re.compile(
-    r"\.(?:py[ix]?|[cm]?[jt]sx?|vue|svelte|go|rs|java|kts?|scala|groovy|clj[cs]?|rb|php|p[lm]|lua"
+# Languages that have no module in `languages`.
+_OTHER_SOURCE = re.compile(
+    r"\.(?:pyx|vue|svelte|kts?|scala|groovy|clj[cs]?|php|p[lm]|lua"
     r"|[ch](?:c|h|pp|xx)?|mm?|swift|cs|fs|vb|exs?|erl|hs|ml|dart|zig|nim|jl|r|R|(?:ba|z)?sh|ps1)$"
 )
+_SOURCE_SUFFIXES = SUFFIXES + DECLARATION_SUFFIXES
 _OUTPUT_FOLDER = re.compile(
     r"(?:^|/)(?:_?build|cmake-build[^/]*|dist|out|output|obj|target|coverage|\.?te?mp[^/]*|logs?"
     r"|(?:[\w.]+[-_])?(?:reports?|results)|TestResults|_?generated_?)/"
@@ -24,7 +27,7 @@ _MANY = 10
 
 
 def is_source(path: str) -> bool:
-    return _SOURCE.search(path) is not None
+    return path.endswith(_SOURCE_SUFFIXES) or _OTHER_SOURCE.search(path) is not None
 
 
 def looks_like_output(path: str) -> bool:

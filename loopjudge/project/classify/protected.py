@@ -4,8 +4,12 @@ import posixpath
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 
+from loopjudge.languages.names import SCRIPT_SUFFIXES, SUFFIXES, compile_names, from_all
 from loopjudge.project.classify import manifests, roles
 
+_SOURCE_SUFFIX = "|".join(
+    map(re.escape, (*SUFFIXES, ".kt", ".cs", ".php", ".c", ".h", ".cpp", ".hpp"))
+)
 _TEST_FOLDER = re.compile(
     r"(?:^|/)(?:[Tt]ests?|__(?:tests?|mocks|snapshots|fixtures|image_snapshots)__"
     r"|[Tt]est[-_]?(?:[Dd]ata|[Cc]ases|[Ff]ixtures|[Ss]uite|helpers?|utils?)|fixtures"
@@ -13,8 +17,9 @@ _TEST_FOLDER = re.compile(
     r"|[^/]+\.\w*Tests?|\w+Tests|src/\w+Test|step_definitions|features/(?:steps|support))/"
     r"|^(?:specs?|t|testing)/"
     # Source in such a folder is more likely about backups than about tests.
-    r"|(?:^|/)snapshots/(?!.*\.(?:py|[cm]?[jt]sx?|go|rs|rb|java|kt|cs|php|[ch](?:pp)?)$)"
+    rf"|(?:^|/)snapshots/(?!.*(?:{_SOURCE_SUFFIX})$)"
 )
+# Tests, their helpers and their data, by customs that many languages share.
 _TEST_FILE = re.compile(
     r"(?:^|/)(?:tests?(?:[-_][^/]*)?\.\w+|[^/]+[-_.](?:tests?|unittest|cy)\.\w+"
     r"|[^/]+\.spec\.\w+|[^/]+[-_]spec\.(?:rb|[cm]?[jt]sx?|coffee|lua|cr|exs|clj[cs]?|sh)"
@@ -24,20 +29,15 @@ _TEST_FILE = re.compile(
     r"|(?:Test[A-Z]\w*|\w+(?:Tests?|Spec|IT))\.(?:java|kt|scala|groovy|cs|fs|swift|php|hs|cpp|m)"
     r"|[^/]+\.(?:snap|ambr|golden|expected|bats|feature|t|Tests\.ps1)|[^/]+\.approved\.\w+)$"
 )
-_FILE_OF_TESTS = re.compile(
-    r"(?:^|/)(?:test_[^/]+\.(?:py|rb)|tests?\.py|[^/]+_(?:test\.(?:py|go|rb)|spec\.rb)|tests/[^/]+\.rs"
-    r"|(?:[^/]+[._-])?(?:test|spec)\.[cm]?[jt]sx?|(?:Test[A-Z]\w*|\w+Tests?)\.java"
-    r"|(?:tests?|__tests__)/(?!_|setup|helper|util|common|support|index)[^/]+\.[cm]?[jt]sx?)$"
+_FILE_OF_TESTS = compile_names(from_all(lambda files: files.tests))
+# Of Perl, PHP, .NET and Dart, which have no module in `languages`.
+_OTHER_RUNNER_FILES = (
+    r"\.proverc",
+    r"phpunit(?:\.dist)?\.xml(?:\.dist)?",
+    r"[^/]+\.runsettings",
+    r"dart_test\.yaml",
 )
-_RUNNER_FILE = re.compile(
-    r"(?:^|/)(?:conftest\.py|\.?pytest\.(?:ini|toml)|noxfile\.py|(?:site|user)customize\.py"
-    r"|(?:jest|vitest|playwright|cypress|karma|ava|wdio)[.-](?:[\w-]+\.)*"
-    r"(?:config|conf|setup|workspace)(?:\.[\w-]+)+|setupTests\.\w+|\.mocharc(?:\.\w+)?"
-    r"|mocha\.opts|\.taprc|jasmine\.json|\.rspec|\.proverc|(?:spec|rails)_helper\.rb"
-    r"|phpunit(?:\.dist)?\.xml(?:\.dist)?|nextest\.toml|[^/]+\.runsettings|testng\.xml"
-    r"|junit-platform\.properties|maven\.config|dart_test\.yaml|behave\.ini)$"
-    r"|^(?:_?pytest|pluggy|unittest)(?:\.py|/__(?:init|main)__\.py)$"
-)
+_RUNNER_FILE = compile_names([*from_all(lambda files: files.runner_settings), *_OTHER_RUNNER_FILES])
 _BUILD_FILE = re.compile(
     r"(?:^|/)(?:(?:GNUm|[Mm])akefile|[^/]+\.mk|\.?[Jj]ustfile|Taskfile\.ya?ml|Rakefile"
     r"|CMakeLists\.txt|meson\.build)$"
@@ -48,7 +48,7 @@ _NEVER = re.compile(
     r"|^specs?/.*\.md$"
 )
 _SHELL_SCRIPT = re.compile(r"(?:\.(?:(?:ba|z)?sh|bat|cmd|ps1)|(?:^|/)[\w-]+)$")
-_SCRIPT = re.compile(rf"{_SHELL_SCRIPT.pattern}|\.(?:py|[cm]?[jt]s|rb|pl|php|lua|tcl|exs|R)$")
+_SCRIPT_SUFFIXES = (*SCRIPT_SUFFIXES, ".pl", ".php", ".lua", ".tcl", ".exs", ".R")
 _TESTING_WORD = re.compile(
     r"(?:^|[/_.-])(?:(?:run|self|unit|smoke)?tests?|checks?|verify|ci|harness|smoke|suite)"
     r"(?:[_.-][^/]*)?$",
@@ -70,7 +70,8 @@ _WRAPPERS = ("gradlew", "mvnw")
 def is_protected_by_default(path: str) -> bool:
     if _NEVER.search(path):
         return False
-    return bool(_TEST_FOLDER.search(path) or _TEST_FILE.search(path) or configures_runner(path))
+    belongs_to_tests = _TEST_FOLDER.search(path) or _TEST_FILE.search(path) or holds_tests(path)
+    return bool(belongs_to_tests) or configures_runner(path)
 
 
 def holds_tests(path: str) -> bool:
@@ -145,7 +146,8 @@ def _scripts(command: str, paths: Collection[str], read: Callable[[str], str]) -
         for path in _existing([*re.findall(r"[\w./-]+", text), *modules], folders, paths):
             if path in found or not _is_for_testing(path):
                 continue
-            if _SCRIPT.search(path) or roles.is_compiled_check(path, read):
+            is_script = path.endswith(_SCRIPT_SUFFIXES) or _SHELL_SCRIPT.search(path)
+            if is_script or roles.is_compiled_check(path, read):
                 found.add(path)
                 if _SHELL_SCRIPT.search(path):
                     texts.append((path, read(path)))
