@@ -20,12 +20,12 @@ def main() -> None:
 
         # SIGTERM is how a watcher is meant to end, also while it is still loading.
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    code = answer_at_once(arguments)
-    if code is None:
-        from loopjudge.cli.app import run
+    try:
+        code = answer_at_once(arguments)
+        if code is None:
+            from loopjudge.cli.app import run
 
-        try:
             code = run(arguments)
-        finally:
-            gc.freeze()  # Skips the last collection, at exit.
+    finally:
+        gc.freeze()  # Skips the last collection, at exit.
     sys.exit(code)
