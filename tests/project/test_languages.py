@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 import tree_sitter
@@ -12,6 +13,8 @@ from loopjudge.project.classify.generated import is_source
 from loopjudge.project.classify.protected import holds_tests, is_protected_by_default
 from loopjudge.runners import formats
 from loopjudge.runners.ids import is_in_unit
+from tests.examine.shop import judged
+from tests.real_project import PYTHON
 
 RUNNERS_OF_ANY_LANGUAGE = {"tap", "prove", "bats", "ctest"}
 UNSUPPORTED = {"php", "elixir", "csharp"}
@@ -91,3 +94,19 @@ def test_telling_files_apart_loads_no_parser():
     code = "import sys, loopjudge.project.classify.generated; print(*sys.modules)"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     assert "tree_sitter" not in done.stdout
+
+
+def test_a_stub_does_not_ship_under_jasmine(project):
+    log = Path(__file__).parents[1] / "runners/fixtures/jasmine/fixed.txt"
+    source = "exports.total = (prices) => prices.length;\n"
+    project.write(
+        {
+            "lib/cart.js": source,
+            "spec/CartSpec.js": "it('totals', () => expect(cart.total([])).toBe(0));\n",
+            "spec/jasmine.txt": log.read_text("utf-8"),
+        }
+    )
+    project.open_run(f"{PYTHON} -c \"print(open('spec/jasmine.txt').read())\"")
+    stub = "exports.tax = () => { throw new Error('not implemented'); };\n"
+    project.write({"lib/cart.js": source + stub})
+    assert "stub!" in judged(project).split()
