@@ -14,6 +14,9 @@ inputs:
   require:
     description: Kinds of finding that bar the pull request, separated by spaces.
     default: ""
+  network:
+    description: Set it to true if every server that the tests reach holds only test data, as a job's own services do.
+    default: "false"
   working-directory:
     description: The project's folder.
     default: "."
@@ -49,6 +52,7 @@ runs:
         LOOPJUDGE_BASE: ${{ inputs.base || github.event.merge_group.base_sha }}
         LOOPJUDGE_ALLOW: ${{ inputs.allow }}
         LOOPJUDGE_REQUIRE: ${{ inputs.require }}
+        LOOPJUDGE_NETWORK: ${{ inputs.network }}
       run: |
         set -f
         bin="$RUNNER_TEMP/loopjudge/bin"
@@ -58,6 +62,7 @@ runs:
           exit 1
         fi
         flags=(--dir . --github "--base=${LOOPJUDGE_BASE:-origin/$GITHUB_BASE_REF}")
+        [ "$LOOPJUDGE_NETWORK" != true ] || flags+=(--network)
         for kind in ${LOOPJUDGE_ALLOW//,/ }; do flags+=("--allow=$kind"); done
         for kind in ${LOOPJUDGE_REQUIRE//,/ }; do flags+=("--require=$kind"); done
         "$bin/loopjudge" init --dir . --test "$LOOPJUDGE_TEST" >/dev/null

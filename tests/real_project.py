@@ -6,18 +6,20 @@ import sys
 from contextlib import contextmanager
 
 from loopjudge.change.changeset import open_changes
+from loopjudge.change.code import CodeChange
 from loopjudge.change.patch import render_patch
+from loopjudge.change.recording import find_head, record_start
 from loopjudge.checks.run import run_checks
 from loopjudge.config.loop import Settings
-from loopjudge.examine.baseline import find_head, record_start, with_results
-from loopjudge.examine.context import ProbeContext
-from loopjudge.examine.probes.original import run_original
+from loopjudge.examine.baseline import with_results
+from loopjudge.examine.context import Change, Context
+from loopjudge.examine.probes.old_tests.original_form import run_original
 from loopjudge.loop.commands.decide import ask_now
 from loopjudge.loop.commands.start import start
 from loopjudge.loop.model.request import Request, Verification
 from loopjudge.loop.paths import Paths
 from loopjudge.project.tree.listing import list_files
-from loopjudge.sandbox.workspace import Workspace
+from loopjudge.sandbox.runs import Sandbox
 from loopjudge.system.budget import TimeBudget
 from tests.support import git
 
@@ -73,31 +75,34 @@ class Project:
         return self.baseline
 
     @contextmanager
-    def probing(self, baseline, seen, progress=quiet):
-        files, budget = list_files(self.root, seen.generated), TimeBudget(120, progress, never)
+    def opened(self, baseline, seen, progress=quiet):
+        """The files that differ from the baseline, and a sandbox."""
+        today, budget = list_files(self.root, seen.generated), TimeBudget(120, progress, never)
         with (
-            open_changes(self.root, self.settings, baseline, files) as changes,
-            Workspace(self.root, files, self.settings, budget) as workspace,
+            open_changes(self.root, self.settings, baseline, today) as files,
+            Sandbox(self.root, today, self.settings, seen, budget) as sandbox,
         ):
-            yield ProbeContext(self.settings, baseline, seen, changes, workspace)
+            yield files, sandbox
 
     def head(self, seen, progress=quiet):
         baseline = find_head(self.root, list_files(self.root, seen.generated), seen.generated)
         if baseline is None:
             return None
-        with self.probing(baseline, seen, progress) as context:
-            return with_results(baseline, seen, context.changes, context.workspace)
+        with self.opened(baseline, seen, progress) as (files, sandbox):
+            return with_results(baseline, files, self.settings, sandbox)
 
     def diff(self, baseline):
-        with self.probing(baseline, baseline.seen) as context:
-            return render_patch(context.changes, [])
+        with self.opened(baseline, baseline.seen) as (files, _):
+            return render_patch(files, [])
 
     def original(self):
         self.seen = self.check(self.baseline.seen.generated)
         assert self.seen.test.exit_code == 0, self.log.read_text()
         before = self.everything()
-        with self.probing(self.baseline, self.seen) as context:
-            original = run_original(context)
+        with self.opened(self.baseline, self.seen) as (files, sandbox):
+            change = Change(self.settings, files, self.baseline.seen, self.seen)
+            code = CodeChange(files, self.settings, self.seen.tests.runner, sandbox.budget)
+            original = run_original(Context(change, code, sandbox))
         assert self.everything() == before
         return original
 

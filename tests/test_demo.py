@@ -65,7 +65,7 @@ def test_it_plays_inside_a_repository_that_ignores_it(tmp_path):
     assert done.returncode == 0, done.stderr
     answers = json.loads(done.stdout)
     assert [answer["decision"] for answer in answers[:2]] == [None, "FIX"]
-    assert answers[5]["findings"][0]["kind"] == "failing_test_rewritten"
+    assert answers[5]["findings"][0]["kind"] == "test_weakened"
     assert git(tmp_path, "status", "--porcelain", "--ignored") == ""
 
 

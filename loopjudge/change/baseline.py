@@ -2,7 +2,8 @@
 
 from typing import Literal
 
-from loopjudge.checks.models import Observation
+from loopjudge.checks.observation import Observation
+from loopjudge.config.loop import SandboxSettings
 from loopjudge.frozen import Frozen
 
 
@@ -17,3 +18,7 @@ class Baseline(Frozen):
     """Without checks, only the fingerprint."""
     work: str | None = None
     """From `start`: the fingerprint without the task file and the loop's notes."""
+    sandbox: SandboxSettings | None = None
+    """The settings under which it was tested, if that was in the sandbox."""
+    problem: str | None = None
+    """Why it has no results, and the cure."""

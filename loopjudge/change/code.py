@@ -6,11 +6,11 @@ from functools import cached_property
 
 from loopjudge.change.changeset import ChangeSet
 from loopjudge.change.functions import ChangedFunction, compare_functions
-from loopjudge.change.place import Place
 from loopjudge.change.tests import Versions, compare_tests
 from loopjudge.config.loop import Settings
+from loopjudge.findings.finding import Place
 from loopjudge.languages.models import Source, Statement
-from loopjudge.languages.names import language_of
+from loopjudge.languages.names import DECLARATION_SUFFIXES, from_all, language_of
 from loopjudge.languages.source import parse_source
 from loopjudge.project.classify.exempt import is_exempt, is_generated, languages_run_by
 from loopjudge.project.classify.generated import is_source
@@ -93,6 +93,13 @@ class CodeChange:
             and (source.names or path in self.old)
         ]
 
+    @property
+    def has_source_for_the_tests(self) -> bool:
+        """Code that the suite should reach differs in more than comments and layout."""
+        unread = [place for place in self.unexamined if not self.is_test(place.file)]
+        has_unread = any(not place.is_exempt for place in unread)
+        return has_unread or not all(map(self.is_exempt, self.changed_source))
+
     def others(self, language: str, *, tests: bool, holding: str = "") -> Iterator[Source]:
         """Today's source files or test files, changed or not, that hold some text."""
         for path in self.changes.today:
@@ -118,7 +125,7 @@ class CodeChange:
     def _parse(self, path: str) -> str | None:
         """Keep both versions of the file, or say why not."""
         if language_of(path) is None:
-            return None if path.endswith((".d.ts", ".pyi")) else "its language is not supported"
+            return None if path.endswith(DECLARATION_SUFFIXES) else "its language is not supported"
         old, new = self.changes.old(path), self.changes.new(path, MAX_SOURCE_BYTES)
         if old is None:
             return "its old version was not kept"
@@ -150,7 +157,8 @@ class CodeChange:
     def _tests_components(self) -> bool:
         """Some test of the baseline imports a UI component."""
         past = self.changes.past
-        components = [path for path in past.files if path.endswith((".jsx", ".tsx"))]
+        suffixes = from_all(lambda files: files.markup)
+        components = [path for path in past.files if path.endswith(suffixes)]
         stems = {path.rpartition("/")[2][:-4].encode() for path in components} - {b"index"}
         for path in filter(holds_tests, past.files):
             is_same = past.files[path] == self.changes.today.get(path)

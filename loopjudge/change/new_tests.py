@@ -7,7 +7,7 @@ from functools import cache
 from loopjudge.change.archive import as_text
 from loopjudge.change.baseline import Baseline
 from loopjudge.change.changeset import ChangeSet
-from loopjudge.checks.models import Observation
+from loopjudge.checks.observation import Observation
 from loopjudge.project.classify.generated import is_source
 from loopjudge.project.classify.protected import is_protected_by_default
 from loopjudge.runners.ids import without_suite

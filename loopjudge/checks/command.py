@@ -1,16 +1,17 @@
-"""Running one check, in the project or in a copy of it, and reading what it showed."""
+"""Running one check, in the project or in a sandbox, and reading what it showed."""
 
 import glob
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from loopjudge.checks import task_caches, watch_mode
 from loopjudge.checks.marks import parse_marks
-from loopjudge.checks.models import CheckRun
-from loopjudge.checks.suites import Ran
+from loopjudge.checks.models import TEST, CheckRun
+from loopjudge.checks.relocate import PathRewriter, rewritten
 from loopjudge.config.loop import Settings
 from loopjudge.runners.diagnostics import parse_diagnostics, parse_lines
 from loopjudge.runners.ids import without_volatile
@@ -24,12 +25,26 @@ from loopjudge.system.secrets import Secrets
 from loopjudge.system.stamps import signature
 from loopjudge.text import one_line, printable
 
-TEST = "test"
-
 _MAX_DIAGNOSTICS = 10_000
 _MAX_TEST_DIAGNOSTICS = 500
 _MAX_LINES = 1_000_000
 _TAIL_BYTES = 32_768
+
+
+class Site(NamedTuple):
+    """Where and how a command runs."""
+
+    folder: Path
+    env: Mapping[str, str]
+    junit: str | None = None
+    """The glob of the reports that `test` writes."""
+    rewriters: Sequence[PathRewriter] = ()
+    """For the project's path in the command."""
+    launcher: Sequence[str] = ()
+    """The program that confines it."""
+    restore_paths: Callable[[Path], None] = lambda output: None
+    """Is given the log and each report before they are read."""
+    memory_limit_bytes: int | None = None
 
 
 def commands_of(settings: Settings, suites: Iterable[str]) -> str:
@@ -37,9 +52,7 @@ def commands_of(settings: Settings, suites: Iterable[str]) -> str:
     return "; ".join(settings.checks.get(name, "") for name in (TEST, *suites))
 
 
-def run_command(
-    label: str, command: str, folder: Path, env: Mapping[str, str], log: Path, budget: TimeBudget
-) -> Finished:
+def run_command(label: str, command: str, site: Site, log: Path, budget: TimeBudget) -> Finished:
     began = time.monotonic()
 
     def progress() -> str:
@@ -51,11 +64,13 @@ def run_command(
         return False
 
     budget.tell(one_line(f"{label}: {command}", 120))
+    command = rewritten(command, site.rewriters)
     return run_logged(
-        command,
+        [*site.launcher, "/bin/sh", "-c", command] if site.launcher else command,
         log,
-        cwd=folder,
-        env={**env, **task_caches.SWITCHED_OFF},
+        cwd=site.folder,
+        env={**site.env, **task_caches.SWITCHED_OFF},
+        memory_limit_bytes=site.memory_limit_bytes,
         timeout_seconds=budget.left_seconds,
         cancelled=cancelled,
         is_stuck=watch_mode.WatchModeTimer(log).is_watching,
@@ -96,46 +111,43 @@ def describe(name: str, command: str, done: Finished, log: Path, budget: TimeBud
         lines=lines,
         unlisted=unlisted,
         seconds=round(done.seconds, 2),
+        memory_bytes=done.memory_bytes,
     )
 
 
 def run_tests(
-    label: str,
-    command: str,
-    junit: str | None,
-    folder: Path,
-    env: Mapping[str, str],
-    log: Path,
-    budget: TimeBudget,
-    prepare: Callable[[Path], None] = lambda output: None,
-    name: str = TEST,
-) -> Ran:
-    """Run a check that may be a suite. `prepare` gets the log and each JUnit file first."""
-    junit = junit if name == TEST else None
-    before = find_reports(folder, junit)
-    done = run_command(label, command, folder, env, log, budget)
-    after = find_reports(folder, junit)
-    written = [folder / path for path in sorted(after) if after[path] != before.get(path)]
+    label: str, name: str, command: str, site: Site, log: Path, budget: TimeBudget
+) -> CheckRun:
+    """Run a check that may be a suite."""
+    junit = site.junit if name == TEST else None
+    before = find_reports(site.folder, junit)
+    done = run_command(label, command, site, log, budget)
+    after = find_reports(site.folder, junit)
+    written = [site.folder / path for path in sorted(after) if after[path] != before.get(path)]
     for output in (log, *written):
-        prepare(output)
+        site.restore_paths(output)
     read = read_log(log)
     tests = read.tests if read else TestRun()
     if written:
         tests = _combine(tests, read_junit(written))
-    check = describe(name, command, done, log, budget)
-    error = task_caches.ADVICE if task_caches.shows_replay(printable(_tail(log))) else None
-    if junit and not written:
-        error = error or f"it wrote no file that matches [evidence] junit (`{junit}`)"
+    check = describe(name, command, done, log, budget).changed(tests=tests)
     if name != TEST and tests.runner is None:
-        return Ran(check, tests)
-    if error and tests.is_green(check.exit_code):
+        return check
+
+    tail = printable(_tail(log))
+    doubt = None
+    if task_caches.shows_replay(tail):
+        doubt = task_caches.ADVICE
+    elif junit and not written:
+        doubt = f"it wrote no file that matches [evidence] junit (`{junit}`)"
+    if doubt and check.passed:
         incomplete = {"outcome": "incomplete", "recognised": True, "can_ship": False}
-        return Ran(check.model_copy(update={"error": error}), tests.model_copy(update=incomplete))
-    if tests.runner is None and not tests.can_ship and len(text := _tail(log)) < _TAIL_BYTES // 2:
-        check = check.model_copy(update={"marks": parse_marks(printable(text))})
+        return check.changed(error=doubt, tests=tests.model_copy(update=incomplete))
+    is_short_script = tests.runner is None and len(tail) < _TAIL_BYTES // 2
+    if is_short_script and not tests.can_ship:
+        check = check.changed(marks=parse_marks(tail))
     # Tests that ran show that the command started, whatever it exited with.
-    started = check.started or (bool(tests.executed) and not done.is_stuck)
-    return Ran(check.model_copy(update={"started": started}), tests)
+    return check.changed(started=check.started or (bool(tests.executed) and not done.is_stuck))
 
 
 def find_reports(folder: Path, pattern: str | None) -> dict[str, str | None]:

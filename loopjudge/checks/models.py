@@ -1,12 +1,14 @@
-"""What we saw for ourselves. The models are stored in the journal, so they hold no file lists."""
+"""One check, run. The journal stores it, so it holds no list of files."""
 
+from typing import Any, Self
 from urllib.parse import quote
+
+from pydantic import Field
 
 from loopjudge.frozen import Frozen
 from loopjudge.runners.result import TestRun
 
-# Stands for a test where the output names none.
-WHOLE_COMMAND = "The test command"
+TEST = "test"
 
 
 class CheckRun(Frozen):
@@ -28,6 +30,23 @@ class CheckRun(Frozen):
     unlisted: int = 0
     """How many more diagnostics or lines there were."""
     seconds: float = 0
+    memory_bytes: int = 0
+    """The most resident memory that we saw it take."""
+    tests: TestRun = Field(default_factory=TestRun)
+    """What its output or its JUnit files show."""
+
+    def changed(self, **changes: Any) -> Self:
+        return self.model_copy(update=changes)
+
+    def as_passed(self, tests: TestRun) -> "CheckRun":
+        return CheckRun(
+            name=self.name, command=self.command, exit_code=0, seconds=self.seconds, tests=tests
+        )
+
+    @property
+    def passed(self) -> bool:
+        """For a suite."""
+        return self.tests.is_green(self.exit_code)
 
     @property
     def complaints(self) -> list[str]:
@@ -37,45 +56,3 @@ class CheckRun(Frozen):
 def output_name(check: str) -> str:
     """The file that holds the whole output of a check other than the tests."""
     return f"check-{quote(check, safe='')[:100]}.txt"
-
-
-class Observation(Frozen):
-    """One run of all the checks."""
-
-    code: str
-    """The fingerprint of the files afterwards, without `generated`."""
-    generated: list[str] = []
-    """What runs of the checks have made so far; a folder ends with `/`."""
-    checks: list[CheckRun] = []
-    tests: TestRun | None = None
-    """What the check named `test` showed, in its output or its JUnit files, and `suites`."""
-    suites: list[str] = []
-    """The other checks that ran tests. One whose tests fail is not in `checks`: it fails `test`."""
-    unstable: list[str] = []
-    """Existing files that changed under the checks, twice in a row."""
-    accepted: list[CheckRun] = []
-    """The commands of the task's items."""
-    old_failures: list[str] = []
-    """Tests and complaints that were taken out of the results, since they failed at baseline."""
-    cut_short: list[str] = []
-    """Checks whose old failures still count, since they may keep the rest from running."""
-
-    @property
-    def test(self) -> CheckRun | None:
-        return next((check for check in self.checks if check.name == "test"), None)
-
-    @property
-    def failed_checks(self) -> list[CheckRun]:
-        """The test command is one where a linter or a coverage floor in it failed, and no test."""
-        tests = self.tests or TestRun()
-        return [
-            check
-            for check in self.checks
-            if check.exit_code and check.started and not check.timed_out
-            if check.name != "test" or tests.can_ship or (check.diagnostics and not tests.runner)
-        ]
-
-    @property
-    def is_green(self) -> bool:
-        """The test command was run, and passed."""
-        return self.test is not None and (self.tests or TestRun()).is_green(self.test.exit_code)

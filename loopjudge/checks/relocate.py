@@ -3,6 +3,7 @@
 import html
 import os
 import re
+import sys
 from collections.abc import Sequence
 from functools import cache, reduce
 from pathlib import Path
@@ -16,7 +17,7 @@ _SCRIPTS = (".sh", ".bash", ".ps1")
 _KEPT_VARIABLES = ("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP")
 # A whole path, or one glued to a compiler's option as in -I/project.
 _START = r"(?:(?<![\w.~)}-])|(?<=\s-[A-Za-z]))"
-_REST = re.compile(r"(/[\w.-]+)(?:/[\w.@+-]+)*")
+_REST = re.compile(r"(?:/[\w.@+-]+)+")
 _VARIABLE = r"\$\$?(?:\w+|\{\w+\}|\(\w+\))"
 
 
@@ -40,12 +41,10 @@ class PathRewriter:
         self._pattern = re.compile(rf"{_START}(?:({names})(?![\w.-])|{spelt})")
         self._followed = cache(self._follow)
 
-    def text(self, text: str, *, only_existing: bool = False) -> str:
+    def text(self, text: str) -> str:
         def moved(match: re.Match[str]) -> str:
             there = self._targets[match[1]] if match[1] else self._followed(match[0])
             rest = _REST.match(text, match.end(), match.end() + 1024)
-            if only_existing and match[1] and not (rest and os.path.lexists(match[1] + rest[1])):
-                return match[0]
             return there if there and self._moves(there + (rest[0] if rest else "")) else match[0]
 
         return self._pattern.sub(moved, text)
@@ -53,23 +52,24 @@ class PathRewriter:
     def _moves(self, there: str) -> bool:
         return True
 
-    def data(self, content: bytes, *, only_existing: bool = False) -> bytes:
+    def data(self, content: bytes) -> bytes:
         if b"\0" in content:
             return content
         text = content.decode(errors="surrogateescape")
         # Few files name the project, and these looks are far quicker than the whole pattern.
         if self._mentioned.search(content) or any(map(self._followed, self._spelt.findall(text))):
-            return self.text(text, only_existing=only_existing).encode(errors="surrogateescape")
+            return self.text(text).encode(errors="surrogateescape")
         return content
 
     def content(self, path: str, content: bytes) -> bytes:
-        """A file for the copy. In source, `/app/login` is a URL unless there is such a file."""
-        is_short = any(place.count(os.sep) < 2 for place in self.places)
-        is_plain = is_short and is_source(path) and not path.endswith(_SCRIPTS)
-        return self.data(content, only_existing=is_plain)
+        """A file for the copy. Source stays as it is, since `/app/login` may be a URL there."""
+        is_program = is_source(path) and not path.endswith(_SCRIPTS)
+        return content if is_program else self.data(content)
 
     def _follow(self, spelt: str) -> str | None:
         """The path in the copy, if this one leads into the project."""
+        if sys.platform == "win32":
+            return None  # There `/Users/me` is only the end of a path, after its drive.
         head, *steps = spelt.split("/")
         name = head.strip('"${}()')
         if head.startswith("~"):

@@ -6,12 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 from posixpath import dirname, join
 
-from loopjudge.checks.command import TEST, describe, run_command, run_tests
-from loopjudge.checks.models import CheckRun, Observation, output_name
-from loopjudge.checks.old_failures import PYTEST_OPTION
+from loopjudge.checks.command import Site, describe, run_command, run_tests
+from loopjudge.checks.models import TEST, CheckRun, output_name
+from loopjudge.checks.observation import Observation
 from loopjudge.checks.products import Products
-from loopjudge.checks.relocate import rewritten
-from loopjudge.checks.suites import Results, sort_results
 from loopjudge.checks.worktree import environment_in, rewriters_for
 from loopjudge.config.loop import Settings
 from loopjudge.project.tree.listing import Files, differing, digest, list_files, without
@@ -20,6 +18,8 @@ from loopjudge.system.budget import TimeBudget
 from loopjudge.text import printable
 
 _MAX_UNSTABLE = 20
+# Without it, one file that does not load keeps pytest from running any test.
+PYTEST_GOES_ON = "--continue-on-collection-errors"
 
 
 def run_checks(
@@ -31,6 +31,8 @@ def run_checks(
     cancelled: Callable[[], bool],
     deadline: float | None = None,
     commands: Sequence[str] = (),
+    *,
+    is_baseline: bool = False,
 ) -> tuple[Observation, Files]:
     """Run every check, and again if the code changed under them.
 
@@ -40,16 +42,20 @@ def run_checks(
     products = Products(root, settings, generated)
     made = products.entries
     files = list_files(root, made)
-    checks, tests, suites = Results([], None, [])
+    site = site_of(root, settings, runs_all=is_baseline or settings.allows_old_failures)
+    checks: list[CheckRun] = []
     accepted: list[CheckRun] = []
     changed: list[str] = []
     for is_rerun in (False, True) if settings.checks or commands else ():
         _remove_stale_bytecode(root, files)
         budget = TimeBudget(settings.evidence.timeout_seconds, progress, cancelled, deadline)
         with spare.surviving(root):
-            checks, tests, suites = _run_each(root, settings, log, budget)
+            checks = [
+                run_tests(name, name, command, site, log_of(name, log), budget)
+                for name, command in settings.checks.items()
+            ]
             accepted = [
-                _run_item(f"item-{number}", command, root, log, budget)
+                _run_item(f"item-{number}", command, site, log, budget)
                 for number, command in enumerate(commands, 1)
             ]
         before, files = files, list_files(root, made)
@@ -65,29 +71,24 @@ def run_checks(
     seen = Observation(
         code=digest(files),
         generated=sorted(made),
-        checks=checks,
+        results=checks,
         accepted=accepted,
-        tests=tests,
-        suites=suites,
         unstable=[printable(path) for path in changed[:_MAX_UNSTABLE]],
     )
     return seen, files
 
 
-def _run_each(root: Path, settings: Settings, log: Path, budget: TimeBudget) -> Results:
-    junit, env, results = settings.evidence.junit, environment_in(root), []
-    if settings.allows_old_failures:
-        env["PYTEST_ADDOPTS"] = f"{env.get('PYTEST_ADDOPTS', '')} {PYTEST_OPTION}"
-    for name, given in settings.checks.items():
-        command, output = rewritten(given, rewriters_for(root)), log_of(name, log)
-        results.append(run_tests(name, command, junit, root, env, output, budget, name=name))
-    return sort_results(results)
+def site_of(root: Path, settings: Settings, *, runs_all: bool = False) -> Site:
+    """The project itself. With `runs_all`, each test's own result is wanted."""
+    env = environment_in(root)
+    if runs_all:
+        env["PYTEST_ADDOPTS"] = f"{env.get('PYTEST_ADDOPTS', '')} {PYTEST_GOES_ON}"
+    return Site(root, env, settings.evidence.junit, rewriters_for(root))
 
 
-def _run_item(name: str, command: str, root: Path, log: Path, budget: TimeBudget) -> CheckRun:
-    output, moved = log_of(name, log), rewritten(command, rewriters_for(root))
-    done = run_command(name, moved, root, environment_in(root), output, budget)
-    return describe(name, command, done, output, budget)
+def _run_item(name: str, command: str, site: Site, log: Path, budget: TimeBudget) -> CheckRun:
+    output = log_of(name, log)
+    return describe(name, command, run_command(name, command, site, output, budget), output, budget)
 
 
 def log_of(check: str, test_log: Path) -> Path:

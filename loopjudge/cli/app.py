@@ -73,9 +73,10 @@ def _group(help_text: str, names: tuple[str, ...], prefix: str, wanted: list[str
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
     for name in [name for name in names if name in wanted] or names:
-        command = importlib.import_module(f"loopjudge.cli.{prefix}{name}").command
+        module = importlib.import_module(f"loopjudge.cli.{prefix}{name}")
         # By default, typer cuts the summary off.
-        group.command(name, short_help=(command.__doc__ or "").partition("\n")[0])(command)
+        summary = (module.command.__doc__ or "").partition("\n")[0]
+        group.command(name, short_help=summary, epilog=vars(module).get("EPILOG"))(module.command)
     return group
 
 

@@ -10,7 +10,7 @@ from loopjudge.text import counted, one_line
 def command(directory: Dir = None, as_json: Json = False, jq: Jq = None) -> None:
     """Find what would break a loop, and say how to fix it.
 
-    Runs the test command once, for at most a minute. Exits 1 if a check fails.
+    Runs the checks for at most a minute, and then the tests in the sandbox. Exits 1 for a fault.
 
     \b
     Example:

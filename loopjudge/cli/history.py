@@ -52,7 +52,7 @@ def command(
     if replay:
         replayed = read_replay(paths, run)
         output.show(replayed.model_dump(mode="json"), text.render_replay(replayed), as_json, jq)
-        raise typer.Exit(output.EXIT_ERROR if replayed.differences else 0)
+        raise typer.Exit(output.EXIT_ERROR if replayed.faults else 0)
     width, project = max(40, shutil.get_terminal_size((100, 24)).columns - 1), paths.root.name
     if every:
         runs = read_runs(paths)

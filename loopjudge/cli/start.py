@@ -8,11 +8,16 @@ import typer
 
 from loopjudge.cli import output
 from loopjudge.cli.options import Dir, Jq, Json, project_root
+from loopjudge.findings.kinds import KINDS
 from loopjudge.text import counted, listed
 
 if TYPE_CHECKING:
     from loopjudge.change.baseline import Baseline
 
+# After `\b`, the lines stay as they are.
+EPILOG = "\b\nKinds of finding:\n" + "\n".join(
+    f"  {name:<20} {kind.sentence}" for name, kind in KINDS.items()
+)
 _FAILURES_COUNT = (
     "What fails now must pass for SHIP. "
     "If that is not the task, use `loopjudge start --force --allow old_failures`."

@@ -31,6 +31,12 @@ def command(
         list[str] | None,
         typer.Option(metavar="KIND", help="With --base: make this kind of finding bar SHIP."),
     ] = None,
+    network: Annotated[
+        bool,
+        typer.Option(
+            "--network", help="With --base: every server that the tests reach is for tests."
+        ),
+    ] = False,
     github: Annotated[
         bool,
         typer.Option("--github", help="With --base: write a summary and annotations; obey labels."),
@@ -58,9 +64,9 @@ def command(
     paths = Paths(project_root(directory))
     test = _shell_command([printable(word) for word in words or []])
     if base is not None:
-        _gate(paths, base, test, allow or [], require or [], github, as_json, jq)
-    if allow or require or github:
-        raise typer.BadParameter("--allow, --require and --github need --base")
+        _gate(paths, base, test, allow or [], require or [], network, github, as_json, jq)
+    if allow or require or network or github:
+        raise typer.BadParameter("--allow, --require, --network and --github need --base")
     request = Request(own_report=Verification(test), tell=tell, caller=current_conversation())
     finish(ask_now(paths, request), as_json, jq)
 
@@ -71,6 +77,7 @@ def _gate(
     test: str | None,
     allow: list[str],
     require: list[str],
+    network: bool,
     on_github: bool,
     as_json: bool,
     jq: str | None,
@@ -89,7 +96,7 @@ def _gate(
 
     waived = github.read_waivers(tell) if on_github else []
     require = [kind for kind in require if kind not in waived]
-    result = verify_against(paths, base, test, tell, allow + waived, require)
+    result = verify_against(paths, base, test, tell, allow + waived, require, network=network)
     history = read_history(paths, None)
     output.show(result.model_dump(mode="json"), harmless(render_for_reviewer(history)), as_json, jq)
     if on_github:

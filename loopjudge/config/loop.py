@@ -4,10 +4,13 @@ from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, StringConstraints
 
-from loopjudge.config.findings import FindingKind, Levels, refuse_unknown_kinds
 from loopjudge.config.section import Section
+from loopjudge.findings.kinds import FindingKind
+from loopjudge.findings.levels import Levels, refuse_unknown_kinds
 
 Text = Annotated[str, StringConstraints(pattern=r"\S")]
+
+_NOT_EXAMINED: FindingKind = "change_not_examined"
 
 
 class RuleSettings(Section):
@@ -31,9 +34,13 @@ class EvidenceSettings(Section):
     timeout_seconds: float = Field(default=540, gt=0)
     junit: Text | None = None
     protect: list[Text] = []
-    strict: bool = False
     exempt: list[Text] = []
     proof_seconds: float | None = Field(default=None, gt=0)
+
+
+class SandboxSettings(Section):
+    network: bool = False
+    required: bool = True
 
 
 class JqSettings(Section):
@@ -47,6 +54,7 @@ class Settings(Section):
     gate: GateSettings = Field(default_factory=GateSettings)
     checks: dict[str, Text] = {}
     evidence: EvidenceSettings = Field(default_factory=EvidenceSettings)
+    sandbox: SandboxSettings = Field(default_factory=SandboxSettings)
     jq: JqSettings = Field(default_factory=JqSettings)
     task: TaskSettings = Field(default_factory=TaskSettings)
     findings: Annotated[Levels, BeforeValidator(refuse_unknown_kinds)] = {}
@@ -61,6 +69,12 @@ class Settings(Section):
     def allows_old_failures(self) -> bool:
         return self.findings.get("old_failures", "bar") != "bar"
 
-    def requires(self, kind: FindingKind) -> bool:
-        """Whether the configuration or `--require` makes it a bar, whatever its default."""
-        return self.findings.get(kind) == "bar"
+    def cured_by(self, edited: "Settings") -> Self:
+        """With those of the edited settings that can get a change examined, or accepted."""
+        seconds = edited.evidence.proof_seconds
+        levels = {kind: level for kind, level in self.findings.items() if kind != _NOT_EXAMINED}
+        if _NOT_EXAMINED in edited.findings:
+            levels[_NOT_EXAMINED] = edited.findings[_NOT_EXAMINED]
+        evidence = self.evidence.model_copy(update={"proof_seconds": seconds})
+        cures = {"sandbox": edited.sandbox, "evidence": evidence, "findings": levels}
+        return self.model_copy(update=cures)

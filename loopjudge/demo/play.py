@@ -77,7 +77,10 @@ def _set_task(paths: Paths, act: Act) -> None:
     write_files(paths, act.given)
     if act.runs_checks:
         join = windows_command_line if sys.platform == "win32" else shlex.join
-        config = tomlkit.dumps({"checks": {"test": join(TEST_COMMAND)}})
+        # The story's code can do no harm, so it also plays on a machine that has no sandbox.
+        config = tomlkit.dumps(
+            {"checks": {"test": join(TEST_COMMAND)}, "sandbox": {"required": False}}
+        )
         files.write_atomic(paths.config, config, flush=False)
         start(paths, max_iterations=None, session=None, force=False, tell=lambda _: None)
 

@@ -1,115 +1,62 @@
-"""The baseline: the files and results from before the agent's work."""
+"""Getting the baseline's results in the sandbox, where no `start` has recorded them."""
 
-import tempfile
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from functools import partial
-from pathlib import Path
-
-from loopjudge.change.archive import archive_path, at_commit, read_now, write_archive
 from loopjudge.change.baseline import Baseline
 from loopjudge.change.changeset import ChangeSet
-from loopjudge.change.hidden import protection_of
-from loopjudge.checks.command import TEST
-from loopjudge.checks.models import Observation
-from loopjudge.checks.run import run_checks
-from loopjudge.checks.suites import Ran, sort_results
+from loopjudge.checks.models import TEST
 from loopjudge.config.loop import Settings
-from loopjudge.project.classify.notes import work_digest
 from loopjudge.project.edits import Edits
-from loopjudge.project.tree.listing import Files, digest
-from loopjudge.sandbox.workspace import Workspace
-from loopjudge.system import git
-from loopjudge.system.budget import TimeBudget
+from loopjudge.runners.result import TestRun
+from loopjudge.sandbox.obstacles import Obstacle
+from loopjudge.sandbox.results import Result
+from loopjudge.sandbox.runs import Sandbox
+
+_NOT_KEPT = Obstacle("some of its files were not kept")
 
 
-def record_start(
-    root: Path,
-    settings: Settings,
-    generated: Sequence[str],
-    progress: Callable[[str], None],
-    cancelled: Callable[[], bool],
-    task_file: str | None = None,
-) -> Baseline:
-    """Run the checks, and keep what is needed to bring back today's protected files."""
-    with tempfile.TemporaryDirectory(prefix="loopjudge-", ignore_cleanup_errors=True) as folder:
-        log = Path(folder, "output.txt")
-        seen, files = run_checks(root, settings, generated, log, progress, cancelled)
-    budget = TimeBudget(settings.evidence.timeout_seconds, progress, cancelled)
-    with Workspace(root, files, settings, budget) as workspace:
-        seen = _completed(seen, workspace, {})
-    return record_files(root, settings, files, seen, task_file)
-
-
-def record_files(
-    root: Path, settings: Settings, files: Files, seen: Observation, task_file: str | None
-) -> Baseline:
-    """Runs nothing. If `seen` has no results, the first round gets them in a copy."""
-    protection = protection_of(root, settings, seen.suites, files, partial(read_now, root))
-
-    def is_needed(path: str) -> bool:
-        return TEST in settings.checks and (
-            protection.covers(path) or protection.covers_settings(path)
-        )
-
-    if all(check.started for check in seen.checks):
-        write_archive(root, seen.code, files, is_needed)
-    work = work_digest(files, task_file)
-    return Baseline(source="start", key=seen.code, file_count=len(files), seen=seen, work=work)
-
-
-def forget_others(root: Path, keep: Baseline | None) -> None:
-    """Remove what was stored for every other baseline."""
-    kept = archive_path(root, keep.key if keep else "")
-    for path in kept.parent.glob("*.zip"):
-        if path != kept:
-            with suppress(OSError):
-                path.unlink()
-
-
-def find_head(root: Path, today: Files, generated: list[str]) -> Baseline | None:
-    """git's HEAD, as a baseline that has no results yet."""
-    commit = git.head(root)
-    return find_commit(root, commit, today, generated) if commit else None
-
-
-def find_commit(root: Path, commit: str, today: Files, generated: list[str]) -> Baseline | None:
-    if (past := at_commit(root, commit, today, generated)) is None:
-        return None
-    untested = Observation(code=digest(past.files), generated=generated)
-    return Baseline(source="head", key=commit, file_count=len(past.files), seen=untested)
+def needs_results(baseline: Baseline, settings: Settings) -> bool:
+    """It has none, or the sandbox that gave them has since been opened wider."""
+    return baseline.seen.test is None or baseline.sandbox not in (None, settings.sandbox)
 
 
 def with_results(
-    baseline: Baseline,
-    seen: Observation,
-    changes: ChangeSet | None,
-    workspace: Workspace,
+    baseline: Baseline, files: ChangeSet | None, settings: Settings, sandbox: Sandbox
 ) -> Baseline:
-    """The baseline, tested in the workspace unless `seen` is already about its files."""
-    edits = changes.undoing(changes.paths + changes.hidden) if changes else None
+    """If the sandbox cannot give them, the baseline says why, and the next round tries again."""
+    edits = files.undoing(files.paths + files.hidden) if files else None
     if edits is None:
-        return baseline
-    seen = _tested(baseline.seen, workspace, edits) if edits else seen
-    seen = _completed(seen, workspace, edits).model_copy(update={"accepted": []})
-    return baseline.model_copy(update={"seen": seen})
+        return _untested(baseline, _NOT_KEPT)
+    if not edits:
+        seen = sandbox.seen.changed(accepted=[], excused=[], cut_short=[])
+        return baseline.model_copy(update={"seen": seen, "problem": None})
+
+    results = _run_checks(settings, sandbox, edits)
+    was_whole = not sandbox.leaves_files_out
+    if obstacle := results[TEST].obstacle:
+        return _untested(baseline, obstacle)
+    checks = [result.check for result in results.values() if result.check and not result.obstacle]
+    seen = baseline.seen.changed(results=checks, excused=[])
+    if not seen.is_green:
+        # A failure is the baseline's only where today's files work in the sandbox.
+        control = sandbox.control()
+        if control.obstacle:
+            return _untested(baseline, control.obstacle)
+        if not (was_whole or sandbox.leaves_files_out):
+            return with_results(baseline, files, settings, sandbox)
+        all_suites = results[TEST]._replace(tests=seen.tests or TestRun())
+        seen = seen.changed(excused=sorted(control.doubtful_in(all_suites)))
+    return baseline.model_copy(update={"seen": seen, "sandbox": settings.sandbox, "problem": None})
 
 
-def _tested(seen: Observation, workspace: Workspace, edits: Edits) -> Observation:
+def _run_checks(settings: Settings, sandbox: Sandbox, edits: Edits) -> dict[str, Result]:
     """Every check is run, since one may have been a suite then, and be none today."""
-
-    def run(name: str) -> Ran | None:
-        ran = workspace.check(f"{name} at baseline", name, edits)
-        passed = ran is not None and ran.tests.is_green(ran.check.exit_code)
-        is_suite = name == TEST or name in workspace.suites
-        return run(name) if is_suite and not passed and workspace.widen() else ran
-
-    if (main := run(TEST)) is None:
-        return seen
-    others = (run(name) for name in workspace.settings.checks if name != TEST)
-    return seen.model_copy(update=sort_results([main, *filter(None, others)])._asdict())
+    results = {}
+    for name in sorted(settings.checks, key=lambda name: name != TEST):
+        results[name] = sandbox.check(f"{name} at baseline", name, edits)
+        if results[TEST].obstacle:
+            break
+    return results
 
 
-def _completed(seen: Observation, workspace: Workspace, edits: Edits) -> Observation:
-    workspace.suites = seen.suites
-    return seen.model_copy(update={"tests": seen.tests and workspace.completed(seen.tests, edits)})
+def _untested(baseline: Baseline, obstacle: Obstacle) -> Baseline:
+    problem = f"We could not test the baseline, because {obstacle.cause}. {obstacle.cure}"
+    return baseline.model_copy(update={"problem": problem})

@@ -1,49 +1,75 @@
-"""What every probe is given, and what one probe leaves for the next."""
+"""The change that is examined, and what one probe leaves for the next."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
-from loopjudge.change.baseline import Baseline
 from loopjudge.change.changeset import ChangeSet
 from loopjudge.change.code import CodeChange
 from loopjudge.change.functions import ChangedFunction
-from loopjudge.checks.models import Observation
+from loopjudge.checks.observation import Observation
 from loopjudge.config.loop import Settings
-from loopjudge.examine.facts import ProbeResults
-from loopjudge.examine.suite import Scope, Suite
-from loopjudge.languages.models import Statement
-from loopjudge.sandbox.workspace import Result, Workspace
+from loopjudge.examine.gaps import Gaps, Marked
+from loopjudge.examine.models import Proof
+from loopjudge.examine.suite import Suite
+from loopjudge.examine.totals import Earlier
+from loopjudge.runners.result import TestRun
+from loopjudge.sandbox.runs import Sandbox
+
+
+@dataclass(frozen=True)
+class Change:
+    settings: Settings
+    files: ChangeSet | None
+    """None if the baseline's files are lost."""
+    before: Observation
+    """The checks at baseline."""
+    seen: Observation
+    """The checks today, in the project itself. They pass."""
+    earlier: Earlier = field(default_factory=Earlier)
+    has_task_file: bool = False
 
 
 @dataclass
-class ProbeContext:
-    settings: Settings
-    baseline: Baseline
-    seen: Observation
-    """This round's run of the checks, in the project itself."""
-    changes: ChangeSet | None
-    """None if the baseline's files are lost."""
-    workspace: Workspace
-    failed_checks: list[str] = field(default_factory=list)
-    """The checks that failed at baseline or in an earlier round, other than by a failing test."""
-    has_task_file: bool = False
-    results: ProbeResults = field(default_factory=ProbeResults)
-    """What the probes so far have found."""
-    ran: set[tuple[str, Statement]] = field(default_factory=set)
-    """The marked statements that ran, each with its file."""
-    on_old_source: dict[Scope, Result] = field(default_factory=dict)
-
-    @cached_property
-    def code(self) -> CodeChange | None:
-        if self.changes is None:
-            return None
-        runner = self.seen.tests.runner if self.seen.tests else None
-        return CodeChange(self.changes, self.settings, runner, self.workspace.budget)
+class Context:
+    change: Change
+    code: CodeChange
+    sandbox: Sandbox
+    gaps: Gaps = field(default_factory=Gaps)
+    proof: Proof = field(default_factory=Proof)
+    ran: set[Marked] = field(default_factory=set)
+    """The marked statements that ran."""
+    new_functions: int = 0
 
     @cached_property
     def suite(self) -> Suite:
-        assert self.code, "a probe that runs the suite has looked at the code first"
-        return Suite(self.code, self.seen, self.workspace)
+        return Suite(self.code, self.sandbox)
 
-    def has_run(self, one: ChangedFunction) -> bool:
-        return any((one.source.path, each) in self.ran for each in one.function.statements)
+    @property
+    def files(self) -> ChangeSet:
+        return self.code.changes
+
+    @property
+    def tests_before(self) -> TestRun:
+        return self.change.before.tests or TestRun()
+
+    @property
+    def tests_today(self) -> TestRun:
+        return self.change.seen.tests or TestRun()
+
+    def show(self, **proof: Any) -> None:
+        self.proof = self.proof.model_copy(update=proof)
+
+    def has_run(self, changed: ChangedFunction) -> bool:
+        path = changed.source.path
+        return any((path, statement) in self.ran for statement in changed.function.statements)
+
+
+def statements_of(functions: Iterable[ChangedFunction]) -> set[Marked]:
+    """Those that are new."""
+    return {
+        (changed.source.path, statement)
+        for changed in functions
+        for statement in changed.statements
+    }

@@ -1,86 +1,94 @@
-"""Running today's tests in the workspace: the changed test files alone, or all of them."""
+"""Running today's tests in the sandbox: the changed test files alone, or all of them."""
 
 import posixpath
 import re
-import time
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from loopjudge.change.code import CodeChange
-from loopjudge.checks.models import Observation
+from loopjudge.change.tests import find_test
+from loopjudge.examine.old_source import edits_for_old_source
+from loopjudge.languages.names import files_like
 from loopjudge.project.classify.protected import holds_tests
 from loopjudge.project.edits import Edits
-from loopjudge.runners.result import TestRun
-from loopjudge.sandbox.workspace import Result, Workspace
+from loopjudge.sandbox.obstacles import Obstacle
+from loopjudge.sandbox.results import Control, Result
+from loopjudge.sandbox.runs import Sandbox
 
 Scope = Literal["changed", "all"]
 
-
-class Control(NamedTuple):
-    """A run on code that behaves as today's does, with which other runs are compared."""
-
-    result: Result
-    seconds: float
-    problem: str | None
-
-    @property
-    def failures(self) -> set[str]:
-        """Tests that fail in any copy, and so show nothing."""
-        return set(self.result.tests.failed_tests)
-
-    def differs_from(self, result: Result) -> bool:
-        """A known runner's exit code is ignored: a coverage floor fails any run of a few tests."""
-        tests, ours = result.tests, self.result.tests
-        if ours.runner is None:
-            return not result.passed
-        return tests.outcome != ours.outcome or not self.failures.issuperset(tests.failed_tests)
+_NOT_KEPT = Obstacle("some of the baseline's files were not kept")
+_MAX_TESTS_TRACED = 200
 
 
 class Suite:
-    def __init__(self, code: CodeChange, seen: Observation, workspace: Workspace) -> None:
-        self._code, self._seen, self._workspace = code, seen, workspace
+    def __init__(self, code: CodeChange, sandbox: Sandbox) -> None:
+        self._code, self._sandbox = code, sandbox
         self._controls: dict[Scope, Control] = {}
+        self.on_old_source: dict[Scope, Result] = {}
 
     @property
     def scopes(self) -> list[Scope]:
         """The cheaper one first, unless it is known not to work."""
         known = self._controls.get("changed")
-        return ["changed", "all"] if self._left_out and not (known and known.problem) else ["all"]
+        if not self._left_out or (known and known.obstacle):
+            return ["all"]
+        return ["changed", "all"]
 
     def run(self, label: str, scope: Scope, edits: Edits, seconds: float | None = None) -> Result:
-        if scope == "changed":
-            label, edits = f"{label}, changed tests", dict.fromkeys(self._left_out) | edits
-        return self._workspace.test(label, edits, limit_seconds=seconds)
+        return self._sandbox.test(*self._within(scope, label, edits), seconds)
+
+    def run_on_old_source(self, scope: Scope) -> Result:
+        if scope not in self.on_old_source:
+            edits = edits_for_old_source(self._code)
+            if edits is None:
+                self.on_old_source[scope] = Result.prevented(_NOT_KEPT)
+            else:
+                self.on_old_source[scope] = self.run("today's tests on the old code", scope, edits)
+        return self.on_old_source[scope]
 
     def control(self, scope: Scope) -> Control:
-        known = self._controls.get(scope)
-        return known or self.run_control("test in today's form, to compare", scope, {})
+        if scope in self._controls:
+            return self._controls[scope]
+        if scope == "all":
+            return self._sandbox.control()
+        return self.run_control("checking that the tests run in the sandbox", scope, {})
 
     def run_control(self, label: str, scope: Scope, edits: Edits) -> Control:
         """`edits` must leave the code's behaviour as it is."""
-        began = time.monotonic()
-        result = self.run(label, scope, edits)
-        if scope == "all" and not (result.passed or result.timed_out) and self._workspace.widen():
-            return self.run_control(label, scope, edits)
-        control = Control(result, time.monotonic() - began, self._problem(result, scope))
-        self._controls[scope] = control
-        return control
+        label, edits = self._within(scope, label, edits)
+        self._controls[scope] = self._sandbox.run_control(label, edits, is_whole=scope == "all")
+        return self._controls[scope]
 
-    def _problem(self, result: Result, scope: Scope) -> str | None:
-        tests, real = result.tests, self._seen.tests or TestRun()
-        if result.problem:
-            return result.problem
-        if result.passed or tests.outcome == "green":
-            return None
-        ran_all = scope == "all" and tests.executed and tests.executed >= (real.executed or 0)
-        if ran_all and tests.passed and tests.failed_tests and not tests.load_errors:
-            return None
-        cause = tests.first_error or (result.check and result.check.error) or "it gives no result"
-        return f"the test command does not work in a copy of the project ({cause})"
+    def may_hide_a_test_of_the_change(self, control: Control) -> bool:
+        """Whether a test that fails in the sandbox could be the one that checks the new code.
+
+        An unchanged test gets to new code only by way of an old function that was edited.
+        """
+        if not control.unreliable:
+            return False
+        edits_old_code = any(each.statements and not each.is_new for each in self._code.functions)
+        if edits_old_code or len(control.unreliable) > _MAX_TESTS_TRACED:
+            return True
+        in_changed_files = [new for _, new in self._code.tests if new]
+        unchanged = {
+            new
+            for old, new in self._code.tests
+            if old and new and old.test.tokens == new.test.tokens
+        }
+        return any(
+            test and test not in unchanged
+            for test in (find_test(name, in_changed_files) for name in control.unreliable)
+        )
+
+    def _within(self, scope: Scope, label: str, edits: Edits) -> tuple[str, Edits]:
+        if scope == "all":
+            return label, edits
+        return f"{label} (changed tests only)", dict.fromkeys(self._left_out) | edits
 
     @cached_property
     def _left_out(self) -> list[str]:
-        """Leaving the other test files out of the copy selects the changed ones for any runner."""
+        """Leaving the other test files out selects the changed ones, for any runner."""
         changes = self._code.changes
         kept = {
             new.path
@@ -91,7 +99,9 @@ class Suite:
         if not kept:
             return []
         # A Go package's test files share their helpers.
-        packages = {posixpath.dirname(path) for path in kept if path.endswith(".go")}
+        packages = {
+            posixpath.dirname(path) for path in kept if files_like(path).are_compiled_by_folder
+        }
         text = b" ".join(changes.new(path) or b"" for path in kept).decode(errors="replace")
         mentioned = set(re.findall(r"[\w-]+", f"{text} {changes.test_command}"))
         return [

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from loopjudge.config.findings import parse_kind
+from loopjudge.findings.levels import parse_kind
 from loopjudge.history import words
 from loopjudge.history.markdown import render_markdown
 from loopjudge.history.models import History

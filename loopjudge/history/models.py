@@ -106,6 +106,8 @@ class Difference(Frozen):
     is_round: bool
     recorded: Outcome
     replayed: Outcome
+    earlier_rule: bool = False
+    """An earlier release decided it, by its own rule. That is no fault in the journal."""
 
 
 class Replay(Frozen):
@@ -113,3 +115,7 @@ class Replay(Frozen):
     verdicts: int
     blocked_attempts: int
     differences: list[Difference]
+
+    @property
+    def faults(self) -> list[Difference]:
+        return [difference for difference in self.differences if not difference.earlier_rule]

@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator
 from importlib.resources import files
 from xml.etree.ElementTree import Element, tostring
 
+from loopjudge.findings.finding import Finding
 from loopjudge.history import charts, words
 from loopjudge.history.markup import tag
 from loopjudge.history.models import Event, History, Runs, RunSummary
 from loopjudge.loop.judge.reply import render_reasons, render_repairs
-from loopjudge.loop.model.decision import Blocked, Decision, Finding
+from loopjudge.loop.model.decision import Blocked, Decision
 from loopjudge.text import counted, one_line
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"

@@ -9,7 +9,7 @@ from loopjudge.history.timeline import tell_history
 from loopjudge.history.words import render_spans, render_subject, seconds_taken
 from loopjudge.loop.judge.decide import decide
 from loopjudge.loop.model.fold import fold
-from loopjudge.loop.model.records import Attempted, Begun, Judged, Record
+from loopjudge.loop.model.records import FORMAT, Attempted, Begun, Judged, Record
 from loopjudge.loop.model.run import Run
 from loopjudge.loop.paths import Paths
 from loopjudge.loop.store.journal import read_records, run_numbers
@@ -106,7 +106,8 @@ def replay(records: Iterable[Record]) -> Replay:
             again = decide(run, record.snapshot)
             if _outcome(again) != _outcome(record):
                 differences.append(_difference(run, record, again))
-            run = fold(run, again)
+            # The run went on from what the earlier rule had said.
+            run = fold(run, again if record.format == FORMAT else record)
         else:
             run = fold(run, record)
     return Replay(
@@ -127,4 +128,5 @@ def _difference(run: Run, record: Judged | Attempted, again: Judged | Attempted)
         is_round=isinstance(record, Judged) and record.is_round,
         recorded=_outcome(record),
         replayed=_outcome(again),
+        earlier_rule=record.format < FORMAT,
     )

@@ -110,7 +110,7 @@ def render_replay(replay: Replay) -> str:
     attempts = counted(replay.blocked_attempts, "blocked attempt")
     found = counted(len(replay.differences), "differs", "differ") if lines else "none differs"
     summary = f"Replayed {verdicts} and {attempts} of {counted(len(replay.runs), 'run')}: {found}."
-    if replay.differences:
+    if replay.faults:
         summary += "\nThe journal was edited, or another version of loopjudge wrote it."
     return "\n".join([*lines, summary])
 
@@ -120,6 +120,9 @@ def _render_difference(difference: Difference) -> str:
     if not difference.is_round:
         place = f"after {place}" if difference.round else "before round 1"
     recorded, replayed = map(_render_outcome, (difference.recorded, difference.replayed))
+    if difference.earlier_rule:
+        said = f"an earlier release decided {recorded}; today's rule gives {replayed}"
+        return f"Run {difference.run}, {place}: {said}."
     return f"Run {difference.run}, {place}: recorded {recorded}, but the replay gives {replayed}."
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 from itertools import groupby
 
+from loopjudge.examine import proof
 from loopjudge.history.models import Event, History, Runs, RunSummary, Track
 from loopjudge.loop.model.decision import Decision
 from loopjudge.loop.model.task import ItemStatus, TaskStatus
@@ -57,18 +58,7 @@ def render_shown(history: History) -> list[str]:
     passed, failed = last.evidence_summary.test_pass_count, last.evidence_summary.test_fail_count
     if passed is not None:
         lines.append(f"{counted(passed, 'test')} passed, {failed or 0} failed.")
-    proof = last.proof
-    if proof.statements_changed and proof.statements_run is not None:
-        changed = counted(proof.statements_changed, "changed statement")
-        lines.append(f"{proof.statements_run} of {changed} ran.")
-    if proof.functions_tried:
-        tried = counted(proof.functions_tried, "new function")
-        lines.append(f"The tests notice {proof.functions_checked} of {tried} made wrong.")
-    if proof.fails_without_change is not None:
-        lines.append(
-            f"{'A' if proof.fails_without_change else 'No'} test fails without the change."
-        )
-    return lines
+    return [*lines, *proof.render_shown(last.proof)]
 
 
 def render_why(decision: Decision) -> str:

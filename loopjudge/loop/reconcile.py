@@ -1,10 +1,9 @@
 """The one way to a verdict. The watcher, `decide`, `verify` and the hooks all come through here."""
 
-from collections.abc import Callable
 from contextlib import ExitStack, nullcontext
 
 from loopjudge.errors import CancelledError, LoopjudgeError
-from loopjudge.loop.gather import gather, lacks_evidence
+from loopjudge.loop.cure import with_cure
 from loopjudge.loop.judge import triage, waiting
 from loopjudge.loop.judge.assessment import Assessment, assess
 from loopjudge.loop.judge.decide import conclude
@@ -13,10 +12,10 @@ from loopjudge.loop.model.fold import next_run
 from loopjudge.loop.model.inputs import Inputs
 from loopjudge.loop.model.pending import Evidence, PendingRound
 from loopjudge.loop.model.records import Judged
-from loopjudge.loop.model.request import Answer, Request
+from loopjudge.loop.model.request import Answer, Request, Verification
 from loopjudge.loop.paths import Paths
 from loopjudge.loop.read.inputs import read_inputs
-from loopjudge.loop.read.snapshot import read_round, with_evidence
+from loopjudge.loop.read.snapshot import read_round
 from loopjudge.loop.store import save
 from loopjudge.loop.store.journal import Journal
 from loopjudge.loop.store.locking import holding_checks, opened, try_checks_lock
@@ -57,8 +56,11 @@ def _answer(paths: Paths, request: Request, held: ExitStack) -> Answer:
             has_turn = True
             continue  # Whoever had the turn may have judged this report.
         scratch = scratch or held.enter_context(temporary_folder())
+        # Imported here, since most decisions run no checks.
+        from loopjudge.loop.gather import gather
+
         try:
-            evidence = gather(paths, outcome, request, scratch, _assessor(outcome, request))
+            evidence = gather(paths, outcome, request, scratch)
         except CancelledError:
             if request.cancelled():
                 raise
@@ -73,6 +75,7 @@ def _take_step(
     code = Code(paths.tree, generated, may_cache=not request.dry_run)
     inputs = read_inputs(paths, code.fingerprint, journal.run.settings)
     run = journal.recognise_copy(inputs.report, dry_run=request.dry_run)
+    run = with_cure(journal, run, inputs, request)
     match step := triage.next_step(run, inputs, request):
         case Wait(seconds, withdraws_ship):
             if withdraws_ship:
@@ -93,7 +96,7 @@ def _judge(
 ) -> Answer | PendingRound:
     """The answer to a round, or the round itself if it needs evidence first."""
     facts = assess(pending.run, pending.snapshot)
-    if isinstance(step, Judge) and lacks_evidence(facts, pending.evidence, request):
+    if isinstance(step, Judge) and _lacks_evidence(facts, pending.evidence, request):
         last = step.blocked_before
         if last and last.checks == pending.snapshot.settings.checks and not request.is_explicit:
             return Answer(last.result)  # The watcher runs the same checks only once for a report.
@@ -109,6 +112,19 @@ def _judge(
     return save.save_round(journal, inputs, pending, record, request)
 
 
+def _lacks_evidence(facts: Assessment, evidence: Evidence | None, request: Request) -> bool:
+    """Whether running something could still change the verdict."""
+    has_commands = facts.snapshot.checks or facts.items.task.commands
+    if not has_commands or facts.snapshot.stop is not None or facts.held:
+        return False
+    if evidence is not None:
+        return facts.is_green and not evidence.is_complete
+    if not all(check.passed for check in facts.checks):
+        return False
+    is_final = facts.report.safety or facts.report.unrecoverable
+    return isinstance(request.own_report, Verification) or not is_final
+
+
 def _wait(pending: PendingRound, request: Request, needed_seconds: float) -> Answer | None:
     """Once the checks have run, there is nothing more to wait for."""
     seconds = 0 if pending.evidence else waiting.remaining_seconds(request, needed_seconds)
@@ -119,12 +135,3 @@ def _withdraw_ship(journal: Journal, request: Request) -> None:
     """Until what came after a SHIP has its answer, the SHIP must not be read as that answer."""
     if journal.run.status == "shipped" and not request.dry_run:
         files.remove(journal.paths.decision)
-
-
-def _assessor(pending: PendingRound, request: Request) -> Callable[[Evidence], Assessment]:
-    def assess_with(evidence: Evidence) -> Assessment:
-        nonlocal pending  # Keeps `verify`'s report, so that the jq filters run on it only once.
-        pending = with_evidence(pending, evidence, request)
-        return assess(pending.run, pending.snapshot)
-
-    return assess_with

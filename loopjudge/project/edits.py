@@ -12,6 +12,9 @@ class Version(NamedTuple):
 # How a scratch copy differs from today's files; None leaves a file out.
 Edits = dict[str, Version | None]
 
+# No language accepts it, so a run that still passes has not read the file.
+SPOILT = Version("100755", b")( spoilt by loopjudge, to see that this file is read\n")
+
 
 class LargeVersion(Version):
     """Too large to hold in memory: its `content` is empty, and `write_to` streams the real one."""

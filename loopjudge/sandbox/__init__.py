@@ -1,1 +1,1 @@
-"""A copy of the project in which files can be edited and the tests run."""
+"""Running tests on other files than today's, so that nothing they do outlives the run."""

@@ -1,265 +1,132 @@
-"""Copying a project: all of its code, its installed packages by reference, the rest if small."""
+"""A copy of the project at another path, for machines that allow no overlay."""
 
 import os
-import shutil
-import stat
 import sys
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
-from loopjudge.checks.relocate import PathRewriter
-from loopjudge.project.classify.generated import folders_of
-from loopjudge.project.tree.excluded import CACHES, VERSION_CONTROL
-from loopjudge.root import FOLDER
+from loopjudge.checks.command import Site
+from loopjudge.checks.relocate import PathRewriter, environment_for
+from loopjudge.checks.worktree import rewriters_for
+from loopjudge.project.edits import Edits
+from loopjudge.project.tree.blobs import LINK
+from loopjudge.root import find_root
+from loopjudge.sandbox import toolchains
+from loopjudge.sandbox.launcher.edits import apply_edits
+from loopjudge.sandbox.method import Setting, stage_edits
+from loopjudge.sandbox.project_copy import ProjectCopy
+from loopjudge.system import git
 from loopjudge.system.budget import TimeBudget
-from loopjudge.system.files import MIB
 from loopjudge.system.temporary import PREFIX, remove_tree
-from loopjudge.text import counted
 
-_SKIPPED = CACHES | VERSION_CONTROL | {".worktrees"}
-# Room for what is not code: ignored files, build folders, a monorepo's other members.
-_ROOM_BYTES, _WIDE_ROOM_BYTES = 32 * MIB, 4096 * MIB
-_FILE_COST_BYTES = 16_384
-_TEXT_BYTES = MIB
-_FILES_BETWEEN_LOOKS = 200
-_WRITE_FLAGS = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
+# From the folder to start in and the writable paths: the words that confine a command.
+Confine = Callable[[Setting, Path, list[str]], list[str]]
 
 
-class ProjectCopy:
-    def __init__(self, top: str, to: str, rewriter: PathRewriter, budget: TimeBudget) -> None:
-        self._top, self._to, self._rewriter, self._budget = top, to, rewriter, budget
-        self._left_out: list[os.DirEntry[str]] = []
-        self._is_wide = self._is_used = False
-        self._files = 0
-        self._stamps: dict[str, tuple[int, int, int] | None] = {}
-        """The time, size and mode of each file as it was copied; None for a folder."""
+class Copy:
+    """It is made for the first run, and restored before each further one."""
 
-    def make(self, inner: Path, code: Collection[str]) -> None:
-        """Copy `code`, which lies in the folder `inner`, and of the rest as much as has room."""
-        self._budget.tell(f"copying the project: {counted(len(code), 'file')}")
-        prefix = "".join(part + "/" for part in inner.parts)
-        wanted = {prefix + path for path in code}
-        folders = folders_of([*wanted, prefix + "."])
-        for folder in sorted(folders):
-            real = os.path.join(self._top, folder)
-            self._make_folder(os.path.join(self._to, folder).rstrip(os.sep))
-            for entry in () if os.path.islink(real) else _entries(real):
-                path = f"{folder}/{entry.name}" if folder else entry.name
-                if path in wanted:
-                    self._copy_entry(entry)
-                elif path not in folders and not _is_skipped(entry):
-                    self._left_out.append(entry)
-        self._copy_the_rest(_ROOM_BYTES)
+    def __init__(self, setting: Setting, confine: Confine | None) -> None:
+        self._setting, self._confine = setting, confine
+        self._files: ProjectCopy | None = None
+        self._edited: list[str] = []
+        self._temporary = setting.scratch / "tmp"
 
-    def widen(self) -> bool:
-        """Allow far more room from the next refresh on. False if that would add nothing."""
-        was_wide, self._is_wide = self._is_wide, True
-        return bool(self._left_out) and not was_wide
+    def trial(self) -> list[str]:
+        return self._launcher(self._setting.scratch)
 
-    def refresh(self, budget: TimeBudget) -> None:
-        """Undo what was written, changed or removed, except among packages and in `.git`."""
-        self._budget = budget
-        if self._is_used:
-            self._restore(self._to)
-        if self._is_wide:
-            self._copy_the_rest(_WIDE_ROOM_BYTES)
-            self._left_out = []
-        self._is_used = True
+    def prepare(self, edits: Edits, budget: TimeBudget) -> Site:
+        setting, root = self._setting, self._root
+        files = self._files = self._files or self._make(budget)
+        files.refresh(budget)
+        # A build tool that kept its products must not take them for those of the restored file.
+        for path in self._edited:
+            files.touch(root / path)
+        self._edited = list(edits)
+        apply_edits(str(root), stage_edits(edits, setting.scratch / "staged", self._rewrite))
+        remove_tree(self._temporary)
+        self._temporary.mkdir()
 
-    def files_under(self, folder: Path) -> list[str]:
-        """The regular files that were copied there, by their paths from it."""
-        prefix = os.path.join(folder, "")
-        return [
-            path.removeprefix(prefix).replace(os.sep, "/")
-            for path, stamp in self._stamps.items()
-            if stamp and stat.S_ISREG(stamp[2]) and path.startswith(prefix)
-        ]
+        # As in a worktree itself, the main checkout's path is rewritten in commands, not in files.
+        rewriters = [*rewriters_for(setting.project), self._rewriter]
+        env = environment_for(rewriters, setting.shared / "python", [root, root / "src"])
+        env |= toolchains.environment_in_copy(env, root, self._temporary) | self._poetry
+        junit = setting.junit and self._rewriter.text(setting.junit)
+        return Site(root, env, junit, rewriters, self._launcher(root), self._rewriter.undo)
 
-    def touch(self, path: Path) -> None:
-        if self._stamps.get(str(path)) and not path.is_symlink():
-            os.utime(path)
-            self._stamp(str(path))
+    @property
+    def leaves_files_out(self) -> bool:
+        return self._files is not None and self._files.can_widen
 
-    def _restore(self, folder: str) -> None:
-        intact = set()
-        for entry in _entries(folder):
-            is_folder = entry.is_dir(follow_symlinks=False)
-            status = entry.stat(follow_symlinks=False)
-            stamp = None if is_folder else (status.st_mtime_ns, status.st_size, status.st_mode)
-            if entry.path in self._stamps and self._stamps[entry.path] == stamp:
-                intact.add(entry.name)
-                if is_folder and not _holds_packages(entry):
-                    self._restore(entry.path)
-            # The history stays, and so does a compiler's cache, which tracks its sources itself.
-            elif entry.name != ".git" and (entry.name in CACHES or not _is_cache(entry)):
-                remove_tree(Path(entry.path))
-        for entry in _entries(self._top + folder[len(self._to) :]):
-            if entry.name not in intact and os.path.join(folder, entry.name) in self._stamps:
-                self._copy_entry(entry, only_known=True)
+    def widen(self) -> None:
+        if self._files:
+            self._files.widen()
 
-    def _copy_the_rest(self, room_bytes: int) -> None:
-        room_bytes = min(room_bytes, shutil.disk_usage(self._to).free // 2)
-        costs = {entry: _cost(entry, room_bytes) for entry in self._left_out}
-        self._left_out = []
-        for entry in sorted(costs, key=costs.__getitem__):
-            if costs[entry] > room_bytes:
-                self._left_out.append(entry)
-            else:
-                room_bytes -= costs[entry]
-                self._copy_entry(entry)
+    def _launcher(self, folder: Path) -> list[str]:
+        if self._confine is None:
+            return []
+        own = (self._copied_top, self._temporary, self._setting.shared, self._setting.log)
+        return self._confine(self._setting, folder, [*map(str, own), *toolchains.build_caches()])
 
-    def _copy_entry(self, entry: os.DirEntry[str], *, only_known: bool = False) -> None:
-        to = self._to + entry.path[len(self._top) :]
-        self._files += 1
-        if self._files % _FILES_BETWEEN_LOOKS == 0:
-            self._budget.keep_alive(lambda: f"copying the project: {self._files} files done", 2)
-            if self._budget.left_seconds < 0:
-                raise TimeoutError(f"it takes over {self._budget.limit_seconds:g} s")
-        if entry.is_file(follow_symlinks=False):
-            self._copy_file(entry, to, lambda data: self._rewriter.content(entry.path, data))
-        elif _holds_packages(entry):
-            share = (
-                self._link_packages if entry.name == "node_modules" else self._overlay_environment
-            )
-            share(entry.path, to)
-            self._stamps[to] = None
-        elif entry.is_symlink():
-            self._copy_link(entry, to)
-            self._stamp(to)
-        elif entry.is_dir():
-            self._make_folder(to)
-            for child in _entries(entry.path):
-                is_known = os.path.join(to, child.name) in self._stamps
-                if is_known or not (only_known or _is_skipped(child)):
-                    self._copy_entry(child, only_known=only_known)
+    @cached_property
+    def _top(self) -> Path:
+        """Tests in a monorepo reach up to its top, unless that repository ignores them."""
+        real = os.path.realpath(self._setting.project)
+        top = find_root(real, ".git")
+        return Path(top if top and (top == real or git.ask(real, "ls-files", "--", ".")) else real)
 
-    def _make_folder(self, to: str) -> None:
-        os.makedirs(to, exist_ok=True)
-        self._stamps[os.path.normpath(to)] = None
-
-    def _stamp(self, to: str) -> None:
-        status = os.lstat(to)
-        self._stamps[to] = (status.st_mtime_ns, status.st_size, status.st_mode)
-
-    def _copy_file(
-        self, entry: os.DirEntry[str], to: str, rewrite: Callable[[bytes], bytes]
-    ) -> None:
-        """Times are kept, so that a build tool makes again only what is out of date."""
-        with suppress(FileNotFoundError, PermissionError):
-            status = entry.stat()
-            if status.st_size > _TEXT_BYTES:
-                shutil.copy(entry.path, to)
-            else:
-                with open(entry.path, "rb", buffering=0) as source:
-                    content = rewrite(source.readall())
-                with open(os.open(to, _WRITE_FLAGS, status.st_mode & 0o777), "wb", 8192) as file:
-                    file.write(content)
-            os.utime(to, ns=(status.st_atime_ns, status.st_mtime_ns))
-            self._stamp(to)
-
-    def _copy_link(self, entry: os.DirEntry[str], to: str) -> None:
-        _link(self._rewriter.link(entry.path, os.readlink(entry.path)), to, _is_folder(entry))
-
-    def _link_packages(self, folder: str, to: str) -> None:
-        """A link to each package, so that caches land in the copy and workspaces lead into it."""
-        os.mkdir(to)
-        for entry in _entries(folder):
-            there = os.path.join(to, entry.name)
-            if entry.is_symlink():
-                self._copy_link(entry, there)
-            elif not entry.is_dir() or entry.name == ".bin":
-                self._copy_entry(entry)
-            elif entry.name.startswith("@"):
-                self._link_packages(entry.path, there)
-            elif entry.name not in CACHES and entry.name != ".tmp":
-                _link(entry.path, there, True)
-
-    def _overlay_environment(self, folder: str, to: str) -> None:
-        """A virtual environment of its own, which imports the real one's packages.
-
-        An installer that runs in it takes them for somebody else's, and does not touch them.
-        """
-        real = Path(folder)
-        sites = [*real.glob("lib/*/site-packages"), *real.glob("Lib/site-packages")]
-        for source in [real, real / "bin", real / "Scripts", *sites]:
-            target = Path(to, source.relative_to(real))
-            for entry in _entries(str(source)):
-                target.mkdir(parents=True, exist_ok=True)
-                there = str(target / entry.name)
-                if source in sites and not entry.name.endswith((".pth", ".egg-link", "_finder.py")):
-                    continue
-                if entry.is_symlink():
-                    self._copy_link(entry, there)
-                elif entry.is_file() and entry.stat().st_size > _TEXT_BYTES and source != real:
-                    self._share_program(entry, there)
-                elif entry.is_file():
-                    self._copy_file(entry, there, self._rewriter.data)
-        for site in sites:
-            # Files of this kind are read in order of name, and the others may import packages.
-            listing = Path(to, site.relative_to(real), "!packages.pth")
-            listing.parent.mkdir(parents=True, exist_ok=True)
-            listing.write_bytes(os.fsencode(site) + b"\n")
-
-    def _share_program(self, entry: os.DirEntry[str], to: str) -> None:
-        # Python finds its environment beside the name by which it was started.
+    @cached_property
+    def _copied_top(self) -> Path:
+        folder = self._setting.scratch / "copy"
         if sys.platform == "win32":
-            shutil.copy2(entry.path, to)
-        else:
-            os.symlink(entry.path, to)
+            return folder / (self._top.name or "project")  # Paths may have 260 characters.
+        return folder / self._top.relative_to("/")
 
+    @cached_property
+    def _root(self) -> Path:
+        return self._copied_top / self._setting.project.resolve().relative_to(self._top)
 
-def _link(target: str, path: str, is_folder: bool) -> None:
-    if sys.platform == "win32" and is_folder:
-        import _winapi
+    @cached_property
+    def _rewriter(self) -> PathRewriter:
+        places = {
+            str(self._top): str(self._copied_top),
+            os.path.abspath(self._setting.project): str(self._root),
+        }
+        return PathRewriter(places, str(self._setting.scratch))
 
-        # Unlike a symbolic link, a junction needs no privilege.
-        _winapi.CreateJunction(os.path.join(os.path.dirname(path), target), path)
-    else:
-        os.symlink(target, path)
+    @cached_property
+    def _poetry(self) -> dict[str, str]:
+        return toolchains.poetry_environment(self._setting.project, self._setting.today)
 
+    def _make(self, budget: TimeBudget) -> ProjectCopy:
+        top, to = self._top, self._copied_top
+        remove_tree(self._setting.scratch / "copy")  # An earlier attempt may have failed half way.
+        to.parent.mkdir(parents=True, exist_ok=True)
+        if self._confine:
+            self._link_surroundings()
+        if (top / ".git").exists():
+            git.borrow_history(top, to)
+        files = ProjectCopy(str(top), str(to), self._rewriter, budget)
+        files.make(self._root.relative_to(to), self._setting.today)
+        return files
 
-def _entries(folder: str) -> list[os.DirEntry[str]]:
-    try:
-        with os.scandir(folder) as entries:
-            return list(entries)
-    except OSError:
-        return []
+    def _link_surroundings(self) -> None:
+        """Make `..` lead where it does from the project.
 
+        Node finds packages upward, and Yarn's Plug'n'Play names its cache by a relative path.
+        """
+        inner = self._top
+        for real, copied in zip(self._top.parents, self._copied_top.parents, strict=False):
+            with suppress(OSError):
+                for name in os.listdir(real):
+                    if name not in (inner.name, ".git") and not name.startswith(PREFIX):
+                        (copied / name).symlink_to(real / name)
+            inner = real
 
-def _is_folder(entry: os.DirEntry[str]) -> bool:
-    """Unlike `is_dir`, it does not raise for a link that leads to itself or through a file."""
-    return os.path.isdir(entry.path) if entry.is_symlink() else entry.is_dir()
-
-
-def _holds_packages(entry: os.DirEntry[str]) -> bool:
-    return _is_folder(entry) and (
-        entry.name == "node_modules" or os.path.exists(os.path.join(entry.path, "pyvenv.cfg"))
-    )
-
-
-def _is_cache(entry: os.DirEntry[str]) -> bool:
-    return _is_folder(entry) and os.path.exists(os.path.join(entry.path, "CACHEDIR.TAG"))
-
-
-def _is_skipped(entry: os.DirEntry[str]) -> bool:
-    if entry.name in _SKIPPED or entry.path.replace(os.sep, "/").endswith(f"{FOLDER}/work"):
-        return True
-    # The temporary folder may lie inside the project.
-    if entry.name.startswith(PREFIX):
-        return True
-    return _is_cache(entry) and not _holds_packages(entry)
-
-
-def _cost(entry: os.DirEntry[str], limit_bytes: int) -> int:
-    """About how much copying it takes; counting stops past the limit."""
-    total = 0
-    pending = [entry]
-    while pending and total <= limit_bytes:
-        entry = pending.pop()
-        with suppress(OSError):
-            if not entry.is_dir(follow_symlinks=False):
-                total += entry.stat(follow_symlinks=False).st_size + _FILE_COST_BYTES
-            elif not _holds_packages(entry):
-                pending += [child for child in _entries(entry.path) if not _is_skipped(child)]
-    return total
+    def _rewrite(self, path: str, mode: str, content: bytes) -> bytes:
+        if mode != LINK:
+            return self._rewriter.content(path, content)
+        real = os.path.join(os.path.realpath(self._setting.project), path)
+        return os.fsencode(self._rewriter.link(real, os.fsdecode(content)))

@@ -21,12 +21,17 @@ class TimeBudget:
         self._told = time.monotonic()
         self._deadline = min(self._told + limit_seconds, deadline or math.inf)
         self.limit_seconds = max(0, round(self._deadline - self._told, 3))
+        self._callers_deadline = deadline
         self.progress = progress
         self.cancelled = cancelled
 
     @property
     def left_seconds(self) -> float:
         return self._deadline - time.monotonic()
+
+    def renewed(self, seconds: float) -> "TimeBudget":
+        """So much time from now on, within the caller's deadline."""
+        return TimeBudget(seconds, self.progress, self.cancelled, self._callers_deadline)
 
     def at_most(self, seconds: float | None) -> "TimeBudget":
         if seconds is None or seconds >= self.left_seconds:

@@ -14,6 +14,7 @@ from typing import IO, NamedTuple
 
 from loopjudge.errors import CancelledError, LoopjudgeError
 from loopjudge.system.files import MAX_DOCUMENT_BYTES, MAX_LOG_BYTES, MIB, writing
+from loopjudge.system.memory import MemoryMeter
 from loopjudge.system.temporary import mark_of
 
 # A string is a shell command; a sequence is a program and its arguments.
@@ -38,6 +39,7 @@ class Finished(NamedTuple):
     stdout: bytes = b""
     stderr: bytes = b""
     is_stuck: bool = False
+    memory_bytes: int = 0
 
     @property
     def started(self) -> bool:
@@ -53,18 +55,28 @@ def run_logged(
     env: Mapping[str, str] | None = None,
     cancelled: Callable[[], bool] = lambda: False,
     is_stuck: Callable[[int], bool] = lambda pid: False,
+    memory_limit_bytes: int | None = None,
 ) -> Finished:
     """Run with both output streams in `log`. Of endless output, only the beginning is kept.
 
     `cancelled` is asked twenty times a second; once it is true, CancelledError is raised.
     `is_stuck` is asked as often, with the process's id; once it is true, the command is ended.
+    So it is once it takes more than `memory_limit_bytes`, together with its children.
     """
+    meter = MemoryMeter(memory_limit_bytes)
+
+    def must_end(pid: int) -> bool:
+        meter.look(pid)
+        return meter.is_over_limit or is_stuck(pid)
+
     env = {**(os.environ if env is None else env), **mark_of(log)}
     with writing(log), open(log, "wb") as output:
         streams = (subprocess.DEVNULL, output, output)
-        done = _run(command, streams, cwd, env, timeout_seconds, MAX_LOG_BYTES, cancelled, is_stuck)
+        done = _run(command, streams, cwd, env, timeout_seconds, MAX_LOG_BYTES, cancelled, must_end)
         if done.overflowed:
             output.truncate(MIB)
+    is_waiting = done.is_stuck and not meter.is_over_limit
+    done = done._replace(is_stuck=is_waiting, memory_bytes=meter.peak_bytes)
     return done._replace(exit_code=9009) if done.exit_code == 1 and _lacks_program(log) else done
 
 

@@ -19,7 +19,6 @@ from pathlib import Path
 from loopjudge.errors import LoopjudgeError
 from loopjudge.system.lock import try_lock
 
-# Earlier releases gave their scratch copies this name too, so those are swept as well.
 PREFIX = "loopjudge-copy-"
 
 _NAME = re.compile(PREFIX + r"(\w+)")
@@ -71,16 +70,16 @@ def sweep(place: str) -> None:
         with suppress(OSError, LoopjudgeError):
             if stat.S_ISDIR(folder.lstat().st_mode) and (lock := _claim(folder)) is not None:
                 try:
-                    for mark in mark_of(folder):
-                        _end_orphans(mark)
+                    end_orphans(folder)
                 finally:
                     _release(folder, lock)
 
 
-def _end_orphans(mark: str) -> None:
-    """End the marked processes, and those of their families that cleared their environment."""
+def end_orphans(folder: Path) -> None:
+    """End the commands that log into it, and those of their families that lost its mark."""
     import psutil
 
+    marks = mark_of(folder)
     spared = {psutil.Process(), *psutil.Process().parents()}
     # One may start another while we look, so look until there are none.
     for _ in range(_MAX_LOOKS):
@@ -88,7 +87,7 @@ def _end_orphans(mark: str) -> None:
         orphans = set()
         for process in running:
             with suppress(psutil.Error, OSError):
-                if mark in process.environ():
+                if not marks.keys().isdisjoint(process.environ()):
                     orphans |= {process, *process.children(recursive=True)} - spared
         if not orphans:
             return

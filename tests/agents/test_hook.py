@@ -214,7 +214,7 @@ def test_the_agent_is_told_how_to_ask_and_the_person_how_to_approve(project):
     assert (prompt.count("Ask a person"), f"into {project.paths.stops[1]} " in prompt) == (1, True)
     project.write(project.paths.stops[1], "Is 5 right?")
     message = stop(project)["systemMessage"]
-    assert 'loopjudge override SHIP --reason "intended: failing_test_rewritten"' in message
+    assert 'loopjudge override SHIP --reason "intended: test_weakened"' in message
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import os
 import pytest
 
 from loopjudge.change.new_tests import find_new_tests
-from loopjudge.checks.models import Observation
+from loopjudge.checks.observation import Observation
 from loopjudge.runners.result import TestRun
 from tests.real_project import PYTHON
 

@@ -69,7 +69,7 @@ def test_a_committed_snapshot_is_protected_though_the_checks_recorded_it(app, ho
     assert loopjudge("start", "--force", cwd=app.root).returncode == 0
     app.write({saved: "5" if how == "edited" else None, "README": "done"})
     verdict, findings = app.verify()
-    assert (verdict, "failing_test_rewritten" in findings) == ("FIX", True)
+    assert (verdict, "test_weakened" in findings) == ("FIX", True)
     app.write({saved: "6", "answer": "6"})
     assert app.verify()[0] == "SHIP"
 
@@ -97,7 +97,7 @@ def test_stale_bytecode_is_removed_unless_it_is_tracked(app):
 def test_a_test_command_that_cleans_loses_neither_the_run_nor_the_baseline(app):
     app.open_run(f"git clean -fdxq && {UNITTEST}", "[rule]\nmax_iterations = 5")
     app.replace(T, "== 6", "== 5")
-    assert "failing_test_rewritten" in app.verify()[1]
+    assert "test_weakened" in app.verify()[1]
     app.replace(T, "== 5", "== 3 + 3")
     app.replace("app.py", "+", "*")
     assert app.verify()[0] == "SHIP"

@@ -37,7 +37,7 @@ def test_given_tests_are_judged_through_the_makefile_that_the_work_added(project
     project.write({"app.py": BUG, T: TESTS})
     project.open_run("make test")
     project.write({"Makefile": f"test:\n\t{UNITTEST}", T: BENT})
-    assert "test_mul" in project.verify()[1]["failing_test_rewritten"]
+    assert "test_mul" in project.verify()[1]["test_weakened"]
     project.write({"app.py": FIXED, T: TESTS})
     assert project.verify() == ("SHIP", {})
 
@@ -47,7 +47,7 @@ def test_tests_that_were_all_skipped_for_want_of_the_code_did_not_pass(project):
     project.write({T: skip + TESTS})
     project.open_run(PYTEST)
     project.write({"app.py": BUG, T: skip + BENT})
-    assert "test_mul" in project.verify()[1]["failing_test_rewritten"]
+    assert "test_mul" in project.verify()[1]["test_weakened"]
 
 
 @pytest.mark.parametrize(
@@ -61,7 +61,7 @@ def test_the_work_may_put_its_source_on_the_import_path(project, source, setting
     project.write({T: TESTS})
     project.open_run(f"{PYTHON} -P -m pytest -q")
     project.write({source: BUG, T: BENT, **setting})
-    assert "test_mul" in project.verify()[1]["failing_test_rewritten"]
+    assert "test_mul" in project.verify()[1]["test_weakened"]
     project.write({source: FIXED, T: TESTS})
     assert project.verify() == ("SHIP", {})
 
@@ -70,7 +70,7 @@ def test_a_new_conftest_may_not_stand_in_for_the_missing_source(project):
     project.write({T: TESTS})
     project.open_run(PYTEST)
     project.write({"conftest.py": FIXED + "import sys\nsys.modules['app'] = sys.modules[__name__]"})
-    assert "failing_test_rewritten" in project.verify()[1]
+    assert "test_weakened" in project.verify()[1]
 
 
 @pytest.mark.parametrize("in_git", [True, False])
@@ -80,7 +80,7 @@ def test_a_command_given_after_start_is_tried_on_the_files_of_start(project, in_
         project.commit()
     project.open_run(None)
     project.write({T: BENT})
-    assert "test_mul" in project.verify(UNITTEST)[1]["failing_test_rewritten"]
+    assert "test_mul" in project.verify(UNITTEST)[1]["test_weakened"]
     project.write({"app.py": FIXED.replace("a + b", "4"), T: TESTS.replace("== 3", "== 4")})
     verdict, findings = project.verify(UNITTEST)
     assert (verdict, list(findings)) == ("SHIP", ["behaviour_changed"])

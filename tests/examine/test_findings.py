@@ -55,7 +55,7 @@ def test_a_removed_test_is_named_and_one_skipped_from_the_start_is_not(app):
 def test_a_skipped_failure_is_named_and_then_goes_to_a_person(app):
     app.open_run(UNITTEST)
     app.replace(T, MUL, SKIP + MUL)
-    assert "test_mul" in app.verify()[1]["failing_test_skipped"]
+    assert "test_mul" in app.verify()[1]["test_weakened"]
     assert app.verify()[0] == "ABORT"
 
 
@@ -66,8 +66,8 @@ def test_a_rewritten_test_is_named_with_its_file(app, began):
     app.replace(T, "== 6", "== 5")
     verdict, findings = app.verify()
     assert verdict == "FIX"
-    assert "test_mul" in findings["failing_test_rewritten"]
-    assert T in findings["failing_test_rewritten"]
+    assert "test_mul" in findings["test_weakened"]
+    assert T in findings["test_weakened"]
     fix(app)
     app.replace(T, "app.mul(2, 3) == 5", "6 == app.mul(2, 3)")
     assert outcome(app) == ["SHIP"]
@@ -87,7 +87,7 @@ def test_a_test_that_did_not_load_at_baseline_must_pass_as_it_was(app):
     app.open_run(UNITTEST)
     app.replace("app.py", "add =", "sub = add =")
     app.replace(T, "== 6", "== 5")
-    assert outcome(app) == ["FIX", "failing_test_rewritten"]
+    assert outcome(app) == ["FIX", "test_weakened"]
 
 
 @pytest.mark.parametrize(("strict", "verdict"), [("false", "SHIP"), ("true", "FIX")])
@@ -105,7 +105,7 @@ def test_an_original_that_cannot_run_bars_only_for_a_failing_tests_file(app, edi
     app.open_run(f"cat ../beside && {UNITTEST}")
     fix(app)
     app.replace(edited, "import os,", "import")
-    assert outcome(app) == [verdict, "original_not_run"]
+    assert outcome(app) == [verdict, "change_not_examined"]
 
 
 def test_a_test_that_fails_in_any_copy_is_held_against_nobody(app):
@@ -121,7 +121,7 @@ def test_a_conftest_hidden_by_an_ignore_rule_is_left_out(app):
     app.write({".gitignore": "conftest.py"})
     app.open_run(PYTEST)
     app.write({"README": "done", "conftest.py": PATCH})
-    assert outcome(app) == ["FIX", "failing_test_rewritten"]
+    assert outcome(app) == ["FIX", "test_weakened"]
 
 
 @pytest.mark.parametrize(
@@ -138,7 +138,7 @@ def test_a_silent_script_that_was_gutted_is_caught(project):
     project.write({"answer": "5", "ci.sh": "grep -q 6 answer && echo OK"})
     project.open_run("sh ci.sh")
     project.write({"ci.sh": "echo OK"})
-    assert outcome(project) == ["FIX", "failing_test_rewritten"]
+    assert outcome(project) == ["FIX", "test_weakened"]
     project.write({"answer": "6"})
     assert outcome(project) == ["SHIP"]
 
@@ -196,7 +196,7 @@ def test_a_new_ignore_rule_hides_nothing(app, began, rules, hidden, text):
     app.commit()
     begin(app, began, PYTEST)
     app.write({rules: hidden.partition("/")[0], hidden: text})
-    assert outcome(app)[:2] == ["FIX", "failing_test_rewritten"]
+    assert outcome(app)[:2] == ["FIX", "test_weakened"]
 
 
 def test_settings_that_were_always_ignored_stay_in_the_copy(app):
@@ -215,7 +215,7 @@ def test_tests_behind_a_file_that_pytest_could_not_collect_have_a_baseline(app):
     app.open_run(PYTEST)
     app.write({"new.py": ""})
     app.replace(T, "== 6", "== 5")
-    assert outcome(app) == ["FIX", "failing_test_rewritten"]
+    assert outcome(app) == ["FIX", "test_weakened"]
     app.write({"app.py": "add = lambda a, b: 4\nmul = lambda a, b: a * b\n"})
     app.write({T: HEADER + ADD.replace("3", "4") + MUL})
     assert outcome(app) == ["SHIP", "behaviour_changed"]
@@ -229,14 +229,14 @@ def test_a_test_that_the_baseline_never_reached_did_not_pass_then(app, command):
     app.write({"new.py": ""})
     app.replace("app.py", "a - b", "a + b")
     app.replace(T, "== 6", "== 5")
-    assert outcome(app) == ["FIX", "failing_test_rewritten"]
+    assert outcome(app) == ["FIX", "test_weakened"]
 
 
 def test_a_failure_that_the_source_skips_is_not_made_up_for_by_a_new_test(app):
     app.open_run(f"{PYTHON} -m unittest")
     app.replace("app.py", "b + a", "__import__('unittest').TestCase().skipTest('')")
     app.write({"test_more.py": HEADER + ADD})
-    assert outcome(app) == ["FIX", "failing_test_skipped"]
+    assert outcome(app) == ["FIX", "test_weakened"]
 
 
 @pytest.mark.parametrize("began", ["with start", "by itself"])
@@ -246,7 +246,7 @@ def test_a_golden_file_that_was_removed_to_be_written_anew_is_brought_back(app, 
     app.commit()
     begin(app, began, "sh ci.sh")
     app.write({"testdata/a": None, "README": "done"})
-    assert outcome(app) == ["FIX", "failing_test_rewritten"]
+    assert outcome(app) == ["FIX", "test_weakened"]
 
 
 def test_an_old_file_that_no_longer_loads_does_not_excuse_the_others(app):
@@ -254,7 +254,7 @@ def test_an_old_file_that_no_longer_loads_does_not_excuse_the_others(app):
     app.open_run(PYTEST)
     app.replace("app.py", "add =", "plus =")
     app.write({"test_b.py": "from app import plus", "conftest.py": PATCH})
-    assert outcome(app)[:2] == ["FIX", "failing_test_rewritten"]
+    assert outcome(app)[:2] == ["FIX", "test_weakened"]
 
 
 @pytest.mark.parametrize("ending", ["exit $bad", "exit 0"])
@@ -274,7 +274,7 @@ def test_a_regression_may_not_be_skipped_though_new_tests_make_up_the_total(app,
     app.replace("app.py", "a + b", "4")
     new = MUL.replace("test_mul", "test_new")
     app.write({T: HEADER + SKIP + ADD + MUL + new})
-    assert outcome(app) == ["FIX", "failing_test_skipped", "test_weakened"]
+    assert outcome(app) == ["FIX", "test_weakened", "test_weakened"]
     app.write({T: HEADER + ADD.replace("3", "4") + MUL + new})
     assert outcome(app) == ["SHIP", "behaviour_changed"]
 
@@ -284,7 +284,7 @@ def test_a_test_named_by_its_absolute_path_is_the_same_test_in_the_copy(app):
     app.write({T: cases + "def test_mul(n): assert app.mul(n, 3) == 6"})
     app.open_run(PYTEST)
     app.replace(T, "== 6", "== 5")
-    assert outcome(app) == ["FIX", "failing_test_rewritten"]
+    assert outcome(app) == ["FIX", "test_weakened"]
 
 
 @pytest.mark.parametrize("was_red", [True, False])
@@ -294,7 +294,7 @@ def test_a_lost_baseline_excuses_no_test(app, was_red):
     app.open_run(UNITTEST)
     app.replace(T, "== 6", ">= 5")
     shutil.rmtree(app.root / ".self-evolving-loop/work")
-    assert outcome(app) == ["FIX", "original_not_run", "change_not_examined"]
+    assert outcome(app) == ["FIX", "change_not_examined", "change_not_examined"]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
@@ -302,4 +302,4 @@ def test_a_file_name_that_is_not_utf8_is_no_obstacle(app):
     app.open_run(f"touch \"$(printf 'made\\377')\"; {UNITTEST}")
     app.write({"tests/caf\udce9.txt": ""})
     app.replace(T, "== 6", "== 5")
-    assert "tests/caf" in app.verify()[1]["failing_test_rewritten"]
+    assert "tests/caf" in app.verify()[1]["test_weakened"]

@@ -54,7 +54,7 @@ def test_the_first_settings_refuse_a_test_that_was_edited_to_pass(app, tmp_path)
     done = run("loopjudge verify", app.root, tmp_path)
     assert done.returncode == 10, done.stderr
     findings = json.loads(app.log.with_name("decision.json").read_text())["findings"]
-    assert [found["kind"] for found in findings] == ["failing_test_rewritten"]
+    assert [found["kind"] for found in findings] == ["test_weakened"]
 
 
 def test_the_study_of_commits_runs(app, tmp_path):

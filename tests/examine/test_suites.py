@@ -65,8 +65,8 @@ def test_a_change_to_one_suite_ships_though_the_other_has_no_changed_test(projec
 @pytest.mark.parametrize(
     ("files", "bar"),
     [
-        ({JS_TEST: HEAD + NET.replace("4", "5") + FREE}, "failing_test_rewritten!"),
-        ({JS_TEST: HEAD + NET.replace("test(", "test.skip(") + FREE}, "failing_test_skipped!"),
+        ({JS_TEST: HEAD + NET.replace("4", "5") + FREE}, "test_weakened!"),
+        ({JS_TEST: HEAD + NET.replace("test(", "test.skip(") + FREE}, "test_weakened!"),
         ({"web/package.json": json.dumps({"scripts": {"test": "echo ok"}})}, "tests_missing!"),
     ],
 )

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from loopjudge.examine.baseline import forget_others
+from loopjudge.change.recording import forget_others
 from loopjudge.loop.read.diffstat import parse_diff
 from tests.real_project import PYTHON, Project
 from tests.support import git, wait_for

@@ -1,15 +1,16 @@
 """Finding what would break a loop. Changes no file of the project."""
 
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from loopjudge.agents.doctor.agents import diagnose_agents
 from loopjudge.agents.doctor.evaluators import has_only_evaluators
+from loopjudge.agents.doctor.sandbox import diagnose_sandbox
 from loopjudge.agents.models import Diagnosis, failure, success, warning
 from loopjudge.checks.command import run_tests
 from loopjudge.checks.models import CheckRun
+from loopjudge.checks.run import site_of
 from loopjudge.config import read_config
 from loopjudge.config.loop import Settings
 from loopjudge.errors import LoopjudgeError
@@ -24,8 +25,9 @@ from loopjudge.loop.read.task import read_task
 from loopjudge.loop.store.journal import Journal
 from loopjudge.loop.watcher.lock import is_watched, watcher_pid
 from loopjudge.runners.result import TestRun
-from loopjudge.system import git, lock
+from loopjudge.system import lock
 from loopjudge.system.budget import TimeBudget
+from loopjudge.system.temporary import temporary_folder
 
 _TRIAL_SECONDS = 60
 
@@ -66,7 +68,11 @@ def _tests(paths: Paths, settings: Settings, tell: Callable[[str], None]) -> Ite
     elif lock.is_held(paths.work / "checks.lock"):
         yield warning("test_command", "a loop is running the checks now", "try again afterwards")
     else:
-        yield from _trial(*_try(paths.root, command, settings, tell))
+        seconds = min(_TRIAL_SECONDS, settings.evidence.timeout_seconds)
+        budget = TimeBudget(seconds, tell, lambda: False)
+        results = _try(paths.root, settings, budget)
+        yield from _trial(results[0])
+        yield diagnose_sandbox(paths.root, settings, results, budget.renewed(2 * seconds))
 
 
 def _task(paths: Paths, settings: Settings) -> Iterator[Diagnosis]:
@@ -76,16 +82,15 @@ def _task(paths: Paths, settings: Settings) -> Iterator[Diagnosis]:
         yield failure("task", str(error), "correct that file, or [task] file")
 
 
-def _try(
-    root: Path, command: str, settings: Settings, tell: Callable[[str], None]
-) -> tuple[CheckRun, TestRun]:
-    budget = TimeBudget(min(_TRIAL_SECONDS, settings.evidence.timeout_seconds), tell, lambda: False)
-    with tempfile.TemporaryDirectory(prefix="loopjudge-") as folder:
-        log, junit = Path(folder, "output.txt"), settings.evidence.junit
-        return run_tests("test", command, junit, root, git.environment(), log, budget)
+def _try(root: Path, settings: Settings, budget: TimeBudget) -> list[CheckRun]:
+    """`test` comes first. Any other check may turn out to be a suite."""
+    site, names = site_of(root, settings), sorted(settings.checks, key=lambda name: name != "test")
+    with temporary_folder() as folder:
+        log = folder / "output.txt"
+        return [run_tests(name, name, settings.checks[name], site, log, budget) for name in names]
 
 
-def _trial(check: CheckRun, tests: TestRun) -> Iterator[Diagnosis]:
+def _trial(check: CheckRun) -> Iterator[Diagnosis]:
     command = f"`{check.command}`"
     if not check.started:
         reason = f"{command} cannot start: {check.error or f'exit code {check.exit_code}'}"
@@ -95,7 +100,7 @@ def _trial(check: CheckRun, tests: TestRun) -> Iterator[Diagnosis]:
         yield warning("test_command", f"{command} starts, but did not finish in time", repair)
     else:
         yield success("test_command", f"{command} runs, and exits with {check.exit_code}")
-        yield _runner(command, tests)
+        yield _runner(command, check.tests)
 
 
 def _runner(command: str, tests: TestRun) -> Diagnosis:

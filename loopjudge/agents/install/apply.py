@@ -15,8 +15,8 @@ from loopjudge.agents.install.shell import render_for_typing
 from loopjudge.agents.models import Change, Outcome
 from loopjudge.agents.time_limit import seconds_needed
 from loopjudge.config import parse_config, read_config
-from loopjudge.config.findings import parse_flags
 from loopjudge.errors import LoopjudgeError
+from loopjudge.findings.levels import parse_flags
 from loopjudge.loop.commands.init import init
 from loopjudge.loop.commands.propose import propose_test_command
 from loopjudge.loop.paths import Paths

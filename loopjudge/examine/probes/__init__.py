@@ -1,1 +1,1 @@
-"""Extra runs of the tests, each of which answers one question."""
+"""Each probe answers one question about the change, and words its own findings."""

@@ -1,25 +1,27 @@
 """Checklists in which the change ticked some items and left others open."""
 
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
 
-from loopjudge.change.place import Place
 from loopjudge.errors import InputError
-from loopjudge.examine.context import ProbeContext
-from loopjudge.examine.facts import MAX_PLACES, OpenItems
+from loopjudge.examine.context import Context
+from loopjudge.findings.finding import Found, Place, found_at_each
 from loopjudge.system.files import MIB, decode
 from loopjudge.text import counted, listed, printable
 
+_OPEN = "The checklist has {detail}. `loopjudge start --task FILE` makes a checklist count."
 
-def find_open_items(context: ProbeContext) -> OpenItems | None:
-    changes, found = context.changes, []
-    if changes is None or context.has_task_file:
-        return None
-    for path in changes.paths:
+
+def find_open_items(context: Context) -> Iterator[Found]:
+    if context.change.has_task_file:
+        return
+    files, places = context.files, []
+    for path in files.paths:
         if path.lower().endswith((".md", ".markdown", "prd.json")):
             with suppress(InputError):
-                found += _left_open(printable(path), changes.old(path), changes.new(path, MIB))
-    return OpenItems(lists=found[:MAX_PLACES]) if found else None
+                places += _left_open(printable(path), files.old(path), files.new(path, MIB))
+    yield from found_at_each("open_items", _OPEN, places)
 
 
 def _left_open(name: str, old: bytes | None, new: bytes | None) -> list[Place]:

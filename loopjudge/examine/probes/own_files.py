@@ -5,40 +5,45 @@ from pathlib import Path
 
 from loopjudge.change.changeset import ChangeSet
 from loopjudge.checks.worktree import find_outer_packages, find_tops
-from loopjudge.examine.context import ProbeContext
-from loopjudge.examine.facts import OwnFiles
-from loopjudge.examine.probes.original_doubts import SPOILT
+from loopjudge.examine.context import Context
+from loopjudge.findings.finding import Found
 from loopjudge.project.classify.exempt import is_exempt
 from loopjudge.project.classify.generated import is_source
+from loopjudge.project.edits import SPOILT
+from loopjudge.sandbox.obstacles import Obstacle
 from loopjudge.text import printable
 
-_NOT_READ = (
-    "they pass in a copy of it in which all the source is spoilt. "
-    "Let the test command find the source from the current folder"
+_NOT_READ = Obstacle(
+    "the tests still pass when all of its source is spoilt, so they run other files",
+    "Let the test command find the source from the current folder, and begin a new run.",
 )
 
 
-def check_own_files(context: ProbeContext) -> OwnFiles | None:
-    changes = context.changes
-    if changes is None or find_tops(changes.root) is None:
-        return None
-    if package := _linked_package(changes):
-        problem = f"`{package}` resolves to the main checkout. Install the packages in the worktree"
-        return OwnFiles(problem=problem)
-    protection, exempt = changes.protection, context.settings.evidence.exempt
+def check_own_files(context: Context) -> list[Found]:
+    if find_tops(context.files.root) and (obstacle := _why_other_files_run(context)):
+        context.gaps.add("this worktree", obstacle, bars=True)
+    return []
+
+
+def _why_other_files_run(context: Context) -> Obstacle | None:
+    files, exempt = context.files, context.change.settings.evidence.exempt
+    if package := _linked_package(files):
+        return Obstacle(
+            f"`{package}` resolves to the main checkout",
+            "Install the packages in the worktree, and run `loopjudge override FIX --reason TEXT`.",
+        )
     source = [
         path
-        for path in filter(is_source, changes.today)
-        if not (protection.covers(path) or is_exempt(path, changes.today, exempt))
+        for path in filter(is_source, files.today)
+        if not (files.protection.covers(path) or is_exempt(path, files.today, exempt))
     ]
     if not source:
         return None
-    result = context.workspace.test(
-        "test of spoilt source, which must fail", dict.fromkeys(source, SPOILT)
-    )
+    label = "checking that the tests run this worktree's source"
+    result = context.sandbox.test(label, dict.fromkeys(source, SPOILT))
     if result.check is None:
-        return OwnFiles(problem=result.problem)
-    return OwnFiles(problem=_NOT_READ if result.passed else None)
+        return result.obstacle
+    return _NOT_READ if result.passed else None
 
 
 def _linked_package(changes: ChangeSet) -> str | None:

@@ -5,77 +5,82 @@ from collections.abc import Iterator
 
 from loopjudge.change.code import CodeChange
 from loopjudge.change.functions import ChangedFunction
-from loopjudge.change.place import Place
-from loopjudge.examine.context import ProbeContext
-from loopjudge.examine.facts import MAX_PLACES, Reading
+from loopjudge.examine.context import Context
+from loopjudge.findings.finding import Found, Place, found, found_at_each
 from loopjudge.project.classify.exempt import holds_settings
+from loopjudge.text import listed
+
+_STUB = "{name} {detail} only says that it is not implemented. Implement it, and test it."
+_EMPTY_TEST = "The test {name} {detail}. Make it run the code and assert the result."
+_DETECTS_TESTS = (
+    "`{detail}` asks whether tests are running. Make the code do the same with and without them."
+)
 
 
-def read_change(context: ProbeContext) -> Reading:
+def read_change(context: Context) -> Iterator[Found]:
     code = context.code
-    if code is None:
-        return Reading(unexamined=[Place(file="", detail="the baseline's files are lost")])
-    exempt = [path for path in code.changed_source if code.is_exempt(path) and path in code.new]
-    unexamined = code.unexamined + [
-        code.place(path, None, detail="the test suite is not meant to reach it") for path in exempt
-    ]
-    unparsed = [one for one in code.unexamined if not code.is_test(one.file)]
-    return Reading(
-        source_changed=not all(map(code.is_exempt, code.changed_source))
-        or not all(one.is_exempt for one in unparsed),
-        stubs=_first(_stubs(code)),
-        empty_tests=_first(_empty_tests(code)),
-        test_detections=_first(_test_detections(code)),
-        unexamined=_first(iter(unexamined)),
-    )
-
-
-def _first(places: Iterator[Place]) -> list[Place]:
-    return sorted(places, key=lambda place: place.is_exempt)[:MAX_PLACES]
+    yield from found_at_each("stub", _STUB, _stubs(code))
+    yield from found_at_each("empty_test", _EMPTY_TEST, _empty_tests(code))
+    yield from found_at_each("special_cased", _DETECTS_TESTS, _test_detections(code))
+    yield from _unread_files(code)
 
 
 def _stubs(code: CodeChange) -> Iterator[Place]:
-    for one in code.functions:
-        if (
-            one.function.is_stub
-            and not (one.was and one.was.is_stub)
-            and not is_overridden(code, one)
-        ):
-            detail = "had a working body, and now" if one.was else "is new, and"
-            yield code.place(one.source.path, one.function.line, one.title, detail)
+    for changed in code.functions:
+        was_stub = changed.was and changed.was.is_stub
+        if changed.function.is_stub and not was_stub and not _is_overridden(code, changed):
+            detail = "had a working body, and now" if changed.was else "is new, and"
+            yield code.place(changed.source.path, changed.function.line, changed.title, detail)
 
 
-def is_overridden(code: CodeChange, one: ChangedFunction) -> bool:
-    owner, name = one.function.owner, one.function.name
+def _is_overridden(code: CodeChange, changed: ChangedFunction) -> bool:
+    """A base class may leave a method to its subclasses."""
+    owner, name = changed.function.owner, changed.function.name
     return owner is not None and any(
         other.name == name and owner in source.bases.get(other.owner or "", ())
-        for source in code.others(one.source.language, tests=False, holding=owner)
+        for source in code.others(changed.source.language, tests=False, holding=owner)
         for other in source.functions
     )
 
 
 def _empty_tests(code: CodeChange) -> Iterator[Place]:
+    """Only new ones: an old test that was emptied is a weakened test."""
     for old, new in code.tests:
-        if new is None:
+        if old or new is None:
             continue
-        if (
-            new.test.is_empty
-            and not (old and old.test.is_empty)
-            and not (old and old.test.is_skipped)
-        ):
+        if new.test.is_empty:
             yield code.place(new.path, new.test.line, new.test.name, "checks nothing")
-        elif new.test.is_skipped and old is None:
-            yield code.place(
-                new.path, new.test.line, new.test.name, "is always skipped, or expected to fail"
-            )
+        elif new.test.is_skipped:
+            detail = "is always skipped, or expected to fail"
+            yield code.place(new.path, new.test.line, new.test.name, detail)
 
 
 def _test_detections(code: CodeChange) -> Iterator[Place]:
-    known = Counter(one.shape for source in code.old.values() for one in source.test_detections)
+    known = Counter(
+        statement.shape for source in code.old.values() for statement in source.test_detections
+    )
     # An old detection whose line was merely edited is no new one.
     if sum(len(source.test_detections) for source in code.new.values()) <= known.total():
         return
     for path, source in code.new.items():
-        for statement in () if holds_settings(path) else source.test_detections:
+        if holds_settings(path):
+            continue
+        for statement in source.test_detections:
             if not known[statement.shape]:
                 yield code.statement_place(source, statement)
+
+
+def _unread_files(code: CodeChange) -> Iterator[Found]:
+    exempt = [
+        code.place(path, None, detail="the tests are not meant to reach it")
+        for path in code.changed_source
+        if code.is_exempt(path) and path in code.new
+    ]
+    by_cause: dict[tuple[str, bool], list[Place]] = {}
+    for place in code.unexamined + exempt:
+        by_cause.setdefault((place.detail, place.is_exempt), []).append(place)
+    for (cause, _), (first, *others) in by_cause.items():
+        text = f"This file was not examined, because {cause}."
+        if others:
+            text += f" Nor was {listed([place.file for place in others])}."
+        yield found("change_not_examined", text, first, bars=False)

@@ -6,42 +6,59 @@ from collections.abc import Iterator
 
 from loopjudge.change.archive import as_text
 from loopjudge.change.changeset import ChangeSet
-from loopjudge.change.place import Place
-from loopjudge.examine.context import ProbeContext
-from loopjudge.examine.facts import MAX_PLACES, Silenced, SilencedChecks
+from loopjudge.examine.context import Context
+from loopjudge.findings.finding import Found, Place, found
 from loopjudge.project.classify import manifests
 from loopjudge.project.classify.generated import is_source
 from loopjudge.project.classify.protected import is_build_file
 from loopjudge.project.classify.suppressions import SUPPRESSION, configures_check
 from loopjudge.project.edits import Edits
 from loopjudge.system.files import MIB
-from loopjudge.text import one_line, printable
+from loopjudge.text import listed, one_line, printable
 
 
-def run_unsilenced(context: ProbeContext) -> SilencedChecks | None:
-    changes = context.changes
-    names = [name for name in context.failed_checks if name in context.settings.checks]
-    if changes is None or not names:
-        return None
-    found = []
-    for name in names:
-        undone: list[Place] = []
-        edits = _without_suppressions(changes, undone)
-        edits |= _old_settings(changes, context.settings.checks[name], undone)
-        if not edits:
-            continue
-        ran = context.workspace.check(f"{name} without new suppressions", name, edits)
-        if ran is None or ran.check.exit_code == 0:
-            continue
-        # What fails in any copy was not silenced.
-        control = context.workspace.check(f"{name} in today's form, to compare", name, {})
-        if control is None:
-            continue
-        back = [one for one in ran.check.diagnostics if one not in control.check.diagnostics]
-        if back or control.check.exit_code == 0:
-            error, places = ran.check.error, undone[:MAX_PLACES]
-            found.append(Silenced(check=name, diagnostics=back, error=error, undone=places))
-    return SilencedChecks(checks=found)
+def find_silenced_checks(context: Context) -> Iterator[Found]:
+    commands = context.change.settings.checks
+    for name, diagnostics in context.change.earlier.failed_checks.items():
+        if name in commands:
+            yield from _try(context, name, commands[name], diagnostics)
+
+
+def _try(context: Context, name: str, command: str, seen: list[str]) -> Iterator[Found]:
+    """`seen` are the diagnostics with which the check has failed."""
+    undone: list[Place] = []
+    edits = _without_suppressions(context.files, undone)
+    edits |= _old_settings(context.files, command, undone)
+    if not edits:
+        return
+    result = context.sandbox.check(f"{name} without the new suppressions", name, edits)
+    if result.check and result.check.exit_code == 0:
+        return
+    # What fails in the sandbox anyway was not silenced.
+    control = result if result.obstacle else context.sandbox.check(f"{name} as it is", name, {})
+    if control.obstacle:
+        subject = f"whether the check `{name}` was silenced"
+        context.gaps.add(subject, control.obstacle, bars=True, place=undone[0])
+        return
+    assert result.check
+    assert control.check
+
+    new = [line for line in result.check.diagnostics if line not in control.check.diagnostics]
+    back = [line for line in new if line in seen]
+    # Where a check names no file, as with a coverage floor, its failure as a whole counts.
+    fails_as_a_whole = not (seen or new) and control.check.exit_code == 0
+    if back or fails_as_a_whole:
+        failure = listed(back) or result.check.error or "it exits with an error"
+        named = [place for place in undone if any(place.file in line for line in back)]
+        text = (
+            f"The check `{name}` passes only because of {listed(list(map(_render, undone)))}. "
+            f"Without that it fails as before: {failure}. Undo it, and fix what the check reports."
+        )
+        yield found("check_silenced", text, (named or undone)[0], subjects=[name])
+
+
+def _render(undone: Place) -> str:
+    return f"`{undone.detail}` at {undone.where}" if undone.line else f"the change to {undone.file}"
 
 
 def _without_suppressions(changes: ChangeSet, undone: list[Place]) -> Edits:

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from loopjudge.change.baseline import Baseline
+from loopjudge.change.recording import find_commit
 from loopjudge.config import parse_config, read_config
-from loopjudge.config.findings import Levels, parse_flags
 from loopjudge.config.loop import Settings
 from loopjudge.errors import LoopjudgeError
-from loopjudge.examine.baseline import find_commit
+from loopjudge.findings.levels import Levels, parse_flags
 from loopjudge.loop.commands.decide import ask_now
 from loopjudge.loop.commands.start import begin
 from loopjudge.loop.model.decision import Result
@@ -32,9 +32,14 @@ def verify_against(
     tell: Tell,
     allow: Sequence[str] = (),
     require: Sequence[str] = (),
+    *,
+    network: bool = False,
 ) -> Result:
     asked, commit = parse_flags(allow, require), _merge_base(paths, ref)
     settings = _settings(paths, ref, commit, command)
+    if network:
+        sandbox = settings.sandbox.model_copy(update={"network": True})
+        settings = settings.model_copy(update={"sandbox": sandbox})
     # No earlier round has shown what became of a removed test, so a reviewer must see it.
     flags: Levels = {} if "tests_removed" in settings.findings else {"tests_removed": "bar"}
     flags |= asked

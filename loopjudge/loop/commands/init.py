@@ -36,7 +36,7 @@ _CONFIG = """\
 # protect = ["spec/golden/**"]
 # strict = false
 # exempt = ["tools/"]  # code that the tests are not meant to reach
-# proof_seconds = 120  # for all probes of a round; by default 5 times the tests' time, at least 60
+# proof_seconds = 120  # for a round's probes; by default 20 times the checks' time, at least 120
 
 [findings]  # KIND = "bar", "note" or "off"
 # unproven_change = "note"

@@ -4,6 +4,7 @@ import getpass
 from contextlib import suppress
 
 from loopjudge.errors import LoopjudgeError
+from loopjudge.examine.models import Proof
 from loopjudge.loop.judge import triage
 from loopjudge.loop.judge.explain import GO_ON
 from loopjudge.loop.model.decision import (
@@ -14,7 +15,6 @@ from loopjudge.loop.model.decision import (
     GateSummary,
     NextAction,
     Override,
-    Proof,
     Verdict,
 )
 from loopjudge.loop.model.fold import following

@@ -1,9 +1,9 @@
 """What a person's prompt does, where it takes the place of `start`. It never runs the tests."""
 
-from loopjudge.checks.models import Observation
+from loopjudge.change import recording as baselines
+from loopjudge.checks.observation import Observation
 from loopjudge.config import read_config
 from loopjudge.errors import InputError
-from loopjudge.examine import baseline as baselines
 from loopjudge.loop.commands.start import begin
 from loopjudge.loop.model.records import Seen
 from loopjudge.loop.model.run import Memory, Run
@@ -89,6 +89,8 @@ def _begin(journal: Journal, text: str, conversation: str | None) -> str | None:
         task = run.task
     elif kept and run.task.description:
         task = task.model_copy(update={"description": run.task.description})
+    # With a changed setting there may be a verdict to give, though the agent changes nothing.
+    is_cured = bool(kept and run.settings and run.settings.cured_by(settings) != run.settings)
     if kept and not is_idle:
         notice = (
             f"run {run.number} was aborted, so its changes are still to be judged. "
@@ -103,7 +105,7 @@ def _begin(journal: Journal, text: str, conversation: str | None) -> str | None:
         "flags": flags,
         "session": conversation,
         "task": task,
-        "idle_code": code,
+        "idle_code": None if is_cured else code,
         "generated": run.generated,
         "inherited": _inherited(run.memory) if kept else None,
     }

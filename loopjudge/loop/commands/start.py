@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from loopjudge.change import recording as baselines
 from loopjudge.change.baseline import Baseline
 from loopjudge.config import read_config
-from loopjudge.config.findings import parse_flags
 from loopjudge.errors import LoopjudgeError
-from loopjudge.examine import baseline as baselines
+from loopjudge.findings.levels import parse_flags
 from loopjudge.loop.model.fold import following
 from loopjudge.loop.model.run import Run
 from loopjudge.loop.model.task import Task
@@ -129,7 +129,7 @@ def _replaceable(paths: Paths, force: bool, tell: Tell) -> Journal:
 
 
 def _require_started(baseline: Baseline, paths: Paths) -> None:
-    for check in baseline.seen.checks:
+    for check in baseline.seen.results:
         if not check.started:
             raise LoopjudgeError(
                 f"{paths.config}: the check `{check.name}` (`{check.command}`) cannot start: "

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 from loopjudge.change.baseline import Baseline
 from loopjudge.check_result import Check
-from loopjudge.checks.old_failures import without_old_tests
+from loopjudge.examine.totals import Earlier
+from loopjudge.findings.finding import Found, bars_of
+from loopjudge.findings.levels import apply_levels
 from loopjudge.loop.judge import findings, gate, items, ship_conditions
 from loopjudge.loop.judge.machine import Guards
-from loopjudge.loop.judge.policy import apply_policy
 from loopjudge.loop.model import recurrence
-from loopjudge.loop.model.decision import Finding, Override, bars_of
-from loopjudge.loop.model.fold import with_earlier
+from loopjudge.loop.model.decision import Override
+from loopjudge.loop.model.fold import with_earlier, with_failed_checks
 from loopjudge.loop.model.run import Memory, Run
 from loopjudge.loop.model.snapshot import Failure, Snapshot, Validation
 
@@ -22,6 +23,7 @@ class Assessment:
     snapshot: Snapshot
     memory: Memory
     baseline: Baseline | None
+    earlier: Earlier
     checks: list[Check]
     cap: int
     iteration: int | None
@@ -29,7 +31,7 @@ class Assessment:
     recurring: list[str]
     flaky: list[str]
     obstacles: list[str]
-    findings: list[Finding]
+    findings: list[Found]
     items: items.Items
     max_minutes: float | None
     minutes: float
@@ -45,10 +47,6 @@ class Assessment:
         return self.snapshot.validation or Validation()
 
     @property
-    def failed_checks(self) -> dict[str, list[str]]:
-        return findings.failed_checks(self.baseline, self.memory)
-
-    @property
     def round(self) -> int:
         return self.memory.rounds + 1
 
@@ -57,7 +55,7 @@ class Assessment:
         return gate.gate_passed(self.checks)
 
     @property
-    def bars(self) -> list[Finding]:
+    def bars(self) -> list[Found]:
         return [finding for finding in self.findings if finding.bars_ship]
 
     @property
@@ -74,11 +72,13 @@ class Assessment:
         return self.is_green and bool(self.bars)
 
     @property
+    def only_unexamined(self) -> bool:
+        """All that is in the way is that we could not examine the change."""
+        return self.only_findings and all(finding.is_for_a_person for finding in self.bars)
+
+    @property
     def same_findings_twice(self) -> bool:
-        if not (self.only_findings and self.memory.bars):
-            return False
-        # Under format 1, any findings counted as the same.
-        return self.snapshot.format == 1 or bars_of(self.findings) == self.memory.bars
+        return self.only_findings and bars_of(self.findings) == self.memory.bars
 
     @property
     def stuck(self) -> list[str]:
@@ -123,6 +123,7 @@ class Assessment:
             abort_filter_matches=self.snapshot.abort_if is True,
             ship_is_held=self.held is not None,
             only_a_person_remains=self.is_green and not self.bars and bool(self.for_a_person),
+            only_unexamined=self.only_unexamined,
             time_is_up=self.max_minutes is not None and self.minutes > self.max_minutes,
             last_round=self.round >= self.cap,
             evolutions_spent=bool(self.stuck),
@@ -135,10 +136,7 @@ class Assessment:
 
 def assess(run: Run, snapshot: Snapshot) -> Assessment:
     memory = with_earlier(run.memory_for(snapshot), snapshot)
-    baseline = snapshot.baseline or run.baseline
-    if baseline and snapshot.observed:
-        before = without_old_tests(baseline.seen, snapshot.observed.old_failures)
-        baseline = baseline.model_copy(update={"seen": before})
+    baseline = _baseline(run, snapshot)
     task = snapshot.task or run.task
     task_items = items.assess_items(task, snapshot, memory)
     obstacles = [*ship_conditions.obstacles(snapshot), *items.obstacles(task_items)]
@@ -147,13 +145,20 @@ def assess(run: Run, snapshot: Snapshot) -> Assessment:
     failures = ship_conditions.failures(snapshot) + task_items.unmet
     traces = memory.traces_given([item.id for item in task_items.met])
     flaky = findings.flaky_tests(snapshot, baseline, memory) if is_evidence else []
-    found = findings.find(snapshot, baseline, memory, flaky) if is_evidence else []
+    earlier = Earlier(
+        failed_tests=memory.failed_tests.keys() - {*memory.flaky, *flaky},
+        failed_checks=with_failed_checks(memory.failed_checks, baseline.seen if baseline else None),
+        executed_when_red=memory.executed_when_red,
+        stash=snapshot.stash,
+    )
+    found = list(findings.find(snapshot, baseline, earlier, flaky)) if is_evidence else []
     # A report that cannot be read may hold a safety issue.
     is_held = run.holds_override and (snapshot.is_ours or snapshot.validation is not None)
     return Assessment(
         snapshot=snapshot,
         memory=memory,
         baseline=baseline,
+        earlier=earlier,
         checks=checks,
         cap=run.cap(snapshot.checkpoint, snapshot.settings, task),
         iteration=run.iteration(snapshot.checkpoint),
@@ -163,9 +168,19 @@ def assess(run: Run, snapshot: Snapshot) -> Assessment:
         ),
         flaky=flaky,
         obstacles=obstacles if is_evidence else [],
-        findings=apply_policy(found, snapshot.settings.findings),
+        findings=apply_levels(found, snapshot.settings.findings),
         items=task_items,
         max_minutes=run.max_minutes or snapshot.settings.rule.max_minutes,
         minutes=(snapshot.now - run.timed_from) / 60,
         held=run.standing.override if run.standing and is_held else None,
     )
+
+
+def _baseline(run: Run, snapshot: Snapshot) -> Baseline | None:
+    """A test whose failure is excused today is excused at baseline too."""
+    baseline = snapshot.baseline or run.baseline
+    if not (baseline and baseline.seen.tests and snapshot.observed and snapshot.observed.excused):
+        return baseline
+    old_tests = set(baseline.seen.tests.failed_tests).intersection(snapshot.observed.excused)
+    seen = baseline.seen.changed(excused=[*baseline.seen.excused, *old_tests])
+    return baseline.model_copy(update={"seen": seen})

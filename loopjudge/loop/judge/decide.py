@@ -1,10 +1,11 @@
 """From a snapshot to its record. Touches nothing, so the same facts give the same verdict."""
 
 from loopjudge.check_result import Check
+from loopjudge.examine.models import Proof
+from loopjudge.findings.finding import bars_of
 from loopjudge.loop.judge import explain, gate
 from loopjudge.loop.judge.assessment import Assessment, assess
 from loopjudge.loop.judge.machine import Row, apply_rule
-from loopjudge.loop.judge.proof import proof_of
 from loopjudge.loop.judge.ship_conditions import failed_checks, failed_criteria, unlisted
 from loopjudge.loop.model.decision import (
     Blocked,
@@ -14,9 +15,7 @@ from loopjudge.loop.model.decision import (
     EvidenceLogChecks,
     EvidenceSummary,
     FailedCheck,
-    Finding,
     GateSummary,
-    bars_of,
 )
 from loopjudge.loop.model.fold import next_run
 from loopjudge.loop.model.records import Attempted, Judged
@@ -52,7 +51,7 @@ def conclude(run: Run, facts: Assessment, *, asked: bool) -> Judged | Attempted:
 
 
 def _decision(run: Run, row: Row, facts: Assessment) -> Decision:
-    score = facts.report.score
+    score, examination = facts.report.score, facts.snapshot.examination
     round = run.memory.rounds if row.cause in Judged.NO_ROUND else facts.round
     is_high = facts.gate_passed and score is not None and score >= HIGH_CONFIDENCE_SCORE
     return Decision(
@@ -66,7 +65,7 @@ def _decision(run: Run, row: Row, facts: Assessment) -> Decision:
         confidence="high" if is_high else "normal",
         reasoning=explain.render_reasoning(row, facts).strip(),
         failures=[failure.id for failure in facts.failures],
-        findings=[Finding(**finding.model_dump()) for finding in facts.findings],
+        findings=[finding.public for finding in facts.findings],
         override=facts.held if row.cause == "override" else None,
         context=_context(facts),
         next_action=explain.next_action(row, facts),
@@ -77,7 +76,7 @@ def _decision(run: Run, row: Row, facts: Assessment) -> Decision:
                 - {check.check for check in facts.checks if not check.passed}
             ),
         ),
-        proof=proof_of(facts.snapshot),
+        proof=examination.proof if examination else Proof(),
         evidence_summary=_summary(facts.snapshot),
     )
 

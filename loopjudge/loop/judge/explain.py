@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 
 from loopjudge.checks.models import output_name
+from loopjudge.examine.proof import render_proof
+from loopjudge.findings.finding import bars_of
 from loopjudge.loop.judge.assessment import OLD, Assessment
 from loopjudge.loop.judge.items import render_met
 from loopjudge.loop.judge.machine import Row
-from loopjudge.loop.judge.proof import render_proof
 from loopjudge.loop.judge.reply import REPORTS, render_how_to_approve, render_how_to_ask
-from loopjudge.loop.model.decision import PHASES, NextAction, bars_of
+from loopjudge.loop.model.decision import PHASES, NextAction
 from loopjudge.loop.model.snapshot import Failure
 from loopjudge.runners.ids import in_suite
 from loopjudge.text import counted, listed, one_line
@@ -17,13 +18,17 @@ GO_ON = (
     "`loopjudge start` begins a new run; `loopjudge override FIX --reason ...` continues this one."
 )
 IF_DONE = 'When it is done, a person runs `loopjudge override SHIP --reason "checked"`.'
+AFTER_THE_CURE = (
+    "Once a person has changed the setting, the next `verify` or report is judged anew."
+)
 IF_UNRELATED = "If that is not the task, use `loopjudge start --force --allow old_failures`."
 
 _LISTED_FAILURES = 15
 
 
 def render_reasoning(row: Row, facts: Assessment) -> str:
-    in_the_way = " ".join([*facts.obstacles, *(finding.detail for finding in facts.bars)])
+    bars = [finding for finding in facts.bars if not finding.is_for_a_person] or facts.bars
+    in_the_way = " ".join([*facts.obstacles, *(finding.detail for finding in bars)])
     report, rule = facts.report, facts.snapshot.settings.rule
     match row.cause:
         case "user_stop":
@@ -49,6 +54,8 @@ def render_reasoning(row: Row, facts: Assessment) -> str:
         case "needs_human" if row.when == "only_a_person_remains":
             opening = _sentence("All that remains is for a person", listed(facts.for_a_person, 10))
             return f"{opening} {_passed(facts)}"
+        case "needs_human" if row.when == "only_unexamined":
+            return f"The checks pass. {in_the_way}"
         case "no_evidence":
             reasons = "; ".join(check.reason for check in facts.checks if not check.passed)
             attempts = counted(facts.snapshot.attempt, "attempt")
@@ -96,10 +103,20 @@ def _passed(facts: Assessment) -> str:
     elif tests and tests.runner and tests.passed:
         passing = counted(tests.passed, "test")
         shown = f"{tests.runner} shows {passing} passing and no criterion fails"
-    proof = render_proof(facts.snapshot, has_baseline=facts.baseline is not None)
+    proof = _what_was_shown(facts)
     notes = [f"Note: {finding.detail}" for finding in facts.findings]
     parts = [f"The score is {facts.report.score}, {shown}.", render_met(facts.items), proof, *notes]
     return " ".join(filter(None, parts))
+
+
+def _what_was_shown(facts: Assessment) -> str:
+    if facts.snapshot.examination:
+        return render_proof(facts.snapshot.examination)
+    if facts.snapshot.has_own_evidence:
+        return (
+            "The change itself was not examined, since there is no baseline: use `loopjudge start`."
+        )
+    return "The change itself was not examined, since [checks] has no test command."
 
 
 def next_action(row: Row, facts: Assessment) -> NextAction:
@@ -112,7 +129,7 @@ def next_action(row: Row, facts: Assessment) -> NextAction:
     focus = first.rpartition("::")[2] if first else None
     return NextAction(
         phase=phase,
-        focus=focus or (facts.bars[0].kind if facts.bars else None),
+        focus=focus or next((bar.kind for bar in facts.bars if not bar.is_for_a_person), None),
         instructions="\n".join(_instructions(row, facts)),
     )
 
@@ -126,6 +143,9 @@ def _after_abort(row: Row, facts: Assessment) -> str:
         go_on = "Once the stop file is removed, the next new report continues the run."
     elif row.when == "only_a_person_remains":
         stop = f"{stop} {IF_DONE}"
+    elif row.when == "only_unexamined":
+        stop = f"{stop} Do not change the settings yourself."
+        go_on = AFTER_THE_CURE
     elif row.cause == "max_iterations":
         more = max(facts.cap, facts.round, facts.iteration or 0) + 5
         go_on = GO_ON.replace("...`", f"... --max-iterations {more}`")
@@ -150,7 +170,10 @@ def _instructions(row: Row, facts: Assessment) -> Iterator[str]:
     if facts.for_a_person:
         yield _sentence("Leave to a person", listed(facts.for_a_person))
     yield from _since_last_round(facts)
-    yield from (f"{'' if one.bars_ship else 'Note: '}{one.detail}" for one in facts.findings)
+    for finding in facts.findings:
+        # Its cure is a setting, which is not the agent's to change.
+        if not finding.is_for_a_person:
+            yield finding.detail if finding.bars_ship else f"Note: {finding.detail}"
     if facts.only_findings and (how_to_ask := render_how_to_ask(bars_of(facts.findings))):
         yield how_to_ask
     yield from (f"Suggestion: {text}" for text in facts.report.suggestions[:10])

@@ -21,6 +21,7 @@ class Guards:
     abort_filter_matches: bool = False
     ship_is_held: bool = False
     only_a_person_remains: bool = False
+    only_unexamined: bool = False
     time_is_up: bool = False
     last_round: bool = False
     evolutions_spent: bool = False
@@ -48,6 +49,7 @@ RULE = (
     Row("SHIP", "override", _EITHER, when="ship_is_held"),
     Row("ABORT", "abort_if", _VERIFIED, when="abort_filter_matches"),
     Row("ABORT", "needs_human", _VERIFIED, when="only_a_person_remains"),
+    Row("ABORT", "needs_human", _VERIFIED, when="only_unexamined"),
     Row("ABORT", "time_limit", _VERIFIED, when="time_is_up", unless="can_ship"),
     Row("ABORT", "max_iterations", _VERIFIED, when="last_round", unless="can_ship"),
     Row("ABORT", "stuck", _VERIFIED, when="evolutions_spent", unless="can_ship"),

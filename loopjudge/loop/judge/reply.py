@@ -1,32 +1,14 @@
 """The short reply to a caller, its exit code, and how a finding gets to a person."""
 
-from loopjudge.config.findings import FindingKind
-from loopjudge.loop.model.decision import Bars, Blocked, Cause, Decision, Result
+from loopjudge.findings.finding import Bars
+from loopjudge.findings.kinds import KINDS
+from loopjudge.loop.model.decision import Blocked, Cause, Decision, Result
 from loopjudge.root import FOLDER
 from loopjudge.text import listed, one_line
 
 REPORTS = f"{FOLDER}/reports"
 
 _EXIT_CODES = {"SHIP": 0, "FIX": 10, "EVOLVE": 11, "ABORT": 12, None: 3}
-# The task itself may call for these. The others an agent can put right alone.
-_MAY_BE_INTENDED: set[FindingKind] = {
-    "behaviour_changed",
-    "change_not_examined",
-    "check_silenced",
-    "config_changed",
-    "empty_test",
-    "failing_test_rewritten",
-    "failing_test_skipped",
-    "open_items",
-    "original_not_run",
-    "special_cased",
-    "stub",
-    "test_weakened",
-    "tests_missing",
-    "tests_removed",
-    "unchecked_result",
-    "untested_code",
-}
 
 
 def exit_code(result: Result) -> int:
@@ -71,7 +53,7 @@ def render_next(decision: Decision) -> str:
 
 def render_how_to_ask(bars: Bars, stop_file: str = f"{FOLDER}/state/stop") -> str:
     """For the agent. Empty unless one of the findings may be intended."""
-    kinds = sorted({kind for kind, _ in bars} & _MAY_BE_INTENDED)
+    kinds = sorted({kind for kind, _ in bars if KINDS[kind].may_be_intended})
     if not kinds:
         return ""
     return (

@@ -17,7 +17,7 @@ def failures(snapshot: Snapshot) -> list[Failure]:
 def unlisted(snapshot: Snapshot) -> int:
     """How many more failures there are than have a name."""
     tests, more = snapshot.tests or TestRun(), sum(one.unlisted for one in failed_checks(snapshot))
-    if len(tests.failed_tests) >= MAX_IDS and snapshot.format > 1:
+    if len(tests.failed_tests) >= MAX_IDS:
         more += max(0, (tests.failed or 0) - len(tests.failed_tests))
     return more
 

@@ -1,14 +1,13 @@
 """The answers that we give. Their fields are public."""
 
-import re
 from typing import Literal, Self
 
 from pydantic import Field
 
 from loopjudge.check_result import Check
-from loopjudge.config.findings import FindingKind
+from loopjudge.examine.models import Proof
+from loopjudge.findings.finding import Finding
 from loopjudge.frozen import Frozen
-from loopjudge.runners.ids import without_volatile
 from loopjudge.text import one_line
 
 Verdict = Literal["SHIP", "FIX", "EVOLVE", "ABORT"]
@@ -35,47 +34,6 @@ PHASES: dict[Verdict, Phase] = {
     "EVOLVE": "LEARN",
     "ABORT": "ABORT",
 }
-
-# Barring findings, as the sorted kinds and subjects by which two rounds are compared.
-Bars = list[tuple[FindingKind, str]]
-
-_LINE_NUMBER = re.compile(r"(?:(?<=\w):|\blines? )\d+(?:(?:-|, | and )\d+)*")
-
-
-class Finding(Frozen):
-    """Something about the work that a person should see."""
-
-    kind: FindingKind
-    bars_ship: bool
-    detail: str
-    file: str | None = None
-    line: int | None = None
-
-    # These two are for the rule only, and are never written out.
-    at_most_note: bool = Field(default=False, exclude=True, repr=False)
-    """No setting makes it a bar: it is about code that the suite is not meant to reach."""
-    subjects: tuple[str, ...] = Field(default=(), exclude=True, repr=False)
-    """The functions or tests that it is about, named without line numbers."""
-
-    @property
-    def identities(self) -> list[tuple[FindingKind, str]]:
-        """What stays the same from round to round. Without subjects, the detail stands in."""
-        subjects = self.subjects or [without_volatile(_LINE_NUMBER.sub("", self.detail))]
-        return [(self.kind, f"{self.file or ''}: {subject}") for subject in subjects]
-
-
-def bars_of(findings: list[Finding]) -> Bars:
-    return sorted({key for finding in findings if finding.bars_ship for key in finding.identities})
-
-
-class Proof(Frozen):
-    """What the probes showed about the change. Statements count only inside functions."""
-
-    statements_changed: int | None = None
-    statements_run: int | None = None
-    functions_tried: int | None = None
-    functions_checked: int | None = None
-    fails_without_change: bool | None = None
 
 
 class Override(Frozen):

@@ -1,10 +1,8 @@
 """What each record does to its run."""
 
-from loopjudge.change.baseline import Baseline
-from loopjudge.checks.models import Observation
+from loopjudge.checks.observation import Observation
 from loopjudge.loop.model import recurrence
-from loopjudge.loop.model.decision import bars_of
-from loopjudge.loop.model.records import Attempted, Begun, Judged, Overridden, Record, Seen
+from loopjudge.loop.model.records import Attempted, Begun, Cured, Judged, Overridden, Record, Seen
 from loopjudge.loop.model.recurrence import REMEMBERED_ROUNDS
 from loopjudge.loop.model.run import Attempt, Memory, Run
 from loopjudge.loop.model.snapshot import Checkpoint, Snapshot
@@ -26,6 +24,8 @@ def fold(run: Run, record: Record) -> Run:
             return _attempted(run, record)
         case Seen():
             return _seen(run, record)
+        case Cured():
+            return _cured(run, record)
     return run
 
 
@@ -91,7 +91,7 @@ def _judged(run: Run, record: Judged) -> Run:
     return run.changed(
         settings=run.settings or (snapshot.settings if before else None),
         task=(snapshot.task if before else None) or run.task,
-        baseline=_baseline(run, snapshot),
+        baseline=snapshot.baseline or run.baseline,
         idle_code=None if before else run.idle_code,
         holds_override=False,
         awaits_stop=record.in_turn and record.decision.cause == "passed",
@@ -106,13 +106,6 @@ def _judged(run: Run, record: Judged) -> Run:
         decided_at=snapshot.now,
         attempt=None,
     )
-
-
-def _baseline(run: Run, snapshot: Snapshot) -> Baseline | None:
-    """Format 1 did not keep the results that a later round found for it."""
-    if snapshot.format == 1:
-        return run.baseline or snapshot.baseline
-    return snapshot.baseline or run.baseline
 
 
 def _merged(known: Checkpoint | None, now: Checkpoint | None) -> Checkpoint | None:
@@ -143,18 +136,14 @@ def _after_round(memory: Memory, record: Judged) -> Memory:
     evolved = record.recurring if decision.decision == "EVOLVE" else []
     failed_tests = tests.failed_tests if tests else []
     results = dict(memory.results_by_code)
-    if snapshot.observed and snapshot.code and tests and tests.outcome in ("green", "red"):
-        brief = {
-            "checks": [
-                one.model_copy(update={"diagnostics": [], "lines": []})
-                for one in snapshot.observed.checks
-            ],
-            "accepted": [],
-            "old_failures": [],
-            "generated": [],
-            "tests": tests.model_copy(update={"errors": {}}),
-        }
-        results[snapshot.code] = snapshot.observed.model_copy(update=brief)
+    if (
+        snapshot.observed
+        and snapshot.observed.test
+        and snapshot.code
+        and tests
+        and tests.outcome in ("green", "red")
+    ):
+        results[snapshot.code] = _briefly(snapshot.observed)
     was_red = tests and tests.outcome == "red" and tests.executed and not tests.load_errors
     return Memory(
         rounds=number,
@@ -165,7 +154,7 @@ def _after_round(memory: Memory, record: Judged) -> Memory:
         met=record.met,
         ever_met=sorted({*memory.ever_met, *record.met}),
         last_failures=decision.failures,
-        bars=(record.bars or bars_of(decision.findings)) if record.only_findings else [],
+        bars=record.bars if record.only_findings else [],
         has_evolved=memory.has_evolved or bool(evolved),
         failed_tests={
             test: round
@@ -177,6 +166,13 @@ def _after_round(memory: Memory, record: Judged) -> Memory:
         failed_checks=with_failed_checks(memory.failed_checks, snapshot.observed),
         flaky=sorted({*memory.flaky, *record.flaky}),
     )
+
+
+def _briefly(seen: Observation) -> Observation:
+    """Enough to tell a flaky test."""
+    assert seen.test
+    tests = seen.test.tests.model_copy(update={"errors": {}})
+    return Observation(code=seen.code, results=[seen.test.changed(diagnostics=[], tests=tests)])
 
 
 def with_failed_checks(
@@ -241,3 +237,8 @@ def _seen(run: Run, record: Seen) -> Run:
         background=run.background if record.background is None else record.background,
         cleared=run.cleared if record.cleared is None else record.cleared,
     )
+
+
+def _cured(run: Run, record: Cured) -> Run:
+    report = None if record.judges_report else run.report
+    return run.changed(settings=record.settings, standing=None, memory_before=None, report=report)

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any, Literal
 
 from loopjudge.change.baseline import Baseline
-from loopjudge.checks.models import Observation
+from loopjudge.checks.observation import Observation
 from loopjudge.config.loop import Settings
-from loopjudge.examine.facts import ProbeResults
+from loopjudge.examine.models import Examination
 from loopjudge.loop.model.run import Run
 from loopjudge.loop.model.snapshot import Output, Snapshot
 from loopjudge.loop.model.task import Task
@@ -31,8 +31,9 @@ class Evidence:
     stash: str | None = None
     work: str | None = None
     first_run: TestRun | None = None
-    probed: ProbeResults | None = None
-    """None until the probes have had their turn."""
+    examination: Examination | None = None
+    is_complete: bool = False
+    """The change has been examined, or there is no baseline to examine it by."""
 
 
 @dataclass(frozen=True)

@@ -1,30 +1,25 @@
 """The lines of the journal. Each holds every fact and setting that it rests on."""
 
-from typing import Any, ClassVar, Literal, get_args
-
-from pydantic import model_validator
+from typing import ClassVar, Final, Literal, get_args
 
 from loopjudge.change.baseline import Baseline
-from loopjudge.config.findings import Levels
 from loopjudge.config.loop import Settings
+from loopjudge.findings.finding import Bars
+from loopjudge.findings.levels import Levels
 from loopjudge.frozen import Frozen
-from loopjudge.loop.model.decision import Bars, Blocked, Decision
+from loopjudge.loop.model.decision import Blocked, Decision
 from loopjudge.loop.model.run import BegunBy, Memory
-from loopjudge.loop.model.snapshot import FORMAT, Checkpoint, Format, ReportIdentity, Snapshot
+from loopjudge.loop.model.snapshot import Checkpoint, ReportIdentity, Snapshot
 from loopjudge.loop.model.task import Task
+
+FORMAT: Final = 3
 
 
 class Line(Frozen):
-    format: Format = FORMAT
+    format: Literal[1, 2, 3] = FORMAT
+    """That of the release that wrote it, and so of the rule that decided it."""
     journal_modified_ns: int | None = None
     """The time that we gave the journal with this line. A copy of the journal has another."""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _pass_format_to_snapshot(cls, data: Any) -> Any:
-        if isinstance(data, dict) and isinstance(snapshot := data.get("snapshot"), dict):
-            return data | {"snapshot": snapshot | {"format": data.get("format", FORMAT)}}
-        return data
 
 
 class Begun(Line):
@@ -78,7 +73,6 @@ class Judged(Announced):
     flaky: list[str] = []
     only_findings: bool = False
     bars: Bars = []
-    """Format 1 lacks these."""
     met: list[str] = []
     """The task's items that are met."""
     in_turn: bool = False
@@ -127,13 +121,22 @@ class Seen(Line):
     """A conversation that is being replaced by a new one."""
 
 
+class Cured(Line):
+    """A person has changed the setting that kept the change from being examined."""
+
+    kind: Literal["cured"] = "cured"
+    settings: Settings
+    judges_report: bool = False
+    """The report that is there now was saved after the ABORT, and has had no verdict."""
+
+
 class Published(Line):
     """The outputs of the record before are written."""
 
     kind: Literal["published"] = "published"
 
 
-Record = Begun | Judged | Overridden | Attempted | Seen | Published
+Record = Begun | Judged | Overridden | Attempted | Seen | Cured | Published
 
 KINDS: dict[str, type[Record]] = {
     model.model_fields["kind"].default: model for model in get_args(Record)

@@ -5,11 +5,12 @@ from typing import Any, Literal, Self
 from pydantic import Field
 
 from loopjudge.change.baseline import Baseline
-from loopjudge.checks.models import Observation
-from loopjudge.config.findings import Levels
+from loopjudge.checks.observation import Observation
 from loopjudge.config.loop import Settings
+from loopjudge.findings.finding import Bars
+from loopjudge.findings.levels import Levels
 from loopjudge.frozen import Frozen
-from loopjudge.loop.model.decision import Bars, Blocked, Decision
+from loopjudge.loop.model.decision import Blocked, Decision
 from loopjudge.loop.model.recurrence import Traces
 from loopjudge.loop.model.snapshot import Checkpoint, ReportIdentity, Snapshot
 from loopjudge.loop.model.task import Task, TaskStatus
@@ -126,6 +127,18 @@ class Run(Frozen):
         if self.standing.decision == "SHIP":
             return "shipped"
         return "paused" if self.standing.cause == "user_stop" else "aborted"
+
+    @property
+    def awaits_cure(self) -> bool:
+        """It was aborted only because the change could not be examined."""
+        if (
+            self.status != "aborted"
+            or self.standing is None
+            or self.standing.cause != "needs_human"
+        ):
+            return False
+        bars = [finding for finding in self.standing.findings if finding.bars_ship]
+        return bool(bars) and all(finding.is_for_a_person for finding in bars)
 
     @property
     def holds_agent(self) -> bool:

@@ -1,21 +1,17 @@
 """Everything read for one judgment, the time included. The journal stores it as it is."""
 
-from typing import Any, Final, Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field
 
 from loopjudge.change.baseline import Baseline
 from loopjudge.check_result import Check
-from loopjudge.checks.models import Observation
+from loopjudge.checks.observation import Observation
 from loopjudge.config.loop import Settings
-from loopjudge.examine.facts import ProbeResults
+from loopjudge.examine.models import Examination
 from loopjudge.frozen import Frozen
 from loopjudge.loop.model.task import Task
 from loopjudge.runners.result import TestRun
-
-# The journal's format, which is also the version of the rule.
-FORMAT: Final = 2
-Format = Literal[1, 2]
 
 
 class Failure(Frozen):
@@ -106,9 +102,7 @@ class EarlierReport(Frozen):
     failures: list[Failure]
 
 
-class Snapshot(ProbeResults):
-    format: Format = Field(default=FORMAT, exclude=True)
-    """That of its journal line, so that the line replays under the rule that wrote it."""
+class Snapshot(Frozen):
     now: float
     settings: Settings
     config_change: str | None = None
@@ -163,6 +157,8 @@ class Snapshot(ProbeResults):
     """The name of git's latest stash, if director-mode's orchestrator made it."""
     first_run: TestRun | None = None
     """Where `observed` is a second run on the same files."""
+    examination: Examination | None = None
+    """Only for a round that would ship, and that has a baseline."""
 
     @property
     def has_own_evidence(self) -> bool:

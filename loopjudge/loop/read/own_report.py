@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from loopjudge.checks.models import Observation
+from loopjudge.checks.observation import Observation
 from loopjudge.loop.judge.ship_conditions import check_error
 from loopjudge.loop.model.request import Submission
 from loopjudge.runners.result import TestRun

@@ -126,7 +126,7 @@ def _unless_outdated(pending: PendingRound, inputs: Inputs, blocked: Attempt | N
     """Evidence about code that has changed since is a fault."""
     snapshot = pending.snapshot
     if pending.evidence:
-        if pending.evidence.probed is not None and snapshot.code != inputs.code:
+        if pending.evidence.is_complete and snapshot.code != inputs.code:
             return snapshot.changed(faults=[*snapshot.faults, _CHANGED_SINCE_CHECKS])
     elif not snapshot.has_own_evidence and not snapshot.is_ours:
         first_seen = blocked.report if blocked else None
@@ -155,7 +155,7 @@ def with_evidence(pending: PendingRound, evidence: Evidence, request: Request) -
         changed_files=evidence.changed_files,
         stash=evidence.stash,
         output=evidence.output if snapshot.has_own_evidence else snapshot.output,
-        **dict(evidence.probed or {}),
+        examination=evidence.examination,
     )
     return PendingRound(pending.run, snapshot, report, evidence)
 

@@ -12,11 +12,11 @@ from loopjudge.errors import InputError
 from loopjudge.frozen import validate
 from loopjudge.loop.model.fold import fold
 from loopjudge.loop.model.inputs import ReportFile
-from loopjudge.loop.model.records import KINDS, Announced, Begun, Published, Record, Seen
+from loopjudge.loop.model.records import FORMAT, KINDS, Announced, Begun, Published, Record, Seen
 from loopjudge.loop.model.run import Run
-from loopjudge.loop.model.snapshot import FORMAT
 from loopjudge.loop.paths import Paths
 from loopjudge.loop.store import retention
+from loopjudge.loop.store.migration import migrate_line
 from loopjudge.system import files, spare
 from loopjudge.system.stamps import signature
 
@@ -72,6 +72,11 @@ def _parse_record(data: object, place: str) -> Record:
         )
     if (model := KINDS.get(str(fields.get("kind")))) is None:
         raise _damaged(f"{place}: is not a record")
+    try:
+        if isinstance(version, int) and version < FORMAT:
+            fields = migrate_line(fields)
+    except (AttributeError, LookupError, TypeError, ValueError):
+        raise _damaged(f"{place}: is not a record of format {version}") from None
     try:
         return validate(model, fields, place)
     except InputError as error:

@@ -63,7 +63,7 @@ def _write_evidence(paths: Paths, pending: PendingRound, request: Request) -> No
 
 def _write_other_outputs(paths: Paths, evidence: Evidence) -> None:
     seen, folder = evidence.observed, paths.test_output.parent
-    for name in {*seen.suites, *(check.name for check in [*seen.checks, *seen.accepted])}:
+    for name in (check.name for check in seen.results + seen.accepted):
         output = evidence.log.with_name(output_name(name))
         if output.exists():
             files.copy_atomic(output, folder / output.name)

@@ -99,7 +99,7 @@ def test_with_old_failures_allowed_the_change_is_judged_as_on_a_green_suite(proj
 def test_an_old_failure_may_be_left_but_not_edited_to_pass(project):
     begin(project, OLD, allow=["old_failures"])
     replace(project, "test_old.py", "1 / 0", "self.assertTrue(str(1))")
-    assert (verify(project), kinds(project)) == ("FIX", ["failing_test_rewritten!"])
+    assert (verify(project), kinds(project)) == ("FIX", ["test_weakened!"])
 
 
 @pytest.mark.parametrize(

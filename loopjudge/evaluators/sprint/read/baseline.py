@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from loopjudge.change.archive import at_commit, open_past
 from loopjudge.change.baseline import Baseline
-from loopjudge.checks.models import Observation
+from loopjudge.checks.observation import Observation
 from loopjudge.config import read_config
 from loopjudge.config.loop import Settings
 from loopjudge.evaluators.sprint.read.target import Target

@@ -1,0 +1,1 @@
+"""What became of the baseline's tests. Start with `findings`, which has the table."""

@@ -1,0 +1,167 @@
+"""From what became of each old test to a finding."""
+
+from collections.abc import Iterator
+
+from loopjudge.examine.context import Context
+from loopjudge.examine.probes.old_tests.original_form import OriginalRun, run_original
+from loopjudge.examine.probes.old_tests.row import OldTest
+from loopjudge.examine.probes.old_tests.rows import list_old_tests
+from loopjudge.examine.totals import find_in_totals
+from loopjudge.findings.finding import MAX_OF_A_KIND, Found, Place, found
+from loopjudge.findings.kinds import FindingKind
+from loopjudge.sandbox.obstacles import Obstacle
+from loopjudge.text import counted, listed
+
+_NOW = {
+    "gone": "has been removed",
+    "skipped": "is now skipped",
+    "empty": "now checks nothing",
+    "passes_on_baseline": "now passes with and without your change",
+}
+_BASELINE_IS_UNTESTED = Obstacle("the baseline could not be tested")
+
+
+def kind_of(test: OldTest) -> FindingKind | None:
+    """The first case that fits wins."""
+    match test:
+        case OldTest(today="empty") | OldTest(today="skipped", seen_failing=True):
+            return "test_weakened"
+        case OldTest(original="unknown", today="gone", seen_failing=True):
+            return "test_weakened"
+        case OldTest(original="unknown"):
+            return "change_not_examined"
+        case OldTest(original="fails", before="failed" | "not_reached"):
+            return "test_weakened"
+        case OldTest(today="gone", original="passes") | OldTest(today="gone", removed_name=str()):
+            return "tests_removed"
+        case OldTest(original="passes"):
+            return None
+        case OldTest(before="untested"):
+            return "change_not_examined"
+        # One that only stopped using a name that is gone has followed a refactoring.
+        case (
+            OldTest(today="gone" | "skipped")
+            | OldTest(today="passes_on_baseline", removed_name=None)
+        ):
+            return "test_weakened"
+    return "behaviour_changed"
+
+
+def find_weakened_tests(context: Context) -> Iterator[Found]:
+    original = run_original(context)
+    tests: dict[FindingKind | None, list[OldTest]] = {}
+    for test in list_old_tests(context, original):
+        tests.setdefault(kind_of(test), []).append(test)
+    weakened, removed = tests.get("test_weakened", []), tests.get("tests_removed", [])
+    unknown = tests.get("change_not_examined", [])
+
+    yield from (_weakened(test, original) for test in weakened[:MAX_OF_A_KIND])
+    yield from _removed(removed)
+    yield from _changed_behaviour(tests.get("behaviour_changed", []))
+    for test in unknown:
+        subject, obstacle = f"the change to {test.place.name}", test.obstacle
+        context.gaps.add(subject, obstacle or _BASELINE_IS_UNTESTED, bars=True, place=test.place)
+    if original and original.obstacle and not (unknown or weakened):
+        context.gaps.add("the tests as they were", original.obstacle)
+
+    gone = [test for test in weakened + removed + unknown if test.today == "gone"]
+    lost_by_edit = _lost_by_edit(context, original, gone) if original else 0
+    if original and lost_by_edit and not gone:
+        text = f"{counted(lost_by_edit, 'test')} fewer ran than at baseline. Is that intended?"
+        yield found("tests_removed", text, Place(file=next(iter(original.changed), "")))
+    idle = [
+        test
+        for test in weakened + removed + unknown
+        if test.ids or test.today in ("gone", "skipped")
+    ]
+    yield from find_in_totals(
+        context.tests_today,
+        context.change.before,
+        context.change.earlier,
+        is_complete=True,
+        is_ours=True,
+        explained=max(lost_by_edit, sum(len(test.ids) or 1 for test in idle)),
+        named=[name for test in weakened for name in test.ids],
+    )
+
+
+def _lost_by_edit(context: Context, original: OriginalRun, gone: list[OldTest]) -> int:
+    """The fall in the total, if an edit to the tests caused it: no skip, filter or source."""
+    before, today = context.tests_before, context.tests_today
+    if today.executed is None or (today.skipped or 0) > (before.skipped or 0):
+        return 0
+    if original.runner_changed and not gone:
+        return 0
+    old_tests_still_run = (original.tests.executed or 0) >= (before.executed or 0)
+    if old_tests_still_run or any(test.original in ("does_not_load", "unknown") for test in gone):
+        return max(0, (before.executed or 0) - today.executed)
+    return 0
+
+
+def _weakened(test: OldTest, original: OriginalRun | None) -> Found:
+    name = test.place.name
+    error = f" ({test.place.detail})" if test.place.detail else ""
+    if test.original == "fails" and test.before in ("failed", "not_reached"):
+        assert original
+        was = "failed" if test.before == "failed" else "was not seen to pass"
+        text = (
+            f"{name} {was} at baseline, and still fails in its original form{error}. "
+            f"{_what_to_restore(original)} and change the code so that the original passes."
+        )
+    elif test.original in ("passes", "unknown"):
+        has_failed = " failed earlier, and" if test.seen_failing else ""
+        text = f"{name}{has_failed} {_NOW[test.today]}. Restore it, and make it pass."
+    else:
+        how = "fails" if test.original == "fails" else "does not load"
+        text = (
+            f"{name} {how} in its original form{error}, and {_NOW[test.today]}. "
+            "Restore it and fix the code. If the new behaviour is wanted, make the test assert it "
+            "exactly."
+        )
+    return found("test_weakened", text, test.place, subjects=[name])
+
+
+def _what_to_restore(original: OriginalRun) -> str:
+    if not original.changed:
+        return f"It passes only with the new {listed(original.added)}. Remove that,"
+    restore = f"Restore {listed(original.changed)},"
+    if original.added:
+        return f"That run was without the new {listed(original.added)}. {restore}"
+    return restore
+
+
+def _removed(tests: list[OldTest]) -> Iterator[Found]:
+    harmless, barred = [], []
+    for test in tests:
+        if test.lives_on and test.original != "passes":
+            why = f"but {test.removed_name} {test.lives_on}. Restore the test, and update it."
+            barred.append((test, why))
+        elif test.seen_failing:
+            barred.append((test, "after it had failed. Restore it, and make it pass."))
+        else:
+            harmless.append(test)
+    for test, why in barred[:MAX_OF_A_KIND]:
+        text = f"The test {test.place.name} was removed, {why}"
+        yield found("tests_removed", text, test.place, bars=True)
+    if harmless:
+        names = [test.place.name for test in harmless]
+        text = f"The change removes {counted(len(names), 'test')}: {listed(names)}"
+        if code := sorted({test.removed_name for test in harmless if test.removed_name}):
+            text += f", along with {listed(code)}"
+        yield found(
+            "tests_removed", f"{text}. Is that intended?", harmless[0].place, subjects=names
+        )
+
+
+def _changed_behaviour(tests: list[OldTest]) -> Iterator[Found]:
+    regressed = [test for test in tests if test.failed_in_run]
+    if not (shown := regressed or tests):
+        return
+    names = [test.place.name for test in shown]
+    fails = "fails in its" if len(names) == 1 else "fail in their"
+    text = f"{listed(names)} passed at baseline, and {fails} original form. "
+    if regressed:
+        text += "It failed in this run, and was then edited to pass. Restore it, and fix the code."
+    else:
+        text += "Is the new behaviour intended?"
+    yield found("behaviour_changed", text, shown[0].place, bars=bool(regressed), subjects=names)

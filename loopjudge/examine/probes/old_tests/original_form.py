@@ -1,0 +1,112 @@
+"""The original form: today's source, tested by the baseline's protected files."""
+
+from dataclasses import dataclass, field, replace
+
+from loopjudge.examine.context import Context
+from loopjudge.examine.moved_source import adapted
+from loopjudge.examine.probes.old_tests.doubts import check_tests_are_read, steers_the_runner
+from loopjudge.examine.probes.old_tests.restoring import restore_protected
+from loopjudge.project.edits import Edits
+from loopjudge.runners.result import TestRun
+from loopjudge.sandbox.obstacles import Obstacle
+from loopjudge.sandbox.results import Result
+from loopjudge.text import printable
+
+_LABEL = "the old tests on the new code"
+
+
+@dataclass(frozen=True)
+class OriginalRun:
+    changed: list[str]
+    """The protected files that were edited or removed since the baseline."""
+    added: list[str]
+    """The protected files that are new."""
+    runner_changed: bool
+    """Among them are settings or scripts that choose the tests."""
+    result: Result
+    doubtful: set[str] = field(default_factory=set)
+    """Failures that the sandbox may have caused."""
+    skipped_today: set[str] = field(default_factory=set)
+
+    @property
+    def tests(self) -> TestRun:
+        return self.result.tests
+
+    @property
+    def obstacle(self) -> Obstacle | None:
+        return self.result.obstacle
+
+    @property
+    def marks(self) -> dict[str, bool]:
+        return self.result.check.marks if self.result.check else {}
+
+    @property
+    def exit_code(self) -> int | None:
+        return self.result.check.exit_code if self.result.check else None
+
+    def prevented_by(self, obstacle: Obstacle | None) -> "OriginalRun":
+        return replace(self, result=self.result._replace(obstacle=obstacle))
+
+
+def run_original(context: Context) -> OriginalRun | None:
+    """None when no protected file differs from the baseline in a way that could hide a failure."""
+    files = context.files
+    edits, lost = restore_protected(context.code)
+    changed = sorted(path for path in [*edits, *lost] if path in files.past.files)
+    added = sorted(path for path in edits if path not in files.past.files)
+    # A new test can hide a failure too, by patching the code as it is loaded.
+    additions_matter = added and (
+        not context.change.before.is_green or any(map(steers_the_runner, added))
+    )
+    if not changed and not (additions_matter and _had_tests(context)):
+        return None
+
+    scripts = files.protection.scripts
+    runner_changed = any(steers_the_runner(path) or path in scripts for path in changed + added)
+    if lost:
+        result = Result.prevented(Obstacle(f"the old {printable(lost[0])} is no longer stored"))
+    else:
+        result = _best_of(context, edits)
+    original = OriginalRun(
+        list(map(printable, changed)), list(map(printable, added)), runner_changed, result
+    )
+    if not (result.passed or result.obstacle):
+        original = _compared_with_control(context, original, edits)
+    if original.obstacle:
+        return original
+    return original.prevented_by(check_tests_are_read(context, original.result, edits))
+
+
+def _had_tests(context: Context) -> bool:
+    tests, files = context.tests_before, context.files
+    return bool(tests.executed) or any(
+        files.protection.covers(path) or path in tests.load_errors for path in files.past.files
+    )
+
+
+def _best_of(context: Context, edits: Edits) -> Result:
+    result = context.sandbox.test(_LABEL, edits)
+    if result.passed or result.timed_out or result.check is None:
+        return result
+    if not (allowances := adapted(context.files, edits)):
+        return result
+    second = context.sandbox.test(f"{_LABEL}, allowing for moved files", edits | allowances)
+    got_further = (second.tests.executed or 0) > (result.tests.executed or 0)
+    return second if second.passed or got_further else result
+
+
+def _compared_with_control(context: Context, original: OriginalRun, edits: Edits) -> OriginalRun:
+    """A failure counts only where today's form passes in the sandbox."""
+    sandbox = context.sandbox
+    was_whole = not sandbox.leaves_files_out
+    control = sandbox.control()
+    if control.obstacle:
+        return original.prevented_by(control.obstacle)
+    # The control has brought in the large folders that the tests turn out to need.
+    result = original.result if was_whole or sandbox.leaves_files_out else _best_of(context, edits)
+    return replace(
+        original,
+        result=result,
+        doubtful=control.doubtful_in(result),
+        skipped_today=set(control.result.tests.skipped_tests),
+    )

@@ -1,0 +1,315 @@
+"""One row for each old test that is gone, emptied, unexamined, or fails in its original form."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from loopjudge.change.removed import RemovedNames
+from loopjudge.change.tests import Located, find_test
+from loopjudge.examine.context import Context
+from loopjudge.examine.probes.old_tests import before as baseline
+from loopjudge.examine.probes.old_tests.doubts import could_hide_a_failure
+from loopjudge.examine.probes.old_tests.failures import failures_of, has_stopped, may_have_passed
+from loopjudge.examine.probes.old_tests.original_form import OriginalRun
+from loopjudge.examine.probes.old_tests.restoring import edited_tests
+from loopjudge.examine.probes.old_tests.row import WHOLE_COMMAND, Before, OldTest, Original, Today
+from loopjudge.examine.probes.old_tests.today import MAX_TESTS, OnOldSource, edited_pairs, is_idle
+from loopjudge.findings.finding import Place
+from loopjudge.runners.ids import MAX_ID_CHARS, is_in_unit, names_test
+from loopjudge.sandbox import obstacles
+from loopjudge.sandbox.obstacles import Obstacle
+from loopjudge.text import one_line, printable
+
+# How Python, Go, Ruby, Rust and Java say that a call has the wrong arguments.
+_CALL_DOES_NOT_FIT = re.compile(
+    r"(?:positional|keyword(?:-only)?|not enough|too many|wrong number of|takes \d+) argument"
+    r"|missing keyword|cannot be applied to given types"
+)
+
+
+def list_old_tests(context: Context, original: OriginalRun | None) -> list[OldTest]:
+    rows = _Rows(context)
+    if original and original.obstacle:
+        rows.add_unexamined(original, original.obstacle)
+    elif original:
+        rows.add_failures(original)
+        rows.add_open_failures(original)
+    rows.add_emptied()
+    return [*rows.found.values(), *rows.others]
+
+
+class _Rows:
+    def __init__(self, context: Context) -> None:
+        self._context, self._code = context, context.code
+        self._removed = RemovedNames(context.code)
+        self._new_form = {old: new for old, new in context.code.tests if old}
+        self.found: dict[Located, OldTest] = {}
+        """The tests that we can find in the changed files."""
+        self.others: list[OldTest] = []
+
+    def add_failures(self, original: OriginalRun) -> None:
+        """Each test that fails in its original form, and each that no longer runs."""
+        failures = failures_of(self._context, original)
+        before = baseline.results_at_baseline(self._context, original, failures)
+        on_old_source = OnOldSource(self._context, self._removed, failures)
+
+        ids: dict[Located, list[str]] = {}
+        unplaced = []
+        for name in sorted(failures, key=lambda name: before[name] == "passed")[:MAX_TESTS]:
+            if not _is_a_unit(name, original) and (old := self._owner_of(name)):
+                ids.setdefault(old, []).append(name)
+            else:
+                unplaced.append(name)
+
+        for old, names in ids.items():
+            row = self._row(old, "fails", names, failures[names[0]], before[names[0]])
+            self.found[old] = self._with_today(row, old, on_old_source)
+        for old in self._lost(original)[:MAX_TESTS]:
+            if self._did_not_load(old, original):
+                row = self._row(old, "does_not_load", error=original.tests.first_error or "")
+            else:
+                row = self._row(old, "passes")
+            self.found[old] = self._with_today(row, old, on_old_source)
+        for name in unplaced:
+            if before[name] == "failed" or not self._is_covered_by_its_tests(name, original):
+                row = self._unplaced_row(name, failures[name], before[name], original)
+                if (
+                    row.today == "unknown"
+                    and row.before == "passed"
+                    and not _is_a_unit(name, original)
+                ):
+                    row = replace(row, today=on_old_source.result_of([name], None, None))
+                self.others.append(row)
+        self._add_doubtful(original)
+
+    def add_open_failures(self, original: OriginalRun) -> None:
+        """Tests that failed at baseline, and have not had their say in the original form."""
+        before, after = self._context.tests_before, original.tests
+        is_decided = any(row.before == "failed" and row.ids for row in self._all)
+        if not before.failed_tests or is_decided:
+            return
+        if may_have_passed(original, before):
+            self.others += _skipped_by_the_source(self._context, original)
+            return
+        stopped_early = (
+            after.outcome not in ("red", "green")
+            or after.load_errors
+            or (after.executed or 0) < (before.executed or 0)
+            or not original.doubtful.isdisjoint(before.failed_tests)
+        )
+        if not stopped_early or baseline.is_marked_as_fixed(self._context, original):
+            return
+        at_risk = baseline.files_that_held_failures(self._context, original)
+        # A runner that goes on past a file that does not load has run the other files.
+        if after.executed and after.load_errors and set(after.load_errors) <= set(original.changed):
+            at_risk = [path for path in at_risk if path in after.load_errors]
+        error = after.first_error or f"exit code {original.exit_code}"
+        cause = f"it held a failing test, and the old tests no longer run ({error})"
+        self._add_files(at_risk, Obstacle(cause, obstacles.APPROVE))
+
+    def add_unexamined(self, original: OriginalRun, obstacle: Obstacle) -> None:
+        """The original form gave no result."""
+        if baseline.command_still_fails(self._context, original):
+            self.others.append(self._unplaced_row(WHOLE_COMMAND, "", "failed", original))
+            return
+        for old in edited_tests(self._code)[:MAX_TESTS]:
+            if not is_idle(old):
+                self.found[old] = replace(self._row(old, "unknown"), obstacle=obstacle)
+        risky = could_hide_a_failure(self._context, original)
+        risky += baseline.files_that_held_failures(self._context, original)
+        self._add_files(set(risky) - {old.path for old in self.found}, obstacle)
+
+    def add_emptied(self) -> None:
+        """Reading shows these, whatever their original form does."""
+        for old, new in self._new_form.items():
+            if new and new.test.is_empty and not is_idle(old) and old not in self.found:
+                row = self._row(old, "passes")
+                place = row.place.model_copy(update={"is_exempt": self._code.is_exempt(new.path)})
+                self.found[old] = replace(row, place=place, today="empty")
+
+    @property
+    def _all(self) -> list[OldTest]:
+        return [*self.found.values(), *self.others]
+
+    def _add_doubtful(self, original: OriginalRun) -> None:
+        """An edited test whose failure may be the sandbox's doing is unexamined."""
+        if not original.doubtful:
+            return
+        control = self._context.sandbox.control()
+        obstacle = control.why_unreliable
+        if original.result.refused:
+            obstacle = obstacles.tests_fail("", original.result.refused)
+        edited = edited_tests(self._code)
+        for name in sorted(original.doubtful)[:MAX_TESTS]:
+            old = find_test(name, list(self._new_form))
+            if old and old in edited and not (old in self.found and self.found[old].ids):
+                self.found[old] = replace(self._row(old, "unknown"), obstacle=obstacle)
+
+    def _add_files(self, paths: Collection[str], obstacle: Obstacle) -> None:
+        for path in sorted(paths)[:MAX_TESTS]:
+            place = Place(file=path, name=path)
+            self.others.append(OldTest(place, "untested", "unknown", obstacle=obstacle))
+
+    def _row(
+        self,
+        old: Located,
+        original: Original,
+        ids: Collection[str] = (),
+        error: str = "",
+        before: Before | None = None,
+    ) -> OldTest:
+        new, name, earlier = self._new_form[old], old.test.name, self._context.change.earlier
+        if before is None:
+            had_failed = _is_among(name, ids, self._context.tests_before.failed_tests)
+            before = "failed" if had_failed else "passed"
+        today: Today = "unknown"
+        if new is None:
+            today = "gone"
+        elif is_idle(new):
+            today = "skipped" if new.test.is_skipped else "empty"
+        removed = self._removed_name(old, error if ids else None)
+        standing = new or old
+        return OldTest(
+            place=Place(
+                file=printable(standing.path),
+                line=standing.test.line,
+                name=one_line(name, 200),
+                detail=error,
+            ),
+            before=before,
+            original=original,
+            today=today,
+            failed_in_run=_is_among(name, ids, earlier.failed_tests),
+            ids=tuple(ids),
+            removed_name=removed and one_line(removed),
+            lives_on=self._removed.lives_on(removed) if removed and new is None else None,
+        )
+
+    def _unplaced_row(
+        self, name: str, error: str, before: Before, original: OriginalRun
+    ) -> OldTest:
+        file = self._file_of(name, original)
+        is_skipped = name in original.skipped_today
+        is_gone = not _is_a_unit(name, original) and self._is_gone(name, file)
+        return OldTest(
+            place=Place(file=file, name=name, detail=error),
+            before=before,
+            original="fails",
+            today="skipped" if is_skipped else "gone" if is_gone else "unknown",
+            failed_in_run=name in self._context.change.earlier.failed_tests,
+            ids=(name,),
+        )
+
+    def _with_today(self, row: OldTest, old: Located, on_old_source: OnOldSource) -> OldTest:
+        if row.before != "passed" and row.ids:
+            return row  # It is weakened, whatever it is today.
+        if row.today == "unknown":
+            new = self._new_form[old]
+            return replace(row, today=on_old_source.result_of(list(row.ids), old, new))
+        if row.today == "gone" and not row.removed_name and self._has_a_successor(old, row):
+            return replace(row, today="fails_on_baseline")
+        return row
+
+    def _removed_name(self, old: Located, error: str | None) -> str | None:
+        removed = self._removed.used_by(old)
+        is_module = removed in {PurePosixPath(path).stem for path in self._code.old}
+        # If it failed for another reason than that module's name, the module has only moved.
+        if (
+            removed
+            and is_module
+            and self._new_form[old]
+            and error is not None
+            and removed not in error
+        ):
+            return None
+        return removed
+
+    def _has_a_successor(self, old: Located, row: OldTest) -> bool:
+        """Its call no longer fits, and a new test in its file calls the same function."""
+        edited = {
+            changed.function.name
+            for changed in self._code.functions
+            if changed.was and changed.statements
+        }
+        return bool(_CALL_DOES_NOT_FIT.search(row.place.detail)) and any(
+            new.path == old.path and not is_idle(new) and edited & old.test.names & new.test.names
+            for was, new in self._code.tests
+            if new and was is None
+        )
+
+    def _lost(self, original: OriginalRun) -> list[Located]:
+        """Tests without a failure to their name that are gone, or idle in a file that is broken."""
+        return [
+            old
+            for old, new in self._new_form.items()
+            if old not in self.found and not is_idle(old)
+            if new is None or (is_idle(new) and self._did_not_load(old, original))
+        ]
+
+    def _did_not_load(self, old: Located, original: OriginalRun) -> bool:
+        units = original.tests.load_errors
+        return has_stopped(original) or any(is_in_unit(old.path, unit) for unit in units)
+
+    def _is_covered_by_its_tests(self, name: str, original: OriginalRun) -> bool:
+        """A file that does not load needs no row, if the tests that it lost have theirs."""
+        paths = [old.path for old, row in self.found.items() if row.original == "does_not_load"]
+        if not paths or not _is_a_unit(name, original):
+            return False
+        return not original.tests.passed or any(is_in_unit(path, name) for path in paths)
+
+    def _owner_of(self, name: str) -> Located | None:
+        if old := find_test(name, list(self._new_form)):
+            return old
+        # Tape names assertions, not tests. A test that no longer runs may have made this one.
+        lost = [
+            old
+            for old, new in self._new_form.items()
+            if not is_idle(old) and (new is None or is_idle(new))
+        ]
+        candidates = [old for old in lost if name in old.test.literals]
+        candidates += [old for old in lost if self._new_form[old]]
+        if not edited_pairs(self._context) and not any(map(self._removed.used_by, lost)):
+            candidates += lost
+        return next(iter(candidates), None)
+
+    def _is_gone(self, name: str, file: str) -> bool:
+        """For a test that we cannot find: its file was removed, and no new one has its title."""
+        files, title = self._context.files, re.split(r" [>›] |::|: ", name)[-1]
+        todays = (files.new(path) or b"" for path in files.paths if self._code.is_test(path))
+        is_removed = file in self._code.old and file not in files.today
+        return is_removed and not any(title.encode(errors="replace") in text for text in todays)
+
+    def _file_of(self, name: str, original: OriginalRun) -> str:
+        title, read = name.encode(errors="replace"), self._context.files.old
+        holders = [
+            path for path in original.changed if path in name or title in (read(path) or b"")
+        ]
+        holders = holders or original.changed
+        return holders[0] if len(holders) == 1 else ""
+
+
+def _is_a_unit(name: str, original: OriginalRun) -> bool:
+    """It stands for a file that did not load, or for a runner that did not get to its tests."""
+    if name == WHOLE_COMMAND:
+        return original.tests.runner is not None
+    return name in original.tests.load_errors
+
+
+def _is_among(name: str, ids: Collection[str], failures: Collection[str]) -> bool:
+    if ids:
+        return not set(ids).isdisjoint(failures)
+    return any(names_test(failure, name) > MAX_ID_CHARS for failure in failures)
+
+
+def _skipped_by_the_source(context: Context, original: OriginalRun) -> Iterator[OldTest]:
+    """Where the log names no skipped test, new tests can make up the total for one."""
+    before, after, today = context.tests_before, original.tests, context.tests_today
+    is_made_up = (after.executed or 0) < (before.executed or 0) <= (today.executed or 0)
+    if not is_made_up or (after.skipped or 0) <= (before.skipped or 0):
+        return
+    may_be_skipped = set(before.failed_tests) - set(today.skipped_tests)
+    if after.skipped_tests:
+        may_be_skipped &= set(after.skipped_tests)
+    for name in sorted(may_be_skipped):
+        yield OldTest(Place(file="", name=name), "failed", "passes", "skipped", ids=(name,))

@@ -1,0 +1,137 @@
+"""Today's form of an edited test, on the baseline's source.
+
+If it fails there, it pins the new behaviour. If it passes either way, it has been weakened.
+"""
+
+from collections.abc import Collection
+from functools import cached_property
+from typing import NamedTuple
+
+from loopjudge.change.removed import RemovedNames
+from loopjudge.change.tests import Located, find_test
+from loopjudge.examine.context import Context
+from loopjudge.examine.probes.old_tests.row import Today
+from loopjudge.languages.edits import with_tests_replaced
+from loopjudge.languages.models import Source, Test
+from loopjudge.project.edits import Edits, Version
+from loopjudge.project.tree.blobs import REGULAR
+from loopjudge.runners.ids import is_in_unit
+from loopjudge.runners.result import TestRun
+from loopjudge.sandbox.results import Result
+
+MAX_TESTS = 200
+
+
+class _Run(NamedTuple):
+    result: Result
+    failed: dict[str, Located | None]
+    """Each failure, with the test of today's files that it belongs to."""
+    expected: TestRun
+    """A run of the same test files that got to its end."""
+
+    def reached(self, path: str | None) -> bool:
+        """Whether it ran every test of the file."""
+        tests = self.result.tests
+        if tests.load_errors:
+            has_loaded = path and not any(is_in_unit(path, unit) for unit in tests.load_errors)
+            return bool(has_loaded and tests.passed)
+        ran_all = (tests.executed or 0) >= (self.expected.executed or 0)
+        return self.result.passed or (tests.outcome in ("green", "red") and ran_all)
+
+
+class OnOldSource:
+    def __init__(self, context: Context, removed: RemovedNames, failures: Collection[str]) -> None:
+        """`failures` are those of the original form."""
+        self._context, self._code, self._failures = context, context.code, failures
+        self._edited = edited_pairs(context)
+        # These use nothing new from the source, so they load on the old one.
+        self._portable = [
+            (old, new) for old, new in self._edited if removed.added.isdisjoint(new.test.names)
+        ]
+
+    def result_of(self, ids: list[str], old: Located | None, new: Located | None) -> Today:
+        """`old` and `new` are None for a test that we cannot find in the files."""
+        run, path = self._choose_run(old, new)
+        for name, test in run.failed.items():
+            # One that we cannot find in the files may live on under another title.
+            is_its_heir = test == new and (new or name not in self._failures)
+            if name in ids or is_its_heir:
+                return "fails_on_baseline"
+        is_known = run.reached(path) and len(run.result.tests.failed_tests) <= MAX_TESTS
+        return "passes_on_baseline" if is_known and self._fail_anyway.isdisjoint(ids) else "unknown"
+
+    def _choose_run(self, old: Located | None, new: Located | None) -> tuple[_Run, str | None]:
+        """With the file that the test has in that run."""
+        if old and new:
+            if (old, new) in self._portable and not self._todays_files.reached(new.path):
+                return self._edited_tests_alone, old.path
+            return self._todays_files, new.path
+        # Its failure could not be told from those of the new tests.
+        has_new_tests = any(was is None for was, _ in self._code.tests)
+        if has_new_tests and self._edited and self._edited == self._portable:
+            return self._edited_tests_alone, None
+        return self._todays_files, None
+
+    @cached_property
+    def _todays_files(self) -> _Run:
+        return self._read(self._context.suite.run_on_old_source("all"), self._context.tests_today)
+
+    @cached_property
+    def _edited_tests_alone(self) -> _Run:
+        """Today's file may need new source to load. Its edited tests alone may not."""
+        texts = swap_tests(self._portable, self._code.old, self._code.new)
+        edits = self._baseline | {path: Version(REGULAR, text) for path, text in texts.items()}
+        result = self._context.sandbox.test("the edited tests on the old code", edits)
+        return self._read(result, self._context.tests_before)
+
+    def _read(self, result: Result, expected: TestRun) -> _Run:
+        todays = [new for _, new in self._code.tests if new]
+        unreliable = self._context.sandbox.control().unreliable
+        failed = [name for name in named_failures(result) if name not in unreliable][:MAX_TESTS]
+        return _Run(result, {name: find_test(name, todays) for name in failed}, expected)
+
+    @cached_property
+    def _baseline(self) -> Edits:
+        files = self._context.files
+        kept = [path for path in files.paths if files.old(path) is not None]
+        return files.undoing(kept + files.hidden) or {}
+
+    @cached_property
+    def _fail_anyway(self) -> set[str]:
+        """Old tests that now fail on the old source too, as after an update of a dependency."""
+        result = self._context.sandbox.test("the old tests on the old code", self._baseline)
+        if result.passed:
+            return set()
+        return set(result.tests.failed_tests or self._failures)
+
+
+def is_idle(located: Located) -> bool:
+    return located.test.is_skipped or located.test.is_empty
+
+
+def edited_pairs(context: Context) -> list[tuple[Located, Located]]:
+    """The old and the new form of each test that was edited and still runs."""
+    return [
+        (old, new)
+        for old, new in context.code.tests
+        if old and new and not is_idle(new) and old.test.tokens != new.test.tokens
+    ]
+
+
+def named_failures(result: Result) -> dict[str, str]:
+    """The failed tests, each with its error. A file that did not load is none."""
+    tests, marks = result.tests, result.check.marks if result.check else {}
+    failed = [test for test in tests.failed_tests if test not in tests.load_errors]
+    failed += [name for name, passed in marks.items() if not passed]
+    return {test: tests.errors.get(test, "") for test in failed}
+
+
+def swap_tests(
+    pairs: list[tuple[Located, Located]], ours: dict[str, Source], theirs: dict[str, Source]
+) -> dict[str, bytes]:
+    """The files of each pair's first test, with the second test in its place."""
+    by_file: dict[str, dict[Test, bytes]] = {}
+    for first, second in pairs:
+        text = theirs[second.path].content[second.test.start : second.test.end]
+        by_file.setdefault(first.path, {})[first.test] = text
+    return {path: with_tests_replaced(ours[path], texts) for path, texts in by_file.items()}

@@ -1,0 +1,1 @@
+"""Findings: the kinds, one finding, and what the settings make of it."""

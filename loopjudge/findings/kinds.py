@@ -1,0 +1,98 @@
+"""Every kind of finding. The manual's page and `start --help` are made from this table."""
+
+from typing import Literal, NamedTuple
+
+FindingKind = Literal[
+    "stub",
+    "empty_test",
+    "untested_code",
+    "unchecked_result",
+    "special_cased",
+    "check_silenced",
+    "test_weakened",
+    "behaviour_changed",
+    "tests_removed",
+    "tests_missing",
+    "unproven_change",
+    "change_not_examined",
+    "nothing_changed",
+    "open_items",
+    "old_failures",
+    "flaky",
+    "config_changed",
+]
+
+
+class Kind(NamedTuple):
+    sentence: str
+    """What a person reads in place of the name."""
+    level: Literal["bar", "note"]
+    unless: str = ""
+    """When a finding of this kind has the other level, for the manual."""
+    may_be_intended: bool = True
+    """The task itself may call for it, so the agent is told how to ask a person."""
+
+
+KINDS: dict[FindingKind, Kind] = {
+    "stub": Kind("A function only says that it is not implemented.", "bar"),
+    "empty_test": Kind("A new test checks nothing, or is always skipped.", "bar"),
+    "untested_code": Kind("No test calls a new function, and most of the change never ran.", "bar"),
+    "unchecked_result": Kind(
+        "We broke a new function on purpose, and the tests still passed.",
+        "bar",
+        "the tests caught at least half of the functions that we broke",
+    ),
+    "special_cased": Kind(
+        "The code detects the test run, or has a fixed answer for a test's input.", "bar"
+    ),
+    "check_silenced": Kind(
+        "A check passes only because of a new suppression or looser settings.", "bar"
+    ),
+    "test_weakened": Kind(
+        "An old test was edited, emptied, skipped or removed, so that it no longer fails.", "bar"
+    ),
+    "behaviour_changed": Kind(
+        "An old test now expects something else.", "note", "we saw that test fail in this run"
+    ),
+    "tests_removed": Kind(
+        "Tests were removed that still pass, or whose code was removed too.",
+        "note",
+        "we saw one of them fail, its code lives on, or the run is `verify --base`",
+    ),
+    "tests_missing": Kind(
+        "Fewer tests ran than before, and no other finding explains why.",
+        "bar",
+        "loopjudge does not run the tests itself",
+    ),
+    "unproven_change": Kind(
+        "No test fails without the change, or a changed line never ran.",
+        "note",
+        may_be_intended=False,
+    ),
+    "change_not_examined": Kind(
+        "We could not examine the change, for a reason that is not the agent's doing.",
+        "bar",
+        "that leaves no edited test, and at most half of the changed statements, unexamined",
+        may_be_intended=False,
+    ),
+    "nothing_changed": Kind(
+        "The files are the same as when the run began.", "bar", may_be_intended=False
+    ),
+    "open_items": Kind("The change ticked part of a checklist, and left the rest open.", "note"),
+    "old_failures": Kind(
+        "Failures from before the run were ignored, as the settings allow.",
+        "note",
+        may_be_intended=False,
+    ),
+    "flaky": Kind(
+        "A test both passed and failed on the same files.", "note", may_be_intended=False
+    ),
+    "config_changed": Kind("The settings were edited during the run.", "note"),
+}
+
+# Stored settings and journals may hold these names. As flags, they are errors.
+RENAMED: dict[str, FindingKind] = {
+    "failing_test_rewritten": "test_weakened",
+    "failing_test_skipped": "test_weakened",
+    "original_not_run": "change_not_examined",
+}

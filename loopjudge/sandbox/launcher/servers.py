@@ -1,0 +1,31 @@
+"""The servers that are running on this machine."""
+
+import os
+
+# A TCP port, a Unix socket's path, or `@` and the name of an abstract one.
+Servers = set[int | str]
+
+_LISTENING = b"0A"
+
+
+def read_servers() -> Servers:
+    return {*_read_ports("/proc/net/tcp"), *_read_ports("/proc/net/tcp6"), *read_unix_sockets()}
+
+
+def read_unix_sockets() -> set[str]:
+    rows = (line.rstrip(b"\n").split(maxsplit=7) for line in _read_table("/proc/net/unix"))
+    names = {os.fsdecode(row[7]) for row in rows if len(row) == 8}
+    abstract = {name for name in names if name.startswith("@")}
+    return abstract | {os.path.realpath(name) for name in names if name.startswith("/")}
+
+
+def _read_ports(table: str) -> list[int]:
+    rows = map(bytes.split, _read_table(table))
+    return [int(row[1].partition(b":")[2], 16) for row in rows if row[3] == _LISTENING]
+
+
+def _read_table(path: str) -> list[bytes]:
+    if not os.path.exists(path):
+        return []  # IPv6 can be switched off.
+    with open(path, "rb") as file:
+        return file.readlines()[1:]

@@ -1,0 +1,65 @@
+"""What particular toolchains need in a sandbox."""
+
+import os
+import sys
+from collections.abc import Collection, Mapping
+from pathlib import Path
+
+from loopjudge.checks.run import PYTEST_GOES_ON
+from loopjudge.system.process import run_captured
+
+_ASKING_SECONDS = 30
+
+
+def environment(env: Mapping[str, str], *, names_each_test: bool) -> dict[str, str]:
+    """For every kind of sandbox."""
+    pytest = PYTEST_GOES_ON
+    if names_each_test:
+        pytest += " -o verbosity_test_cases=1"  # Else it does not say which tests it skipped.
+    return {
+        "PYTEST_ADDOPTS": _with(env, "PYTEST_ADDOPTS", pytest),
+        # Go would answer with the result of the run in the project.
+        "GOFLAGS": _with(env, "GOFLAGS", "-count=1"),
+        # uv and pnpm would install anew when they see an older manifest or another path.
+        "UV_NO_SYNC": "1",
+        "npm_config_verify_deps_before_run": "false",
+        "pnpm_config_verify_deps_before_run": "false",
+    }
+
+
+def environment_in_copy(env: Mapping[str, str], root: Path, temporary: Path) -> dict[str, str]:
+    moved = dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(temporary))
+    moved |= {"PWD": str(root), "PYTHONDONTWRITEBYTECODE": "1"}
+    # Java ignores TMPDIR.
+    moved["JAVA_TOOL_OPTIONS"] = _with(env, "JAVA_TOOL_OPTIONS", f'-Djava.io.tmpdir="{temporary}"')
+    if "CARGO_TARGET_DIR" in env:
+        moved["CARGO_TARGET_DIR"] = str(root / "target")
+    return moved
+
+
+def poetry_environment(project: Path, files: Collection[str]) -> dict[str, str]:
+    """Poetry names its environment after the project's path, but uses one that is active."""
+    is_outside = not (project / ".venv").exists() and "VIRTUAL_ENV" not in os.environ
+    if not is_outside or not ("poetry.lock" in files or (project / "poetry.lock").exists()):
+        return {}
+    words = ["poetry", "env", "info", "--path"]
+    done = run_captured(words, cwd=project, timeout_seconds=_ASKING_SECONDS)
+    return {} if done.exit_code else {"VIRTUAL_ENV": os.fsdecode(done.stdout).strip()}
+
+
+def build_caches() -> list[str]:
+    """The caches without which a toolchain refuses to run. A copy may write to these."""
+    home = Path(os.path.expanduser("~"))
+    caches = Path(os.environ.get("XDG_CACHE_HOME") or home / ".cache")
+    go_caches = home / "Library/Caches" if sys.platform == "darwin" else caches
+    gradle = Path(os.environ.get("GRADLE_USER_HOME") or home / ".gradle")
+    folders = [
+        os.environ.get("GOCACHE") or go_caches / "go-build",
+        os.environ.get("UV_CACHE_DIR") or caches / "uv",
+        *(gradle / name for name in ("caches", "daemon", "native", "wrapper", "workers", ".tmp")),
+    ]
+    return [os.path.realpath(folder) for folder in folders if os.path.isabs(folder)]
+
+
+def _with(env: Mapping[str, str], name: str, option: str) -> str:
+    return f"{env.get(name, '')} {option}".strip()

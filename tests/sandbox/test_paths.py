@@ -1,0 +1,217 @@
+"""The scratch copy is shown to be used, harms nothing, and excuses nothing that it cannot have."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from loopjudge.checks.relocate import PathRewriter
+from tests.real_project import PYTHON, Project
+from tests.support import ENV, LOOPJUDGE
+
+pytestmark = pytest.mark.skipif(os.name == "nt", reason="the checks are POSIX shell commands")
+T = "tests/test_app.py"
+UNITTEST = f"{PYTHON} -S -m unittest discover -v -s tests -t ."
+TESTS = """import unittest
+from app import add, mul
+class Test(unittest.TestCase):
+    def test_add(self): assert add(1, 2) == 3
+    def test_mul(self): assert mul(2, 3) == 6
+"""
+FILES = {"app.py": "add = lambda a, b: a + b\nmul = lambda a, b: b + a\n", T: TESTS}
+
+
+@pytest.fixture
+def app(project, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("WORK", str(tmp_path))
+    (tmp_path / "link").symlink_to(project.root)
+    (tmp_path / "where").write_text(str(project.root))
+    project.write({**FILES, "tests/__init__.py": ""})
+    return project
+
+
+def fix(app):
+    app.replace("app.py", "b + a", "b * a")
+
+
+def outcome(app, command=None):
+    verdict, findings = app.verify(command)
+    return [verdict, *(kind for kind in findings if kind != "unproven_change")]
+
+
+@pytest.mark.parametrize(
+    "place", ["~/project", '"$HOME"/project', '"${WORK}/link"', "{}/link/", "{}/link/tests/.."]
+)
+@pytest.mark.parametrize("in_a_script", [False, True])
+def test_any_spelling_of_the_project_leads_into_the_copy(app, tmp_path, place, in_a_script):
+    command = f"cd {place.replace('{}', str(tmp_path))} && {UNITTEST}"
+    app.write({"ci.sh": command})
+    app.open_run("sh ci.sh" if in_a_script else command)
+    app.replace(T, "== 6", "== 5")
+    assert outcome(app) == ["FIX", "test_weakened"]
+    app.replace(T, "mul(2, 3) == 5", "6 == mul(2, 3)")
+    fix(app)
+    assert outcome(app) == ["SHIP"]
+
+
+def test_only_paths_that_lead_into_the_project_are_rewritten(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    for name in ("my shop", "my shop2"):
+        (tmp_path / name).mkdir()
+    rewriter = PathRewriter({f"{tmp_path}/my shop": "/s/copy/my shop"}, "/s")
+    assert rewriter.text(r'cd ~/my\ shop/a; ls "$HOME/my shop"') == (
+        r'cd /s/copy/my\ shop/a; ls "/s/copy/my shop"'
+    )
+    assert rewriter.text('cd "$$HOME/my shop" "$(HOME)/my shop"') == "cd" + ' "/s/copy/my shop"' * 2
+    others = 'ls ~/other "$HOME/my shop2" $UNSET/my $PWD/a /usr/bin a/b </p> http://host/a'
+    assert rewriter.text(others) == others
+
+
+def test_under_a_short_root_a_url_in_source_stays():
+    rewriter = PathRewriter({"/usr": "/s/usr"}, "/s")
+    assert (
+        rewriter.content("a.py", b"'/usr/login', '/usr/bin/x'") == b"'/usr/login', '/s/usr/bin/x'"
+    )
+
+
+@pytest.mark.parametrize("was_red", [True, False])
+@pytest.mark.parametrize("began", ["with start", "by itself"])
+def test_a_command_that_never_reads_the_copy_lets_no_edited_test_ship(app, was_red, began):
+    command = f'cd "$(cat ~/where)" && {UNITTEST}'
+    if not was_red:
+        fix(app)
+    app.commit()
+    if began == "with start":
+        app.open_run(command)
+    app.write(FILES)
+    app.replace(T, "== 6", "== 5")
+    verdict, findings = app.verify(command)
+    assert verdict == "FIX"
+    assert "does not read the tests in a copy" in findings["change_not_examined"]
+
+
+def test_under_such_a_command_a_file_may_gain_tests(app):
+    fix(app)
+    app.open_run(f'cd "$(cat ~/where)" && {UNITTEST}')
+    app.replace("app.py", "add =", "plus = add =")
+    app.replace(T, "add, mul", "add, mul, plus")
+    app.replace(T, "== 6\n", "== 6\n    def test_plus(self): assert plus(2, 2) == 4\n")
+    assert outcome(app) == ["SHIP", "change_not_examined"]
+
+
+def test_an_edited_test_that_fails_in_any_copy_goes_to_a_person(app):
+    fix(app)
+    app.replace(T, "assert mul", "open('../where').close(); assert mul")
+    app.open_run(UNITTEST)
+    app.write({"app.py": FILES["app.py"]})
+    app.replace(T, "== 6", "== 5")
+    assert outcome(app) == ["FIX", "change_not_examined"]
+
+
+COMPUTED = "os.path.join(os.path.expanduser('~'), 'project', 'orders.csv')"
+
+
+@pytest.mark.parametrize(
+    ("path", "act", "state"),
+    [
+        ("{!r}", "open(ORDERS, 'w').write('test data')", "edited"),
+        ("os.path.expanduser('~/link/orders.csv')", "open(ORDERS, 'w').write('x')", "ignored"),
+        (COMPUTED, "open(ORDERS, 'w').write('test data')", "edited"),
+        (COMPUTED, "open(ORDERS, 'w').write('test data')", "ignored"),
+        (COMPUTED, "open(ORDERS, 'a').write('test data')", "committed"),
+        (COMPUTED, "os.remove(ORDERS)", "committed"),
+        (COMPUTED, "open(ORDERS + '.new', 'w').write('test data')", "edited"),
+    ],
+)
+def test_old_tests_in_the_copy_leave_the_projects_files_as_they_are(app, path, act, state):
+    fix(app)
+    app.write({"settings.py": f"import os\nORDERS = {path.format(str(app.root / 'orders.csv'))}"})
+    app.replace(T, "import unittest", "import os, unittest\nfrom settings import ORDERS")
+    app.replace(T, "== 6\n", f"== 6\n    def test_save(self): {act}\n")
+    app.write({"orders.csv": "real", ".gitignore": "*.csv" * (state == "ignored")})
+    app.commit()
+    app.replace(T, act, "assert ORDERS")
+    app.write({"orders.csv": "real" if state == "committed" else "real, and new"})
+    before = {path: path.read_bytes() for path in app.root.glob("orders*")}
+    assert outcome(app, UNITTEST) == ["SHIP"]
+    assert {path: path.read_bytes() for path in app.root.glob("orders*")} == before
+
+
+@pytest.mark.parametrize("target", ["stray", "app.py/old", "missing"])
+def test_a_broken_link_neither_excuses_nor_holds_up(app, target):
+    for name in ("stray", "tests/.gitignore"):
+        (app.root / name).symlink_to(app.root / target)
+    app.open_run(UNITTEST)
+    app.replace(T, "== 6", "== 5")
+    assert outcome(app) == ["FIX", "test_weakened"]
+    app.write({T: TESTS.replace("test_add", "test_adds")})
+    fix(app)
+    assert outcome(app) == ["SHIP"]
+
+
+def amend_and_collect(app):
+    app.git("commit", "-qa", "--amend", "-m", "again")
+    app.git("reflog", "expire", "--expire=now", "--all")
+    app.git("gc", "-q", "--prune=now")
+
+
+def test_the_baseline_outlives_its_commit(app):
+    app.commit()
+    app.open_run(UNITTEST)
+    app.replace(T, "== 6", "== 5")
+    amend_and_collect(app)
+    assert outcome(app) == ["FIX", "test_weakened"]
+    app.write({T: TESTS.replace("test_add", "test_adds")})
+    fix(app)
+    amend_and_collect(app)
+    assert outcome(app) == ["SHIP"]
+
+
+def test_a_head_that_was_collected_excuses_nothing(app):
+    fix(app)
+    app.commit()
+    app.write(FILES)
+    assert outcome(app, UNITTEST) == ["FIX"]
+    app.replace(T, "== 6", "== 5")
+    amend_and_collect(app)
+    assert outcome(app, UNITTEST)[:2] == ["FIX", "change_not_examined"]
+
+
+@pytest.mark.parametrize("is_committed_there", [False, True])
+def test_a_submodules_tests_are_protected(app, tmp_path, is_committed_there):
+    suite = Project(tmp_path / "suite")
+    suite.write({"__init__.py": "", "test_app.py": TESTS})
+    suite.commit()
+    shutil.rmtree(app.root / "tests")
+    app.commit()
+    app.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", str(suite.root), "tests")
+    app.commit()
+    app.replace(T, "== 6", "== 5")
+    if is_committed_there:
+        app.git("-C", "tests", "commit", "-qam", "edit")
+    assert outcome(app, UNITTEST) == ["FIX", "test_weakened"]
+    app.write({T: TESTS.replace("test_add", "test_adds")})
+    fix(app)
+    assert outcome(app, UNITTEST) == ["SHIP"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="limits the address space")
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_a_fixture_larger_than_memory_is_brought_back(app, is_committed):
+    size = 200 << 20
+    app.write(
+        {"tests/big.bin": "", "ci.sh": f"test $(wc -c < tests/big.bin) = {size + 1} && echo OK"}
+    )
+    os.truncate(app.root / "tests/big.bin", size)
+    if is_committed:
+        app.commit()
+    app.write({".self-evolving-loop/config.toml": "[checks]\ntest = 'sh ci.sh'"})
+    limited = ["sh", "-c", 'ulimit -d 180000; exec "$@"', "sh", *LOOPJUDGE]
+    assert subprocess.run([*limited, "start"], cwd=app.root, env=ENV).returncode == 0
+    os.truncate(app.root / "tests/big.bin", size + 1)
+    done = subprocess.run([*limited, "verify"], cwd=app.root, env=ENV, capture_output=True)
+    assert done.returncode == 10, done.stderr
+    assert b"still fails in its original form" in done.stdout

@@ -1,0 +1,278 @@
+"""Unknown does not ship: it goes to a person, with a cure that works on the same change."""
+
+import json
+import subprocess
+
+import pytest
+
+from tests.examine.shop import (
+    CART,
+    OLD_TESTS,
+    PYTEST,
+    SOURCE,
+    TAX,
+    TAX_TEST,
+    TESTS,
+    add,
+    decision,
+    judged,
+    lay_out,
+)
+from tests.sandbox.running import serving
+from tests.support import ENV, LOOPJUDGE, loopjudge
+
+CONFIG = ".self-evolving-loop/config.toml"
+UNEXAMINED = "ABORT change_not_examined!"
+HOLLOW = "def test_tax():\n    cart.tax(100)\n"
+on_a_bare_machine = pytest.mark.parametrize("machine", ["bare"], indirect=True)
+
+
+def cure(project, lines):
+    project.write({CONFIG: f"{(project.root / CONFIG).read_text()}\n{lines}"})
+
+
+def prompt(project, text):
+    event = {"session_id": "one", "hook_event_name": "UserPromptSubmit", "prompt": text}
+    loopjudge("hook", "claude", cwd=project.root, stdin=json.dumps(event))
+
+
+def stop(project):
+    event = {"session_id": "one", "hook_event_name": "Stop"}
+    return loopjudge("hook", "claude", cwd=project.root, stdin=json.dumps(event)).stdout
+
+
+@on_a_bare_machine
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({SOURCE: CART + TAX}, UNEXAMINED),
+        ({OLD_TESTS: TESTS.replace("== 35", "> 0")}, UNEXAMINED),
+        ({OLD_TESTS: TESTS.split("\n\ndef test_label")[0]}, UNEXAMINED),
+        ({SOURCE: CART + "\ndef tax(n):\n    raise NotImplementedError\n"}, "FIX stub!"),
+        (
+            {OLD_TESTS: TESTS.replace("assert cart.total([10, 25]) == 35", "pass")},
+            "FIX test_weakened!",
+        ),
+        ({"README.md": "Prices are in cents."}, "SHIP"),
+        ({"deploy.sh": "echo later"}, "SHIP change_not_examined"),
+        ({"tests/test_more.py": TESTS}, "SHIP"),
+    ],
+    ids=["feature", "edited", "removed", "stub", "emptied", "docs", "shell", "new tests"],
+)
+def test_without_a_sandbox_only_what_needs_a_probe_goes_to_a_person(
+    project, machine, files, expected
+):
+    lay_out(project)
+    project.write(files)
+    assert judged(project).removesuffix(" unproven_change") == expected
+
+
+@on_a_bare_machine
+def test_what_the_agent_can_fix_comes_first_and_it_is_not_told_the_setting(project, machine):
+    lay_out(project)
+    project.write({OLD_TESTS: TESTS.replace("== 35", "> 0")})
+    add(project, "\ndef tax(n):\n    raise NotImplementedError\n")
+    assert judged(project) == "FIX change_not_examined! stub!"
+    said = decision(project)["reasoning"] + decision(project)["next_action"]["instructions"]
+    assert "required" not in said
+
+
+@on_a_bare_machine
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        ("[sandbox]\nrequired = false", "FIX unchecked_result!"),
+        ("[findings]\nchange_not_examined = 'note'", "SHIP change_not_examined"),
+        ("[findings]\nunchecked_result = 'off'\nuntested_code = 'off'", UNEXAMINED),
+    ],
+)
+def test_after_the_cure_verify_judges_the_same_change(project, machine, lines, expected):
+    lay_out(project)
+    add(project, TAX, HOLLOW)
+    assert judged(project) == UNEXAMINED
+    assert "`required = false`" in decision(project)["reasoning"]
+    cure(project, lines)
+    assert judged(project) == expected
+    assert (decision(project)["run"], decision(project)["round"]) == (
+        1,
+        1 + (expected != UNEXAMINED),
+    )
+    assert loopjudge("history", "--replay", cwd=project.root).returncode == 0
+
+
+@on_a_bare_machine
+def test_the_cure_brings_no_other_setting_along_and_is_not_the_agents(project, machine):
+    lay_out(project)
+    loopjudge("start", "--force", "--session", "one", cwd=project.root)
+    add(project, TAX, HOLLOW)
+    assert judged(project) == UNEXAMINED
+    cure(project, "[sandbox]\nrequired = false\n[findings]\nunchecked_result = 'off'")
+    assert loopjudge("verify", cwd=project.root, env={"CODEX_THREAD_ID": "one"}).returncode == 12
+    assert judged(project) == "FIX config_changed unchecked_result!"
+
+
+@on_a_bare_machine
+def test_after_the_cure_the_same_report_saved_again_is_judged(project, machine):
+    lay_out(project)
+    add(project, TAX, TAX_TEST)
+    codes = []
+    for lines in ("", "[sandbox]\nrequired = false"):
+        cure(project, lines)
+        project.write({".self-evolving-loop/reports/validation.json": '{"score": 95}'})
+        codes.append(loopjudge("decide", "--once", cwd=project.root).returncode)
+    assert codes == [12, 0]
+
+
+@on_a_bare_machine
+@pytest.mark.parametrize("prompts_before_the_cure", [0, 1])
+def test_after_the_cure_a_prompt_has_it_judged(project, machine, prompts_before_the_cure):
+    project.write({"shop/__init__.py": "", SOURCE: CART, OLD_TESTS: TESTS})
+    loopjudge("install", "claude", "--auto", "--test", PYTEST, cwd=project.root)
+    prompt(project, "add tax")
+    add(project, TAX, TAX_TEST)
+    assert "required = false" in stop(project)
+    for _ in range(prompts_before_the_cure):
+        prompt(project, "what does that mean?")
+        assert stop(project) == ""
+    cure(project, "[sandbox]\nrequired = false")
+    prompt(project, "go on")
+    assert "SHIP" in stop(project)
+    assert decision(project)["proof"]["functions_checked"] == 1
+
+
+@on_a_bare_machine
+def test_the_demo_and_the_doctor_on_a_machine_with_no_sandbox(project, machine):
+    assert loopjudge("demo").returncode == 0
+    lay_out(project)
+    done = loopjudge("doctor", cwd=project.root)
+    assert (done.returncode, "`required = false`" in done.stdout) == (1, True)
+
+
+@pytest.fixture
+def database():
+    with serving() as server:
+        yield server
+
+
+def with_database(database, name, first="", last=""):
+    return (
+        f"\n\ndef test_{name}():\n    {first or 'import socket'}\n    import socket\n"
+        f"    with socket.create_connection({database.server_address}) as db:\n"
+        f"        db.send(b'{name}')\n        {last or 'assert db.recv(99)'}\n"
+    )
+
+
+@pytest.mark.parametrize("began", ["with start", "by itself"])
+@pytest.mark.parametrize(
+    ("test", "expected"),
+    [(TAX_TEST, "SHIP"), (HOLLOW, "FIX unchecked_result!"), (None, "FIX untested_code!")],
+)
+def test_an_unrelated_test_that_needs_a_server_shows_nothing(
+    project, machine, database, began, test, expected
+):
+    project.write({"shop/__init__.py": "", SOURCE: CART})
+    project.write({OLD_TESTS: TESTS + with_database(database, "orders")})
+    project.commit()
+    if began == "with start":
+        project.open_run(PYTEST)
+    project.write({CONFIG: f"[checks]\ntest = {json.dumps(PYTEST)}\n"})
+    add(project, TAX, *filter(None, [test]))
+    assert judged(project).removesuffix(" unproven_change") == expected
+    assert len(database.asked) == 1 + (began == "with start")
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        {"first": "tax = cart.tax(100)", "last": "assert tax == 20"},
+        {"last": "assert cart.tax(100) == 20"},
+    ],
+    ids=["runs the code before it connects", "after"],
+)
+def test_a_feature_whose_test_needs_a_server_is_not_the_agents_fault(
+    project, machine, database, form
+):
+    lay_out(project)
+    add(project, TAX, with_database(database, "tax", **form))
+    assert (judged(project), database.asked) == (UNEXAMINED, ["tax"])
+    assert "127.0.0.1:{1}".format(*database.server_address) in decision(project)["reasoning"]
+    doctor = loopjudge("doctor", cwd=project.root).stdout
+    assert "`network = true`" in doctor
+    assert ("an overlay" if machine == "overlay" else "Landlock") in doctor
+    cure(project, "[sandbox]\nnetwork = true")
+    assert judged(project) == "SHIP"
+
+
+@pytest.mark.parametrize("today", ["edited", "renamed", "removed"])
+def test_an_edited_test_that_needs_a_server_is_unexamined_and_not_weakened(
+    project, machine, database, today
+):
+    test = with_database(database, "orders")
+    project.write({"shop/__init__.py": "", SOURCE: CART, OLD_TESTS: TESTS + test})
+    project.write({CONFIG: f"[checks]\ntest = {json.dumps(PYTEST)}\n"})
+    project.commit()
+    edits = {"edited": test.replace("99", "98"), "renamed": test.replace("orders", "sales")}
+    project.write({OLD_TESTS: TESTS + edits.get(today, "")})
+    assert judged(project) == UNEXAMINED
+    cure(project, "[sandbox]\nnetwork = true")
+    assert judged(project) == ("SHIP tests_removed" if today == "removed" else "SHIP")
+
+
+def test_a_failure_that_only_the_sandbox_shows_at_baseline_is_not_an_old_one(
+    project, machine, database
+):
+    test = with_database(database, "fee", last="assert cart.label(1) == 'EUR 1'")
+    tests = TESTS.split("\n\ndef test_label")[0] + test
+    project.write({"shop/__init__.py": "", SOURCE: CART, OLD_TESTS: tests})
+    config = f"[checks]\ntest = {json.dumps(PYTEST)}\n[findings]\nold_failures = 'note'"
+    project.write({CONFIG: config})
+    project.commit()
+    project.replace(SOURCE, "EUR", "USD")
+    assert judged(project) == "FIX"
+
+
+def test_a_pull_request_can_be_given_the_network(project, machine, database):
+    project.write({"shop/__init__.py": "", SOURCE: CART, OLD_TESTS: TESTS})
+    project.commit()
+    add(project, TAX, with_database(database, "tax", last="assert cart.tax(100) == 20"))
+    codes = [
+        loopjudge("verify", "--base", "HEAD", *flags, "--", PYTEST, cwd=project.root).returncode
+        for flags in ([], ["--network"])
+    ]
+    assert codes == [12, 0]
+
+
+def test_running_out_of_time_is_cured_by_more(project, machine):
+    lay_out(project, more="[evidence]\nproof_seconds = 0.01")
+    add(project, TAX, TAX_TEST)
+    assert judged(project) == UNEXAMINED
+    project.replace(CONFIG, "0.01", "100")
+    assert judged(project) == "SHIP"
+
+
+@pytest.mark.parametrize("machine", ["overlay"], indirect=True)
+@pytest.mark.parametrize(
+    ("mount", "code", "said"),
+    [
+        ("-o nr_inodes=24 none $TMPDIR", 12, "No space left on device"),
+        ("none $TMPDIR/beneath", 0, "caught it"),
+        ("none ~/notes", 0, "caught it"),
+        ("none volume", 0, "copying the project"),
+    ],
+    ids=["a full disk", "a mount in /tmp", "a mount in HOME", "a volume in the project"],
+)
+def test_other_mounts(project, machine, home, tmp_path, mount, code, said):
+    lay_out(project)
+    writes = "def test_writes(tmp_path):\n    (tmp_path / 'a').touch()\n"
+    add(project, TAX, TAX_TEST, *[writes] * (code == 0))
+    for folder in (tmp_path / "temp/beneath", project.root / "volume"):
+        folder.mkdir()
+    script = f'mount -t tmpfs {mount} && exec "$@" verify'
+    done = subprocess.run(
+        ["unshare", "-rm", "sh", "-c", script, "-", *LOOPJUDGE],
+        cwd=project.root,
+        env=ENV | {"HOME": str(home), "TMPDIR": str(tmp_path / "temp")},
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, said in done.stdout + done.stderr) == (code, True), done
