@@ -44,7 +44,8 @@ def _move_values(mapping: dict[str, str | list[str]], moved: Callable[[str], str
 def _keep_pip_from_installing(places: dict[str, str]) -> None:
     """`pip install -e .` would leave the user's environment pointing at a folder that is gone."""
     words = getattr(sys, "orig_argv", sys.argv)[:3]
-    is_pip = any(os.path.basename(word).rstrip("0123456789.") == "pip" for word in words)
+    names = [os.path.basename(word).lower().replace(".exe", "") for word in words]
+    is_pip = any(name.rstrip("0123456789.") == "pip" for name in names)
     if is_pip and not sys.prefix.startswith(tuple(places.values())):
         # An environment that the tests have just made for themselves is theirs to fill.
         made = os.path.join(sys.prefix, "pyvenv.cfg")

@@ -46,8 +46,10 @@ class Overlay:
             raise OSError(errno.EINVAL, f"{inner[0]} is mounted inside the project")
         # A user namespace knows one user and one group, and cannot take over another's files.
         status = os.stat(self._root)
-        if os.geteuid() != 0 and (status.st_uid, status.st_gid) != (os.geteuid(), os.getegid()):
-            raise OSError(errno.EPERM, "the project belongs to another user or group")
+        if sys.platform == "linux":
+            user, group = os.geteuid(), os.getegid()
+            if user != 0 and (status.st_uid, status.st_gid) != (user, group):
+                raise OSError(errno.EPERM, "the project belongs to another user or group")
         # Where the overlay is only half allowed, as under some SELinux rules, writing shows it.
         return self._launcher({".loopjudge-trial": Version(REGULAR, b"")})
 
@@ -116,8 +118,9 @@ class Overlay:
             part.mkdir(parents=True)
         status = os.stat(folder)
         upper.chmod(stat.S_IMODE(status.st_mode) | stat.S_IRWXU)
-        with suppress(OSError):
-            os.chown(upper, status.st_uid, status.st_gid)
+        if sys.platform == "linux":
+            with suppress(OSError):
+                os.chown(upper, status.st_uid, status.st_gid)
         if self._mounted_beneath(folder):
             self._mounts.append(("share", folder, str(upper)))
             self._cover_each_entry(folder, upper)

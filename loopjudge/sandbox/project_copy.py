@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import stat
 import sys
 from collections.abc import Callable, Collection
 from contextlib import suppress
@@ -23,6 +24,8 @@ _FILE_COST_BYTES = 16_384
 _TEXT_BYTES = MIB
 _FILES_BETWEEN_LOOKS = 200
 _WRITE_FLAGS = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
+# Windows does not remove a read-only file, so no edit could replace it.
+_ADDED_MODE = stat.S_IWRITE if sys.platform == "win32" else 0
 
 
 class ProjectCopy:
@@ -79,17 +82,16 @@ class ProjectCopy:
     def _restore(self, folder: str) -> None:
         intact = set()
         for entry in _entries(folder):
-            is_folder = entry.is_dir(follow_symlinks=False)
-            status = entry.stat(follow_symlinks=False)
-            stamp = None if is_folder else (status.st_mtime_ns, status.st_size, status.st_mode)
+            is_folder = entry.is_dir(follow_symlinks=False) and not _is_junction(entry)
+            stamp = None if is_folder else _stamp_of(entry.path)
             if entry.path in self._stamps and self._stamps[entry.path] == stamp:
                 intact.add(entry.name)
                 if is_folder and not _holds_packages(entry):
                     self._restore(entry.path)
             # The history stays, and so does a compiler's cache, which tracks its sources itself.
             elif entry.name != ".git" and (entry.name in CACHES or not _is_cache(entry)):
-                remove_tree(Path(entry.path))
-        for entry in _entries(self._top + folder[len(self._to) :]):
+                _remove(entry)
+        for entry in _entries(_moved(folder, self._to, self._top)):
             if entry.name not in intact and os.path.join(folder, entry.name) in self._stamps:
                 self._copy_entry(entry, only_known=True)
 
@@ -105,7 +107,7 @@ class ProjectCopy:
                 self._copy_entry(entry)
 
     def _copy_entry(self, entry: os.DirEntry[str], *, only_known: bool = False) -> None:
-        to = self._to + entry.path[len(self._top) :]
+        to = _moved(entry.path, self._top, self._to)
         self._files += 1
         if self._files % _FILES_BETWEEN_LOOKS == 0:
             self._budget.keep_alive(lambda: f"copying the project: {self._files} files done", 2)
@@ -134,8 +136,7 @@ class ProjectCopy:
         self._stamps[to] = None
 
     def _stamp(self, to: str) -> None:
-        status = os.lstat(to)
-        self._stamps[to] = (status.st_mtime_ns, status.st_size, status.st_mode)
+        self._stamps[to] = _stamp_of(to)
 
     def _copy_file(
         self, entry: os.DirEntry[str], to: str, rewrite: Callable[[bytes], bytes]
@@ -143,12 +144,14 @@ class ProjectCopy:
         """Times are kept, so that a build tool makes again only what is out of date."""
         with suppress(FileNotFoundError, PermissionError):
             status = entry.stat()
+            mode = (status.st_mode & 0o777) | _ADDED_MODE
             if status.st_size > _TEXT_BYTES:
-                shutil.copy(entry.path, to)
+                shutil.copyfile(entry.path, to)
+                os.chmod(to, mode)
             else:
                 with open(entry.path, "rb", buffering=0) as source:
                     content = rewrite(source.readall())
-                with open(os.open(to, _WRITE_FLAGS, status.st_mode & 0o777), "wb", 8192) as file:
+                with open(os.open(to, _WRITE_FLAGS, mode), "wb", 8192) as file:
                     file.write(content)
             os.utime(to, ns=(status.st_atime_ns, status.st_mtime_ns))
             self._stamp(to)
@@ -163,12 +166,23 @@ class ProjectCopy:
             there = os.path.join(to, entry.name)
             if entry.is_symlink():
                 self._copy_link(entry, there)
+            elif _is_junction(entry):
+                _link(self._junction_target(entry), there, True)
             elif not entry.is_dir() or entry.name == ".bin":
                 self._copy_entry(entry)
             elif entry.name.startswith("@"):
                 self._link_packages(entry.path, there)
             elif entry.name not in CACHES and entry.name != ".tmp":
                 _link(entry.path, there, True)
+
+    def _junction_target(self, entry: os.DirEntry[str]) -> str:
+        """On Windows, package managers link a workspace's members by junctions."""
+        real = Path(os.path.realpath(entry.path))
+        if not real.is_relative_to(self._top) or "node_modules" in real.parts:
+            return entry.path
+        member = _moved(str(real), self._top, self._to)
+        os.makedirs(member, exist_ok=True)  # Its turn to be copied may come later.
+        return member
 
     def _overlay_environment(self, folder: str, to: str) -> None:
         """A virtual environment of its own, which imports the real one's packages.
@@ -194,7 +208,7 @@ class ProjectCopy:
             # Files of this kind are read in order of name, and the others may import packages.
             listing = Path(to, site.relative_to(real), "!packages.pth")
             listing.parent.mkdir(parents=True, exist_ok=True)
-            listing.write_bytes(os.fsencode(site) + b"\n")
+            listing.write_text(_path_line(str(site)), encoding="ascii")
 
     def _share_program(self, entry: os.DirEntry[str], to: str) -> None:
         # Python finds its environment beside the name by which it was started.
@@ -204,14 +218,49 @@ class ProjectCopy:
             os.symlink(entry.path, to)
 
 
+def _path_line(folder: str) -> str:
+    """For a `.pth` file, which Python reads in the locale's encoding: on Windows, not UTF-8."""
+    return f"{folder}\n" if folder.isascii() else f"import sys; sys.path.append({folder!a})\n"
+
+
+def _moved(path: str, top: str, to: str) -> str:
+    """Either folder may be the root of a drive, which ends in a separator."""
+    rest = path[len(top) :].lstrip(os.sep)
+    return os.path.join(to, rest) if rest else to
+
+
+def _stamp_of(path: str) -> tuple[int, int, int]:
+    """On Windows a folder's listing may hold an old time, and gives programs another mode."""
+    status = os.lstat(path)
+    return status.st_mtime_ns, status.st_size, status.st_mode
+
+
+def _remove(entry: os.DirEntry[str]) -> None:
+    if _is_junction(entry):
+        os.rmdir(entry.path)
+        return
+    if sys.platform == "win32" and entry.is_file(follow_symlinks=False):
+        os.chmod(entry.path, stat.S_IWRITE)
+    remove_tree(Path(entry.path))
+
+
+def _is_junction(entry: os.DirEntry[str]) -> bool:
+    """Python takes one for an ordinary folder."""
+    if sys.platform == "win32":
+        return entry.stat(follow_symlinks=False).st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT
+    return False
+
+
 def _link(target: str, path: str, is_folder: bool) -> None:
     if sys.platform == "win32" and is_folder:
         import _winapi
 
-        # Unlike a symbolic link, a junction needs no privilege.
-        _winapi.CreateJunction(os.path.join(os.path.dirname(path), target), path)
-    else:
-        os.symlink(target, path)
+        # Unlike a symbolic link, a junction needs no privilege, but its folder must be there.
+        folder = os.path.join(os.path.dirname(path), target.removeprefix("\\\\?\\"))
+        if os.path.isdir(folder):
+            _winapi.CreateJunction(folder, path)
+            return
+    os.symlink(target, path, target_is_directory=is_folder)
 
 
 def _entries(folder: str) -> list[os.DirEntry[str]]:

@@ -3,8 +3,11 @@
 import errno
 import os
 import struct
+import sys
 
 from loopjudge.sandbox.launcher import libc
+
+assert sys.platform == "linux"
 
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
 _ASK_VERSION, _RULE_FOR_A_PATH = 1, 1

@@ -4,6 +4,9 @@ import os
 import signal
 import sys
 
+# ruff: noqa: E402
+assert sys.platform == "linux"
+
 from loopjudge.sandbox.launcher import landlock, libc, namespaces
 from loopjudge.sandbox.launcher.edits import apply_edits
 from loopjudge.sandbox.launcher.plan import FAILED, REFUSED, read_plan, report_path

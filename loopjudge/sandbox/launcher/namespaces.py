@@ -4,8 +4,11 @@ import _socket
 import fcntl
 import os
 import struct
+import sys
 
 from loopjudge.sandbox.launcher import libc
+
+assert sys.platform == "linux"
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

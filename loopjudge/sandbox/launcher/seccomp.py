@@ -5,8 +5,11 @@ import errno
 import fcntl
 import os
 import struct
+import sys
 
 from loopjudge.sandbox.launcher import libc
+
+assert sys.platform == "linux"
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -11,6 +11,10 @@ import ctypes
 import errno
 import os
 import struct
+import sys
+
+# ruff: noqa: E402
+assert sys.platform == "linux"
 
 from loopjudge.sandbox.launcher.seccomp import Listener
 from loopjudge.sandbox.launcher.servers import Servers
