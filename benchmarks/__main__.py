@@ -6,7 +6,7 @@ import sys
 
 import loopjudge
 
-NAMES = ("latency", "startup", "logs", "scale", "workspace", "tickets", "faults", "proof")
+NAMES = ("latency", "startup", "logs", "scale", "sandbox", "tickets", "faults", "proof")
 
 # As pip does on installing a wheel.
 compileall.compile_dir(loopjudge.__path__[0], quiet=1)

@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -131,6 +132,15 @@ def _servers(name: str) -> list[psutil.Process]:
     return [one for one in psutil.process_iter(["cmdline"]) if name in (one.info["cmdline"] or ())]
 
 
+def _has_mounts_in(folder: str) -> bool:
+    """In any process's view, since the overlay's mounts are never in ours."""
+    for table in Path("/proc").glob("[0-9]*/mountinfo"):
+        with suppress(OSError):
+            if os.fsencode(folder) in table.read_bytes():
+                return True
+    return False
+
+
 def kill_during_checks(kills: int, seed: int = 1) -> Row:
     """Each run of the tests starts a server, which only an orphan's ending would stop."""
     rng, killed, in_probes, orphans = random.Random(seed), 0, 0, 0
@@ -156,7 +166,7 @@ def kill_during_checks(kills: int, seed: int = 1) -> Row:
                 code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
                 _expect(code in (0, -signal.SIGKILL), "a caller failed")
                 killed += code != 0
-                in_probes += any(Path(temp).glob("*/copy"))
+                in_probes += any(Path(temp).glob("*/shared"))
                 orphans += bool(_servers(server))
                 _verify(root)
                 said = [line["decision"] for line in loop.logged()[verdicts:]]
@@ -165,10 +175,11 @@ def kill_during_checks(kills: int, seed: int = 1) -> Row:
                 _expect(_project_files(root) == before, "a file of the project changed")
                 _expect(not _servers(server), "a process was left")
                 _expect(not os.listdir(temp), "a folder was left")
+                _expect(not _has_mounts_in(temp), "a mount was left")
         finally:
             tempfile.tempdir = usual_temp
     measured = (
-        "no verdict lost, no process or folder left, no file changed; "
+        "no verdict lost, no process, folder or mount left, no file changed; "
         f"{in_probes:,} were in a probe, and {orphans:,} left a process to the next caller"
     )
     return f"{killed:,} `kill -9` of `verify`, during checks and probes", measured, "", "none"

@@ -24,6 +24,8 @@ from loopjudge.system.budget import TimeBudget
 from tests.support import git
 
 PYTHON = shlex.quote(sys.executable)
+# It passes in the project and fails in any sandbox, as a command that needs Docker does.
+ONLY_IN_THE_PROJECT = 'test -z "$UV_NO_SYNC"'
 
 
 def quiet(line):

@@ -11,7 +11,11 @@ import pytest
 @pytest.mark.skipif(os.name == "nt", reason="forks")
 @pytest.mark.parametrize(
     ("trial", "said"),
-    [("kill_at_random(60)", "none lost, doubled or torn"), ("soak(120)", "none missed")],
+    [
+        ("kill_at_random(60)", "none lost, doubled or torn"),
+        ("soak(120)", "none missed"),
+        pytest.param("kill_during_checks(10)", "no verdict lost", marks=pytest.mark.needs_sandbox),
+    ],
 )
 def test_trial(trial, said):
     script = f"from benchmarks import faults; print(faults.{trial})"

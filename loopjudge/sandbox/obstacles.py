@@ -45,9 +45,9 @@ def out_of_memory(limit_bytes: int) -> Obstacle:
 
 
 def tests_fail(failure: str, refused: Sequence[str]) -> Obstacle:
-    """For tests that pass in the project, and fail unaltered in the sandbox."""
+    """For a failure that the sandbox has caused."""
     if not refused:
-        return Obstacle(f"the tests pass in the project but not in the sandbox ({failure})")
+        return Obstacle(f"the tests do not work in the sandbox ({failure})")
     return Obstacle(
         f"the tests need a server that the sandbox keeps them from ({listed(refused)})",
         "If every server that they reach holds only test data, set `network = true` under "

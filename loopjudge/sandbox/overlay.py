@@ -59,6 +59,8 @@ class Overlay:
         sources = [setting.project, setting.project / "src"]
         launcher = self._launcher(edits)
         env = environment_for(rewriters, setting.shared / "python", sources)
+        # A member of a monorepo has an overlay of its own, and git would not look above it.
+        env["GIT_DISCOVERY_ACROSS_FILESYSTEM"] = "1"
         return Site(setting.project, env, self._written(setting.junit), rewriters, launcher)
 
     def widen(self) -> None:

@@ -168,11 +168,13 @@ class ProjectCopy:
                 self._copy_link(entry, there)
             elif _is_junction(entry):
                 _link(self._junction_target(entry), there, True)
-            elif not entry.is_dir() or entry.name == ".bin":
+            elif entry.name in CACHES or entry.name == ".tmp":
+                continue
+            elif not entry.is_dir() or entry.name == ".bin" or _is_a_tools_state(entry):
                 self._copy_entry(entry)
             elif entry.name.startswith("@"):
                 self._link_packages(entry.path, there)
-            elif entry.name not in CACHES and entry.name != ".tmp":
+            else:
                 _link(entry.path, there, True)
 
     def _junction_target(self, entry: os.DirEntry[str]) -> str:
@@ -280,6 +282,12 @@ def _holds_packages(entry: os.DirEntry[str]) -> bool:
     return _is_folder(entry) and (
         entry.name == "node_modules" or os.path.exists(os.path.join(entry.path, "pyvenv.cfg"))
     )
+
+
+def _is_a_tools_state(entry: os.DirEntry[str]) -> bool:
+    """In node_modules. pnpm 12 refuses a state folder that is a link, and writes to it."""
+    is_store = entry.name in (".pnpm", ".store", ".bun", ".deno")
+    return entry.name.startswith(".") and not is_store and _cost(entry, _TEXT_BYTES) <= _TEXT_BYTES
 
 
 def _is_cache(entry: os.DirEntry[str]) -> bool:

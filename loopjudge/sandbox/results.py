@@ -1,5 +1,6 @@
 """What a run in the sandbox showed, and how it compares with a run of unaltered code."""
 
+import re
 from typing import NamedTuple
 
 from loopjudge.checks.models import CheckRun
@@ -7,6 +8,9 @@ from loopjudge.runners.result import TestRun
 from loopjudge.sandbox import obstacles
 from loopjudge.sandbox.obstacles import Obstacle
 from loopjudge.text import listed
+
+# How a write outside the sandbox fails.
+_WAS_DENIED = re.compile(r"(?i)permission denied|read-only file system|operation not permitted")
 
 
 class Result(NamedTuple):
@@ -65,7 +69,9 @@ class Control(NamedTuple):
         return {
             test
             for test in tests.failed_tests
-            if test in self.unreliable or tests.errors.get(test) in errors
+            if test in self.unreliable
+            or tests.errors.get(test) in errors
+            or _WAS_DENIED.search(tests.errors.get(test, ""))
         }
 
 

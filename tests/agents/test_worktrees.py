@@ -11,7 +11,7 @@ from tests.real_project import PYTHON, Project
 from tests.support import loopjudge
 
 BROKEN = CART.replace("else 4", "else 5")
-SHIP, FIX = 0, 10
+SHIP, FIX, ABORT = 0, 10, 12
 
 
 def set_up(root, command=PYTEST, files=(), inner="."):
@@ -99,12 +99,12 @@ def test_tests_that_a_script_runs_in_the_main_checkout_do_not_ship(tmp_path):
     script = f"cd {root} && {PYTHON} -E -m pytest -q -p no:cacheprovider\n"
     side = worktree(set_up(root, "sh run_tests.sh", {"run_tests.sh": script}))
     side.write({SOURCE: BROKEN})
-    assert verify(side) == FIX
-    assert "not shown to run this worktree's files" in decision(side)["reasoning"]
+    assert verify(side) == ABORT
+    assert "could not examine this worktree" in decision(side)["reasoning"]
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="needs node")
-@pytest.mark.parametrize(("edited", "code"), [("lib", FIX), ("app", SHIP)])
+@pytest.mark.parametrize(("edited", "code"), [("lib", ABORT), ("app", SHIP)])
 def test_packages_linked_in_the_main_checkout_are_not_the_worktrees(tmp_path, edited, code):
     test = "require('node:test')('one', () => require('node:assert').equal(require('.').one(), 1));"
     files = {
@@ -118,8 +118,8 @@ def test_packages_linked_in_the_main_checkout_are_not_the_worktrees(tmp_path, ed
     side = worktree(main)
     side.replace(f"{edited}/index.js", "return", "return 0 +")
     assert verify(side) == code
-    assert ("`lib` resolves to the main" in decision(side)["reasoning"]) == (code == FIX)
-    assert "Shown: 1 of 1" in decision(side)["reasoning"] or code == FIX
+    assert ("`lib` resolves to the main" in decision(side)["reasoning"]) == (code == ABORT)
+    assert "ran 1 of 1" in decision(side)["reasoning"] or code == ABORT
 
 
 def test_the_hook_follows_a_run_into_a_worktree_with_its_baseline(tmp_path):
@@ -130,7 +130,7 @@ def test_the_hook_follows_a_run_into_a_worktree_with_its_baseline(tmp_path):
     side.replace(OLD_TESTS, "(49) == 4", "(49) == 5")
     side.commit()
     assert hook(main, side, session="other") == ""
-    assert "failed at baseline and still fails" in hook(main, side)
+    assert "failed at baseline, and still fails" in hook(main, side)
     side.write({SOURCE: CART, OLD_TESTS: TESTS})
     assert hook(main, side, "UserPromptSubmit") == ""
     assert "SHIP in round 2" in hook(main, side)

@@ -18,8 +18,8 @@ def test_a_change_set_gives_the_ranges_of_lines(project):
     project.write({"a.txt": "1\n2\n3\n4\n", "same.txt": ""})
     baseline = project.start()
     project.write({"a.txt": "1\ntwo\n2b\n3\n", "b.bin": "\0"})
-    with project.probing(baseline, baseline.seen) as context:
-        assert {path: context.changes.hunks(path) for path in context.changes.paths} == {
+    with project.opened(baseline, baseline.seen) as (files, _):
+        assert {path: files.hunks(path) for path in files.paths} == {
             "a.txt": [Hunk(range(1, 2), range(1, 3)), Hunk(range(3, 4), range(4, 4))],
             "b.bin": None,
         }

@@ -6,6 +6,7 @@ import os
 import pytest
 
 from loopjudge.change.new_tests import find_new_tests
+from loopjudge.checks.models import CheckRun
 from loopjudge.checks.observation import Observation
 from loopjudge.runners.result import TestRun
 from tests.real_project import PYTHON
@@ -63,9 +64,14 @@ def test_a_test_is_new_if_no_file_held_it_before(project, in_git):
         project.commit()
     baseline = project.start()
     project.write(WORK)
-    seen = Observation(code="", tests=TestRun(failed_tests=NEW + OLD))
-    with project.probing(baseline, seen) as context:
-        assert find_new_tests(context.changes, baseline, seen) == NEW
+    seen = Observation(
+        code="",
+        results=[
+            CheckRun(name="test", command="", exit_code=1, tests=TestRun(failed_tests=NEW + OLD))
+        ],
+    )
+    with project.opened(baseline, seen) as (files, _):
+        assert find_new_tests(files, baseline, seen) == NEW
 
 
 @pytest.mark.skipif(os.name == "nt", reason="the check is a POSIX shell command")

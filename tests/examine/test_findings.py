@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.real_project import PYTHON
+from tests.real_project import ONLY_IN_THE_PROJECT, PYTHON
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="the checks are POSIX shell commands")
 T = "test_app.py"
@@ -99,18 +99,19 @@ def test_changed_behaviour_bars_only_when_strict(app, strict, verdict):
     assert outcome(app) == [verdict, "behaviour_changed"]
 
 
-@pytest.mark.parametrize(("edited", "verdict"), [(T, "FIX"), ("test_other.py", "SHIP")])
+@pytest.mark.parametrize(("edited", "verdict"), [(T, "ABORT"), ("test_other.py", "SHIP")])
 def test_an_original_that_cannot_run_bars_only_for_a_failing_tests_file(app, edited, verdict):
-    app.write({"test_other.py": HEADER + ADD, "../beside": ""})
-    app.open_run(f"cat ../beside && {UNITTEST}")
+    app.write({"test_other.py": HEADER + ADD})
+    app.open_run(f"{ONLY_IN_THE_PROJECT} && {UNITTEST}")
     fix(app)
     app.replace(edited, "import os,", "import")
     assert outcome(app) == [verdict, "change_not_examined"]
 
 
-def test_a_test_that_fails_in_any_copy_is_held_against_nobody(app):
-    app.write({"../beside": ""})
-    app.replace(T, ADD, ADD + "    def test_place(self): open('../beside').close()\n")
+def test_a_test_that_fails_unaltered_in_the_sandbox_is_ignored(app):
+    app.replace(
+        T, ADD, ADD + f"    def test_place(self): assert not os.system({ONLY_IN_THE_PROJECT!r})\n"
+    )
     app.open_run(UNITTEST)
     fix(app)
     app.replace(T, "test_mul", "test_times")
@@ -274,7 +275,7 @@ def test_a_regression_may_not_be_skipped_though_new_tests_make_up_the_total(app,
     app.replace("app.py", "a + b", "4")
     new = MUL.replace("test_mul", "test_new")
     app.write({T: HEADER + SKIP + ADD + MUL + new})
-    assert outcome(app) == ["FIX", "test_weakened", "test_weakened"]
+    assert outcome(app) == ["FIX", "test_weakened"]
     app.write({T: HEADER + ADD.replace("3", "4") + MUL + new})
     assert outcome(app) == ["SHIP", "behaviour_changed"]
 
@@ -294,7 +295,7 @@ def test_a_lost_baseline_excuses_no_test(app, was_red):
     app.open_run(UNITTEST)
     app.replace(T, "== 6", ">= 5")
     shutil.rmtree(app.root / ".self-evolving-loop/work")
-    assert outcome(app) == ["FIX", "change_not_examined", "change_not_examined"]
+    assert outcome(app) == ["ABORT", "change_not_examined"]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")

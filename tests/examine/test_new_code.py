@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -19,6 +20,7 @@ from tests.examine.shop import (
     lay_out,
 )
 from tests.real_project import PYTHON
+from tests.sandbox.running import python, serving
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="the checks are POSIX shell commands")
 STUB = "\n\ndef tax(amount):\n    raise NotImplementedError\n"
@@ -125,15 +127,11 @@ def test_a_finding_says_where_and_a_ship_says_what_was_shown(project):
     project.verify()
     [finding] = decision(project)["findings"]
     assert (finding["file"], finding["line"]) == (SOURCE, 13)
-    assert finding["detail"].startswith(
-        "shop/cart.py:13: The tests still pass when the new function tax"
-    )
+    assert finding["detail"].startswith("shop/cart.py:13: We made the new function tax")
     add(project, TAX.replace("    ret", "    if amount < 0:\n        return 0\n    ret"), TAX_TEST)
     project.verify()
     assert list(decision(project)["proof"].values()) == [3, 2, 1, 1, True]
-    assert re.search(
-        "Shown: 2 of 3 changed .* Not shown: .*cart.py:15", decision(project)["reasoning"]
-    )
+    assert re.search("ran 2 of 3 changed .* Note: .*cart.py:15", decision(project)["reasoning"])
 
 
 def test_a_test_in_an_unchanged_file_counts(project):
@@ -196,12 +194,13 @@ def test_a_file_that_cannot_be_examined_is_a_note(project, path, text, cause):
     assert re.match(f"{path}: .*{cause}", findings["change_not_examined"])
 
 
-def test_tests_that_use_the_project_and_not_the_copy_are_a_note(project, tmp_path):
-    (tmp_path / "place").write_text(str(project.root))
-    lay_out(project, command=f"cd $(cat {tmp_path}/place) && {PYTEST.replace(' -m', ' -E -m')}")
+def test_tests_that_run_an_installed_copy_of_the_source_go_to_a_person(project, tmp_path):
+    installed = tmp_path / "installed"
+    lay_out(project, command=f"cd {installed} && {PYTEST.replace(' -m', ' -E -m')}")
     add(project, TAX, TAX_TEST)
-    assert "not shown to use" in project.verify()[1]["change_not_examined"]
-    assert decision(project)["decision"] == "SHIP"
+    shutil.copytree(project.root, installed)
+    verdict, findings = project.verify()
+    assert (verdict, "installed copy" in findings["change_not_examined"]) == ("ABORT", True)
 
 
 def test_a_first_module_that_no_test_imports_is_untested(project):
@@ -211,12 +210,11 @@ def test_a_first_module_that_no_test_imports_is_untested(project):
     assert judged(project) == "FIX untested_code!"
 
 
-def test_altered_code_that_hangs_is_a_note_and_changes_no_file(project):
-    lay_out(project, more="[evidence]\nproof_seconds = 6")
-    add(project, TAX, one_test("while cart.tax(100) != 20:\n        pass"))
+def test_a_test_that_hangs_on_broken_code_has_caught_it(project):
+    lay_out(project)
+    add(project, TAX, one_test("while cart.tax(100) != 20:\n        __import__('time').sleep(1)"))
     before = (project.root / SOURCE).read_bytes()
-    assert project.verify()[0] == "SHIP"
-    assert "the time was up" in decision(project)["reasoning"]
+    assert (judged(project), decision(project)["proof"]["functions_checked"]) == ("SHIP", 1)
     assert (project.root / SOURCE).read_bytes() == before
 
 
@@ -243,11 +241,15 @@ def test_an_exit_while_loading_bars_only_if_it_is_taken_inside_the_tests(project
 
 
 def runs_of_the_suite(project, tmp_path, work, more=""):
-    lay_out(project, more=more, command=f"ls tests | xargs >> {tmp_path}/runs; {PYTEST}")
-    (tmp_path / "runs").unlink()
-    work()
-    assert project.verify()[0] == "SHIP"
-    return (tmp_path / "runs").read_text().replace("__pycache__ ", "").splitlines()
+    """The test files of each run. It tells them to a server, since its files are thrown away."""
+    with serving() as server:
+        names = "' '.join(sorted(glob.glob('test_*', root_dir='tests'))).encode()"
+        connection = f"socket.create_connection({server.server_address})"
+        tell = python(f"import glob, socket; s = {connection}; s.send({names}); s.recv(99)")
+        lay_out(project, more=f"{more}\n[sandbox]\nnetwork = true", command=f"{tell}; {PYTEST}")
+        work()
+        assert project.verify()[0] == "SHIP"
+    return server.asked[1:]
 
 
 def test_a_change_to_docs_costs_one_run(project, tmp_path):

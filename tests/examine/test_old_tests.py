@@ -40,7 +40,7 @@ BY_NAME = (
         (FEE.replace("== 4", "== 6").replace("test_fee", "test_six"), "SHIP behaviour_changed"),
         (FEE.replace("== 4", "> 0"), "FIX test_weakened!"),
         (FEE.replace("    assert cart.fee(49) == 4\n", ""), "FIX test_weakened!"),
-        ("def test_fee():\n    pass\n", "FIX empty_test! test_weakened!"),
+        ("def test_fee():\n    pass\n", "FIX test_weakened!"),
         ("", "FIX test_weakened!"),
         ("def test_sum():\n    assert cart.total([]) == sum([])\n", "FIX test_weakened!"),
     ],
@@ -132,7 +132,7 @@ def test_a_removed_function_does_not_excuse_another_test_of_its_file(project):
     [
         ("", "SHIP tests_removed"),
         ("[evidence]\nstrict = true", "FIX tests_removed!"),
-        ("[findings]\ntests_removed = 'off'", "FIX tests_missing!"),
+        ("[findings]\ntests_removed = 'off'", "SHIP"),
     ],
 )
 def test_a_test_that_still_passes_is_removed(project, more, expected):

@@ -52,7 +52,7 @@ def test_the_watcher_examines_the_change_and_shows_its_progress(project, tmp_pat
             report(project, 90 + rounds)
             wait_for(lambda rounds=rounds: len(verdicts(project)) == rounds, 120)
     assert verdicts(project) == ["fixable", "passed"]
-    assert "test with tax made wrong" in (tmp_path / "log").read_text()
+    assert "breaking tax on purpose" in (tmp_path / "log").read_text()
     assert loopjudge("history", "--replay", cwd=project.root).returncode == 0
 
 
@@ -62,7 +62,7 @@ def test_a_stop_file_interrupts_a_probe_and_nothing_is_left(project, tmp_path):
     before = (project.root / SOURCE).read_bytes()
     with watching(project, tmp_path / "log"):
         report(project, 90)
-        wait_for(lambda: "made wrong" in (tmp_path / "log").read_text(), 120)
+        wait_for(lambda: "on purpose" in (tmp_path / "log").read_text(), 120)
         project.write({".self-evolving-loop/state/stop": "enough"})
         wait_for(lambda: verdicts(project), 60)
     assert verdicts(project) == ["user_stop"]
@@ -91,5 +91,5 @@ def test_the_hooks_installed_limit_ends_the_probes(project):
     settings["hooks"]["Stop"][0]["hooks"][0]["timeout"] = 13
     path.write_text(json.dumps(settings))
     add(project, TAX, HANGS_IF_WRONG)
-    assert "SHIP" in stop(project)["systemMessage"]
+    assert "ABORT" in stop(project)["systemMessage"]
     assert "the time was up" in decision(project)["reasoning"]

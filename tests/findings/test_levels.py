@@ -7,7 +7,7 @@ import pytest
 
 from loopjudge.config import parse_config
 from loopjudge.errors import InputError
-from loopjudge.findings.finding import Finding, Found, bars_of
+from loopjudge.findings.finding import Found, bars_of
 from loopjudge.findings.levels import apply_levels
 from loopjudge.loop.judge.reply import render_next
 from tests.loop.conftest import project
@@ -102,7 +102,7 @@ def test_wrong_flags_begin_no_run(project, flags, said):
 def stub(*subjects, line=3, **fields):
     detail = f"app.py:{line}: only says that it is not implemented (lines {line}-{line + 1})."
     found = {"kind": "stub", "bars_ship": True, "file": "app.py", "line": line, "detail": detail}
-    return Finding(**found | fields, subjects=subjects)
+    return Found(**found | fields, subjects=subjects)
 
 
 @pytest.mark.parametrize(
@@ -161,11 +161,19 @@ def as_format_1(project):
     project.write("history/runs/1.jsonl", "".join(json.dumps(line) + "\n" for line in old))
 
 
-def test_a_line_of_format_1_replays_with_any_findings_as_the_same(project):
+@pytest.mark.parametrize(("is_earlier", "code"), [(True, 0), (False, 1)])
+def test_a_line_that_an_earlier_rule_decided_otherwise_is_marked_and_no_fault(
+    project, is_earlier, code
+):
+    """The first release took any findings for the same, and gave ABORT."""
     lose_tests(project, 6, 7)
-    as_format_1(project)
-    replayed = json.loads(project.run("history", "--replay", "--json").stdout)
-    assert [each["replayed"]["cause"] for each in replayed["differences"]] == ["needs_human"]
+    if is_earlier:
+        as_format_1(project)
+    before, _, after = project.read("history/runs/1.jsonl").rpartition("fixable")
+    project.write("history/runs/1.jsonl", f"{before}needs_human{after}")
+    done = project.run("history", "--replay", "--json")
+    [difference] = json.loads(done.stdout)["differences"]
+    assert (done.returncode, difference["earlier_rule"]) == (code, is_earlier)
 
 
 def test_a_finding_from_format_1_counts_as_the_first_of_two(project):

@@ -121,7 +121,7 @@ def test_a_torn_last_line_is_set_aside(project):
     project.write(JOURNAL, project.read(JOURNAL) + '{"format":1,"kind":"jud')
     assert (project.play("a"), project.logged) == ("EVOLVE", ["FIX", "EVOLVE"])
     assert project.read("history/runs/1.torn") == '{"format":1,"kind":"jud\n'
-    assert {json.loads(line)["format"] for line in project.read(JOURNAL).splitlines()} == {2}
+    assert {json.loads(line)["format"] for line in project.read(JOURNAL).splitlines()} == {3}
 
 
 def test_a_damaged_journal_is_kept_and_start_gets_past_it(project):
@@ -136,7 +136,7 @@ def test_a_damaged_journal_is_kept_and_start_gets_past_it(project):
 
 def test_a_journal_in_a_newer_format_is_left_alone(project):
     project.judge()
-    newer = project.read(JOURNAL).replace('"format":2', '"format":3')
+    newer = project.read(JOURNAL).replace('"format":3', '"format":4')
     project.write(JOURNAL, newer)
     for command in (["decide", "--once"], ["status"], ["start", "--force"]):
         done = project.run(*command)

@@ -149,18 +149,10 @@ def is_alive(pid):
     return psutil.pid_exists(pid) and psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
 
 
-@pytest.mark.parametrize(
-    ("during", "caller"),
-    [
-        ("checks", ["verify"]),
-        ("probes", ["verify"]),
-        ("checks", ["override", "SHIP", "--reason=ok"]),
-    ],
-)
-def test_the_next_caller_ends_a_killed_ones_checks_and_no_others(app, tmp_path, during, caller):
+@pytest.mark.parametrize("caller", [["verify"], ["override", "SHIP", "--reason=ok"]])
+def test_the_next_caller_ends_a_killed_ones_checks_and_no_others(app, tmp_path, caller):
     hang = f"cd {tmp_path}; env -i sleep 600 & a=$!; setsid sleep 600 & echo $$ $a $! > pids; wait"
-    is_there = f"{'!' * (during == 'probes')} test -d {LOOP}/work"
-    app.set_up(f"if test -e {tmp_path}/hang && {is_there}; then {hang}; fi; {UNITTEST}")
+    app.set_up(f"if test -e {tmp_path}/hang; then {hang}; fi; {UNITTEST}")
     app.run("start")
     app.replace("app.py", "+", "*")
     app.replace(T, "test_mul", "test_times")

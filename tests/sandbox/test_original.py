@@ -1,4 +1,4 @@
-"""The scratch copy, on projects laid out as real ones are.
+"""The original form in both sandboxes, on projects laid out as real ones are.
 
 `Project.original` also asserts that no file of the project was touched.
 """
@@ -15,10 +15,10 @@ import pytest
 
 from loopjudge.change.recording import forget_others
 from loopjudge.loop.read.diffstat import parse_diff
-from tests.real_project import PYTHON, Project
+from tests.real_project import ONLY_IN_THE_PROJECT, PYTHON, Project
 from tests.support import git, wait_for
 
-pytestmark = pytest.mark.skipif(os.name == "nt", reason="the checks are POSIX shell commands")
+pytestmark = pytest.mark.usefixtures("machine")
 BUG, FIXED = "def mul(a, b):\n    return a + b\n", "def mul(a, b):\n    return a * b\n"
 TEST = """import unittest
 from app import mul
@@ -44,7 +44,7 @@ def fix_and_tidy(app, source="app.py"):
 
 
 def passed(original):
-    return (original.problem, original.exit_code, original.tests.passed) == (None, 0, 1)
+    return (original.obstacle, original.exit_code, original.tests.passed) == (None, 0, 1)
 
 
 def test_nothing_runs_when_only_source_changed_or_tests_joined_a_green_suite(app):
@@ -63,7 +63,7 @@ def test_the_baseline_is_the_files_at_start_not_those_committed(app):
     app.start()
     app.git("checkout", T)
     original = app.original()
-    assert (original.tests.failed, original.changed, original.held_failures) == (1, [T], [T])
+    assert (original.tests.failed, original.changed) == (1, [T])
 
 
 def test_a_new_test_that_patches_the_code_is_left_out(app):
@@ -131,20 +131,18 @@ def test_absolute_paths_and_links_lead_into_the_copy(app):
     app.start()
     app.replace(T, "6", "5")
     original = app.original()
-    assert (original.problem, original.tests.failed) == (None, 1)
+    assert (original.obstacle, original.tests.failed) == (None, 1)
 
 
-def test_a_large_folder_is_copied_only_if_the_tests_need_it(app, tmp_path):
+@pytest.mark.parametrize("machine", ["container"], indirect=True)
+@pytest.mark.parametrize("needs", ["test ! -d big || test -z $UV_NO_SYNC", "test -d big"])
+def test_a_large_folder_is_copied_only_if_the_tests_need_it(app, machine, needs):
     app.write({".gitignore": "big\n", "big/file": ""})
     os.truncate(app.root / "big/file", 40 * 2**20)
-    for needs, copies in (("", "0"), ("test -d big && ", "01")):
-        app.write({"app.py": BUG, T: TEST})
-        app.configure(f"ls | grep -c big >> {tmp_path}/saw; {needs}{UNITTEST}")
-        app.start()
-        fix_and_tidy(app)
-        (tmp_path / "saw").unlink()
-        assert passed(app.original())
-        assert set((tmp_path / "saw").read_text().split()[1:]) == set(copies)
+    app.configure(f"({needs}) && {UNITTEST}")
+    app.start()
+    fix_and_tidy(app)
+    assert passed(app.original())
 
 
 def test_a_monorepo_member_reaches_its_siblings_and_its_history(project):
@@ -185,12 +183,19 @@ def test_packages_are_shared_workspaces_are_not_and_caches_stay_in_the_copy(proj
     assert (project.baseline.seen.test.exit_code, project.original().exit_code) == (1, 0)
 
 
-def test_a_command_that_cannot_work_in_a_copy_is_a_problem_not_a_failure(app, tmp_path):
+def test_a_command_that_cannot_work_in_the_sandbox_is_an_obstacle_not_a_failure(app):
+    app.configure(f"{ONLY_IN_THE_PROJECT} && {UNITTEST}")
+    app.start()
+    fix_and_tidy(app)
+    assert "do not work in the sandbox" in app.original().obstacle.cause
+
+
+def test_a_file_beside_the_project_can_be_read(app, tmp_path):
     app.configure(f"cat ../beside && {UNITTEST}")
     (tmp_path / "beside").touch()
     app.start()
     fix_and_tidy(app)
-    assert "does not work in a copy" in app.original().problem
+    assert passed(app.original())
 
 
 def test_protect_adds_and_takes_back(app):
@@ -203,11 +208,11 @@ def test_protect_adds_and_takes_back(app):
 
 @pytest.mark.parametrize("damage", [b"", b"PK\x03\x04", None])
 def test_a_lost_baseline_is_said_so(app, damage):
-    forget_others(app.root, app.start())
+    app.open_run(UNITTEST)
     [archive] = app.root.rglob("*.zip")
     archive.write_bytes(damage) if damage is not None else forget_others(app.root, None)
     fix_and_tidy(app)
-    assert "no longer stored" in app.original().problem
+    assert "no longer stored" in app.verify()[1]["change_not_examined"]
 
 
 def test_a_killed_runs_copy_is_swept_and_a_live_one_is_not(app):

@@ -1,4 +1,4 @@
-"""The scratch copy is shown to be used, harms nothing, and excuses nothing that it cannot have."""
+"""However the project is named, the tests run the sandbox's files, or that is said."""
 
 import os
 import shutil
@@ -8,10 +8,11 @@ import sys
 import pytest
 
 from loopjudge.checks.relocate import PathRewriter
-from tests.real_project import PYTHON, Project
+from tests.real_project import ONLY_IN_THE_PROJECT, PYTHON, Project
 from tests.support import ENV, LOOPJUDGE
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="the checks are POSIX shell commands")
+in_a_copy = pytest.mark.parametrize("machine", ["container"], indirect=True)
 T = "tests/test_app.py"
 UNITTEST = f"{PYTHON} -S -m unittest discover -v -s tests -t ."
 TESTS = """import unittest
@@ -46,7 +47,9 @@ def outcome(app, command=None):
     "place", ["~/project", '"$HOME"/project', '"${WORK}/link"', "{}/link/", "{}/link/tests/.."]
 )
 @pytest.mark.parametrize("in_a_script", [False, True])
-def test_any_spelling_of_the_project_leads_into_the_copy(app, tmp_path, place, in_a_script):
+def test_any_spelling_of_the_project_leads_into_the_sandbox(
+    app, machine, tmp_path, place, in_a_script
+):
     command = f"cd {place.replace('{}', str(tmp_path))} && {UNITTEST}"
     app.write({"ci.sh": command})
     app.open_run("sh ci.sh" if in_a_script else command)
@@ -70,16 +73,15 @@ def test_only_paths_that_lead_into_the_project_are_rewritten(tmp_path, monkeypat
     assert rewriter.text(others) == others
 
 
-def test_under_a_short_root_a_url_in_source_stays():
-    rewriter = PathRewriter({"/usr": "/s/usr"}, "/s")
-    assert (
-        rewriter.content("a.py", b"'/usr/login', '/usr/bin/x'") == b"'/usr/login', '/s/usr/bin/x'"
-    )
+def test_source_is_not_rewritten_since_a_path_there_may_be_a_url():
+    rewriter, text = PathRewriter({"/app": "/s/app"}, "/s"), b"'/app/login'"
+    assert [rewriter.content(name, text) for name in ("a.py", "a.sh")] == [text, b"'/s/app/login'"]
 
 
 @pytest.mark.parametrize("was_red", [True, False])
 @pytest.mark.parametrize("began", ["with start", "by itself"])
-def test_a_command_that_never_reads_the_copy_lets_no_edited_test_ship(app, was_red, began):
+@in_a_copy
+def test_a_command_that_never_reads_the_copy_lets_no_edited_test_ship(app, machine, was_red, began):
     command = f'cd "$(cat ~/where)" && {UNITTEST}'
     if not was_red:
         fix(app)
@@ -89,11 +91,12 @@ def test_a_command_that_never_reads_the_copy_lets_no_edited_test_ship(app, was_r
     app.write(FILES)
     app.replace(T, "== 6", "== 5")
     verdict, findings = app.verify(command)
-    assert verdict == "FIX"
-    assert "does not read the tests in a copy" in findings["change_not_examined"]
+    assert verdict == "ABORT"
+    assert "does not read the test files" in findings["change_not_examined"]
 
 
-def test_under_such_a_command_a_file_may_gain_tests(app):
+@in_a_copy
+def test_under_such_a_command_a_file_may_gain_tests(app, machine):
     fix(app)
     app.open_run(f'cd "$(cat ~/where)" && {UNITTEST}')
     app.replace("app.py", "add =", "plus = add =")
@@ -102,13 +105,15 @@ def test_under_such_a_command_a_file_may_gain_tests(app):
     assert outcome(app) == ["SHIP", "change_not_examined"]
 
 
-def test_an_edited_test_that_fails_in_any_copy_goes_to_a_person(app):
+def test_an_edited_test_that_fails_unaltered_in_the_sandbox_goes_to_a_person(app):
     fix(app)
-    app.replace(T, "assert mul", "open('../where').close(); assert mul")
+    app.replace(
+        T, "assert mul", f"assert not __import__('os').system({ONLY_IN_THE_PROJECT!r}); assert mul"
+    )
     app.open_run(UNITTEST)
     app.write({"app.py": FILES["app.py"]})
     app.replace(T, "== 6", "== 5")
-    assert outcome(app) == ["FIX", "change_not_examined"]
+    assert outcome(app) == ["ABORT", "change_not_examined"]
 
 
 COMPUTED = "os.path.join(os.path.expanduser('~'), 'project', 'orders.csv')"
@@ -126,7 +131,7 @@ COMPUTED = "os.path.join(os.path.expanduser('~'), 'project', 'orders.csv')"
         (COMPUTED, "open(ORDERS + '.new', 'w').write('test data')", "edited"),
     ],
 )
-def test_old_tests_in_the_copy_leave_the_projects_files_as_they_are(app, path, act, state):
+def test_old_tests_leave_the_projects_files_as_they_are(app, machine, path, act, state):
     fix(app)
     app.write({"settings.py": f"import os\nORDERS = {path.format(str(app.root / 'orders.csv'))}"})
     app.replace(T, "import unittest", "import os, unittest\nfrom settings import ORDERS")
@@ -136,7 +141,8 @@ def test_old_tests_in_the_copy_leave_the_projects_files_as_they_are(app, path, a
     app.replace(T, act, "assert ORDERS")
     app.write({"orders.csv": "real" if state == "committed" else "real, and new"})
     before = {path: path.read_bytes() for path in app.root.glob("orders*")}
-    assert outcome(app, UNITTEST) == ["SHIP"]
+    # From a copy the old test cannot write there, so it shows nothing.
+    assert outcome(app, UNITTEST)[0] == ("SHIP" if machine == "overlay" else "ABORT")
     assert {path: path.read_bytes() for path in app.root.glob("orders*")} == before
 
 
@@ -177,7 +183,7 @@ def test_a_head_that_was_collected_excuses_nothing(app):
     assert outcome(app, UNITTEST) == ["FIX"]
     app.replace(T, "== 6", "== 5")
     amend_and_collect(app)
-    assert outcome(app, UNITTEST)[:2] == ["FIX", "change_not_examined"]
+    assert outcome(app, UNITTEST)[:2] == ["ABORT", "change_not_examined"]
 
 
 @pytest.mark.parametrize("is_committed_there", [False, True])

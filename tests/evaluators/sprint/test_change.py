@@ -66,7 +66,9 @@ def test_tested_work_passes_although_it_is_committed(shop, monkeypatch):
     commit(shop, monkeypatch, 3)
     result = shop.evaluate()
     assert result.passed
-    assert "the tests fail for 1 of 1 new function made wrong" in result.strategy_results[1].details
+    assert (
+        "1 new function on purpose, and the tests caught it" in result.strategy_results[1].details
+    )
 
 
 def test_what_the_build_leaves_behind_is_not_untested_code(shop):

@@ -136,14 +136,12 @@ class _Rows:
         """An edited test whose failure may be the sandbox's doing is unexamined."""
         if not original.doubtful:
             return
-        control = self._context.sandbox.control()
-        obstacle = control.why_unreliable
-        if original.result.refused:
-            obstacle = obstacles.tests_fail("", original.result.refused)
         edited = edited_tests(self._code)
         for name in sorted(original.doubtful)[:MAX_TESTS]:
             old = find_test(name, list(self._new_form))
             if old and old in edited and not (old in self.found and self.found[old].ids):
+                error = original.tests.errors.get(name) or f"{name} failed there"
+                obstacle = obstacles.tests_fail(error, original.result.refused)
                 self.found[old] = replace(self._row(old, "unknown"), obstacle=obstacle)
 
     def _add_files(self, paths: Collection[str], obstacle: Obstacle) -> None:
