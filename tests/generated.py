@@ -102,7 +102,7 @@ def generate():
             schema = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
             schema |= TypeAdapter(model).json_schema(mode=mode)
             made[ROOT / f"schemas/{name}.schema.json"] = json.dumps(schema, indent=2) + "\n"
-    page = ROOT / "docs/rule.md"
+    page = ROOT / "docs/reference/rule.md"
     diagram = f"```mermaid\n{render_diagram()}\n```"
     made[page] = re.sub(r"(?s)```mermaid\n.*?```", diagram, page.read_text(encoding="utf-8"))
     return made

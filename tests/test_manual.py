@@ -19,7 +19,7 @@ from tests.generated import ROOT, generate
 from tests.loop_project import ABSENT, Project, pytest_log, stamp
 from tests.support import ENV, loopjudge, require_fit, wait_for
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def blocks(page, language):
@@ -89,19 +89,19 @@ def test_the_readmes_first_screen(tmp_path):
 
 def test_the_manuals_report_decision_and_python(tmp_path, capsys):
     project = Project(tmp_path)
-    report, decision = map(json.loads, blocks("docs/files.md", "json"))
+    report, decision = map(json.loads, blocks("docs/reference/files.md", "json"))
     require_fit("decision", decision)
     project.write("reports/test-output.txt", pytest_log())
     project.write("reports/validation.json", report | {"timestamp": stamp()})
     assert project.decide() == "SHIP"
     project.report_failing("a")
-    exec(blocks("docs/commands.md", "python")[0].replace("path/to/project", tmp_path.as_posix()))
+    exec(blocks("docs/reference/commands.md", "python")[0].replace("path/to/project", tmp_path.as_posix()))
     assert "test_a: assert 1 == 2" in capsys.readouterr().out
 
 
 def test_the_manuals_settings(tmp_path):
-    defaults, filters = blocks("docs/configuration.md", "toml")
-    assert parse_config(blocks("docs/proof.md", "toml")[0], "the manual").requires(
+    defaults, filters = blocks("docs/settings.md", "toml")
+    assert parse_config(blocks("docs/reference/examination.md", "toml")[0], "the manual").requires(
         "unproven_change"
     )
     assert parse_config(defaults, "manual").model_dump() == Config().model_dump()

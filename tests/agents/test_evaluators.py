@@ -139,7 +139,7 @@ def test_installing_the_thin_agent_is_not_a_sprints_work(project):
 
 def test_a_skill_creator_without_a_judge_gets_the_line_that_the_manual_gives(project):
     line = project.install("skill-creator", None).next[0].partition("CLAUDE.md: ")[2]
-    manual = " ".join((REPOSITORY / "docs/eval-skill.md").read_text("utf-8").split())
+    manual = " ".join((REPOSITORY / "docs/evaluators/skill.md").read_text("utf-8").split())
     assert line
     assert line in manual
     project.write("CLAUDE.md", line)
@@ -172,6 +172,6 @@ def test_skill_creators_thin_judge_gets_a_decision(tmp_path):
 )
 def test_each_manual_page_opens_with_commands_that_work(project, page, name):
     with_tool(project, name)
-    manual = (REPOSITORY / f"docs/eval-{page}.md").read_text("utf-8")
+    manual = (REPOSITORY / f"docs/evaluators/{page}.md").read_text("utf-8")
     done = run(project, re.search(r"```\w+\n(.*?)```", manual, re.DOTALL)[1])
     assert (done.returncode, f"PASS  {name}:" in done.stdout) == (0, True)

@@ -15,7 +15,7 @@ from tests.real_project import PYTHON
 from tests.support import ENV, LOOPJUDGE
 
 ROOT = Path(__file__).parents[2]
-PAGE = "".join((ROOT / f"docs/{name}.md").read_text("utf-8") for name in ("evidence", "proof"))
+PAGE = "".join((ROOT / f"docs/reference/{name}.md").read_text("utf-8") for name in ("checks", "examination"))
 TEST = "from app import mul\ndef test_mul(): assert mul(2, 3) == 6\n"
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="the examples need a POSIX shell")

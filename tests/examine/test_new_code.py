@@ -262,14 +262,14 @@ def test_a_tested_feature_runs_the_whole_suite_once(project, tmp_path):
 
 
 def test_the_manuals_settings_for_the_earlier_verdicts_run_no_probe(project, tmp_path):
-    page = (Path(__file__).parents[2] / "docs/proof.md").read_text("utf-8")
+    page = (Path(__file__).parents[2] / "docs/reference/examination.md").read_text("utf-8")
     earlier = re.findall(r"(?s)```toml\n(.*?)```", page)[1]
     assert len(runs_of_the_suite(project, tmp_path, lambda: add(project, STUB), earlier)) == 1
     assert decision(project)["findings"] == []
 
 
 def test_the_manuals_example(project):
-    page = (Path(__file__).parents[2] / "docs/proof.md").read_text("utf-8")
+    page = (Path(__file__).parents[2] / "docs/reference/examination.md").read_text("utf-8")
     suite = (
         "import unittest, cart\nclass T(unittest.TestCase):\n    def test_a(self): cart.total([])\n"
     )

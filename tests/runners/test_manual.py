@@ -8,7 +8,7 @@ from tests.runners.captured import text_of
 from tests.support import loopjudge
 
 ROOT = Path(__file__).parents[2]
-PAGE = (ROOT / "docs/runners.md").read_text(encoding="utf-8")
+PAGE = (ROOT / "docs/reference/runners.md").read_text(encoding="utf-8")
 
 
 def test_every_runner_is_listed():

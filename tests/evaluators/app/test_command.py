@@ -15,7 +15,7 @@ from tests.evaluators.app.harness import REPORT, get
 from tests.support import loopjudge, require_fit
 
 PROJECT = Path(__file__).parents[3]
-MANUAL = (PROJECT / "docs/eval-app.md").read_text("utf-8")
+MANUAL = (PROJECT / "docs/evaluators/app.md").read_text("utf-8")
 
 
 def test_a_pass_exits_0_from_anywhere_in_the_project(site):

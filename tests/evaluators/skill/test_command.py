@@ -33,7 +33,7 @@ def ask(root, new=None, **answer):
 
 
 def test_the_manuals_example_prints_what_the_manual_shows(tmp_path):
-    manual = (REPOSITORY / "docs/eval-skill.md").read_text("utf-8")
+    manual = (REPOSITORY / "docs/evaluators/skill.md").read_text("utf-8")
     words, shown = re.search(r"\$ loopjudge (.*?)\n(.*?)```", manual, re.DOTALL).groups()
     shutil.copytree(REPOSITORY / "examples/skill", tmp_path / "examples/skill")
     done = loopjudge(*words.split(), cwd=tmp_path)

@@ -18,12 +18,12 @@ def example(tmp_path):
 
 
 def block(page, language):
-    text = (REPOSITORY / "docs" / page).read_text(encoding="utf-8")
+    text = (REPOSITORY / "docs/evaluators" / page).read_text(encoding="utf-8")
     return re.search(rf"```{language}\n(.*?)```", text, re.DOTALL)[1]
 
 
 def test_the_example_prints_what_the_manual_shows(example):
-    command, _, shown = block("eval-sprint.md", "console").partition("\n")
+    command, _, shown = block("sprint.md", "console").partition("\n")
     outside_git = {"GIT_CEILING_DIRECTORIES": str(example.parent)}
     done = loopjudge(*command.split()[2:], cwd=example, env=outside_git)
     assert (done.returncode, done.stdout) == (0, shown)

@@ -348,7 +348,7 @@ def test_a_failing_grader_leaves_the_ticket_unscored(root, run):
 
 
 def test_the_manuals_example_prints_what_the_manual_shows():
-    manual = (REPOSITORY / "docs/eval-ticket.md").read_text("utf-8")
+    manual = (REPOSITORY / "docs/evaluators/ticket.md").read_text("utf-8")
     shown = re.search(r"\$ python -m examples\.ticket\n(.*?)```", manual, re.DOTALL)[1]
     command = [sys.executable, "-m", "examples.ticket"]
     done = subprocess.run(command, cwd=REPOSITORY, env=ENV, capture_output=True, encoding="utf-8")
@@ -372,7 +372,7 @@ def test_the_board_of_this_folder_is_accepted(run, root, server, spelling):
 
 
 def test_the_manuals_automation_scores_a_ticket_without_the_servers_variables(root, server):
-    manual = (REPOSITORY / "docs/eval-ticket.md").read_text("utf-8")
+    manual = (REPOSITORY / "docs/evaluators/ticket.md").read_text("utf-8")
     automation = json.loads(re.search(r"```json\n(.*?)```", manual, re.DOTALL)[1])
     script = automation["actions"][0]["script"].format(ticketId=1, slug="shop")
     done = loopjudge(*script.replace("http://localhost:5230", server.url).split()[1:], cwd=root)

@@ -8,7 +8,7 @@ import pytest
 from loopjudge.evaluators.ticket import delivery, feedback
 
 FIXTURES = Path(__file__).parent / "fixtures"
-MANUAL = Path(__file__).parents[3] / "docs/eval-ticket.md"
+MANUAL = Path(__file__).parents[3] / "docs/evaluators/ticket.md"
 
 
 def agrees(case):
