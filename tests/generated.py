@@ -29,6 +29,7 @@ from loopjudge.evaluators.sprint.read.contracts import Plan, Sprint
 from loopjudge.evaluators.sprint.results import EvalResult
 from loopjudge.evaluators.ticket.models import Entry, Ticket
 from loopjudge.evaluators.ticket.score import Compliance, Delivery, Substance
+from loopjudge.findings.kinds import KINDS
 from loopjudge.history.models import History, Replay, Runs
 from loopjudge.loop.commands.status import Status
 from loopjudge.loop.judge.machine import build_machine
@@ -94,6 +95,25 @@ def render_diagram():
     return "\n".join(lines)
 
 
+def render_kinds():
+    """The table of docs/findings.md."""
+    lines = ["| Kind | Means | Level |", "|---|---|---|"]
+    for name, kind in KINDS.items():
+        level = kind.level
+        if kind.unless:
+            other = {"bar": "note", "note": "bar"}[kind.level]
+            level += f"; a {other} if {kind.unless}"
+        lines.append(f"| `{name}` | {kind.sentence} | {level} |")
+    return "\n".join(lines)
+
+
+def with_part(page, pattern, part):
+    """The page's text, with the one match of the pattern replaced."""
+    text, count = re.subn(pattern, lambda _: part, page.read_text(encoding="utf-8"))
+    assert count == 1, f"{page} has {count} places for its generated part"
+    return text
+
+
 def generate():
     """The content of each generated file, by its path."""
     made = {}
@@ -102,9 +122,9 @@ def generate():
             schema = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
             schema |= TypeAdapter(model).json_schema(mode=mode)
             made[ROOT / f"schemas/{name}.schema.json"] = json.dumps(schema, indent=2) + "\n"
-    page = ROOT / "docs/reference/rule.md"
-    diagram = f"```mermaid\n{render_diagram()}\n```"
-    made[page] = re.sub(r"(?s)```mermaid\n.*?```", diagram, page.read_text(encoding="utf-8"))
+    rule, findings = ROOT / "docs/reference/rule.md", ROOT / "docs/findings.md"
+    made[rule] = with_part(rule, r"(?s)```mermaid\n.*?```", f"```mermaid\n{render_diagram()}\n```")
+    made[findings] = with_part(findings, r"(?m)^\| Kind \|.*(?:\n\|.*)*", render_kinds())
     return made
 
 

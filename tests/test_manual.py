@@ -7,19 +7,20 @@ import shlex
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import jsonschema
 import pytest
 
 from loopjudge.cli.app import COMMANDS, EVALUATORS
-from loopjudge.config import Config, parse_config, read_config
+from loopjudge.config import Config, read_config
 from loopjudge.loop.store.journal import read_records
 from tests.generated import ROOT, generate
 from tests.loop_project import ABSENT, Project, pytest_log, stamp
 from tests.support import ENV, loopjudge, require_fit, wait_for
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def blocks(page, language):
@@ -95,16 +96,43 @@ def test_the_manuals_report_decision_and_python(tmp_path, capsys):
     project.write("reports/validation.json", report | {"timestamp": stamp()})
     assert project.decide() == "SHIP"
     project.report_failing("a")
-    exec(blocks("docs/reference/commands.md", "python")[0].replace("path/to/project", tmp_path.as_posix()))
+    exec(
+        blocks("docs/reference/commands.md", "python")[0].replace(
+            "path/to/project", tmp_path.as_posix()
+        )
+    )
     assert "test_a: assert 1 == 2" in capsys.readouterr().out
 
 
-def test_the_manuals_settings(tmp_path):
-    defaults, filters = blocks("docs/settings.md", "toml")
-    assert parse_config(blocks("docs/reference/examination.md", "toml")[0], "the manual").requires(
-        "unproven_change"
-    )
-    assert parse_config(defaults, "manual").model_dump() == Config().model_dump()
+EVALUATORS_TABLES = ("grader", "app", "ticket")
+
+
+@pytest.mark.parametrize("table", [n for n in Config.model_fields if n not in EVALUATORS_TABLES])
+def test_every_setting_is_on_the_settings_page_with_its_default(table):
+    page = (ROOT / "docs/settings.md").read_text(encoding="utf-8")
+    section = page.split(f"\n## `[{table}]`\n")[1].split("\n## ")[0]
+    shown = {}
+    for key, default in re.findall(r"(?m)^\| `(\w+)` \| (\S+) \|", section):
+        shown[key] = None if default == "none" else json.loads(default.strip("`"))
+    assert shown == Config().model_dump()[table]
+
+
+@pytest.mark.parametrize("table", EVALUATORS_TABLES)
+def test_every_setting_of_an_evaluator_is_on_its_own_page(table):
+    page = f"evaluators/{table}.md"
+    assert f"[`[{table}]`]({page}" in (ROOT / "docs/settings.md").read_text(encoding="utf-8")
+    shown = tomllib.loads(blocks(f"docs/{page}", "toml")[0])[table]
+    assert set(shown) == set(Config().model_dump()[table])
+
+
+def test_the_architecture_names_files_that_exist():
+    page = (ROOT / "docs/architecture.md").read_text(encoding="utf-8")
+    paths = set(re.findall(r"`([\w/]+(?:/|\.py))`", page)) - {"loopjudge/"}
+    assert [path for path in paths if not (ROOT / "loopjudge" / path).exists()] == []
+
+
+def test_the_manuals_jq_filters(tmp_path):
+    filters = blocks("docs/settings.md", "toml")[-1]
     project = Project(tmp_path)
     project.write("config.toml", filters)
     theirs = {"score": ABSENT, "total": 90, "dimensions": {"quality": {"lint_errors": 0}}}
@@ -112,7 +140,7 @@ def test_the_manuals_settings(tmp_path):
     assert read_config(ROOT).checks["test"] == "make test"
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 def test_links_lead_somewhere(page):
     prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"))
     for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)", prose):
@@ -139,12 +167,12 @@ def test_what_format_1_stored_still_opens(tmp_path):
     assert (status["run"], status["round"], status["decision"]["cause"]) == (2, 2, "override")
     assert (project.play("a"), project.result.round) == ("EVOLVE", 3)
     assert project.result.findings == []
-    snapshots = [
-        record.snapshot.format
+    formats = [
+        record.format
         for record in read_records(project.loop / "history/runs/2.jsonl")
         if record.kind == "judged"
     ]
-    assert snapshots == [1, 1, 1, 2]
+    assert formats == [1, 1, 1, 3]
     assert loopjudge("history", "--replay", cwd=tmp_path).returncode == 0
 
 

@@ -52,6 +52,20 @@ def test_installing_and_uninstalling(project, page, said):
     assert not (project.root / ".claude").exists()
 
 
+def test_the_watchers_page(project):
+    start, each_round, stop = re.findall(
+        r"(?s)```sh\n(.*?)```", (DOCS / "watcher.md").read_text("utf-8")
+    )
+    try:
+        started = run(project, start)
+        assert started.returncode == 0, started.stdout + started.stderr
+        done = run(project, each_round)
+        assert (done.returncode, "test_mul" in done.stdout) == (10, True)
+    finally:
+        stopped = run(project, stop)
+    assert (stopped.returncode, project.verdicts()) == (0, ["FIX"])
+
+
 def test_the_tasks_page(project):
     plan = re.findall(r"(?s)```markdown\n(.*?)```", (DOCS / "task.md").read_text("utf-8"))
     project.write("PLAN.md", plan[0])

@@ -14,6 +14,7 @@ from loopjudge.history.words import render_score
 from tests.support import loopjudge
 
 MANUAL = (Path(__file__).parents[2] / "docs/history.md").read_text("utf-8")
+FIELDS = (Path(__file__).parents[2] / "docs/reference/history.md").read_text("utf-8")
 
 
 def shown(loop, width=79, run=None):
@@ -39,7 +40,7 @@ def test_the_manual_shows_a_real_run_and_commands_that_work(loop):
         assert (done.returncode, done.stderr) == (0, "")
         assert done.stdout
     assert loop.ask().decision == "SHIP", "the page must not count as a change to the code"
-    assert [name for name in History.model_fields if f"`{name}" not in MANUAL] == []
+    assert [name for name in History.model_fields if f"`{name}" not in FIELDS] == []
 
 
 def test_fifty_rounds_with_two_hundred_failures_fit_one_screen(long_loop):
