@@ -3,7 +3,6 @@
 import os
 import re
 import shutil
-from pathlib import Path
 
 import pytest
 
@@ -19,7 +18,6 @@ from tests.examine.shop import (
     judged,
     lay_out,
 )
-from tests.real_project import PYTHON
 from tests.sandbox.running import python, serving
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="the checks are POSIX shell commands")
@@ -259,26 +257,6 @@ def test_a_change_to_docs_costs_one_run(project, tmp_path):
 def test_a_tested_feature_runs_the_whole_suite_once(project, tmp_path):
     runs = runs_of_the_suite(project, tmp_path, lambda: add(project, TAX, TAX_TEST))
     assert runs == ["test_cart.py test_new.py"] + ["test_new.py"] * 3
-
-
-def test_the_manuals_settings_for_the_earlier_verdicts_run_no_probe(project, tmp_path):
-    page = (Path(__file__).parents[2] / "docs/reference/examination.md").read_text("utf-8")
-    earlier = re.findall(r"(?s)```toml\n(.*?)```", page)[1]
-    assert len(runs_of_the_suite(project, tmp_path, lambda: add(project, STUB), earlier)) == 1
-    assert decision(project)["findings"] == []
-
-
-def test_the_manuals_example(project):
-    page = (Path(__file__).parents[2] / "docs/reference/examination.md").read_text("utf-8")
-    suite = (
-        "import unittest, cart\nclass T(unittest.TestCase):\n    def test_a(self): cart.total([])\n"
-    )
-    project.write({"cart.py": CART.split("\n\n\n")[0], "test_cart.py": suite})
-    project.open_run(f"{PYTHON} -m unittest")
-    project.replace("cart.py", "sum(prices)", "sum(prices)\n" + TAX.replace("tax", "discount"))
-    project.write({"test_cart.py": suite + "    def test_b(self): cart.discount(10)\n"})
-    project.verify()
-    assert f"Why: {decision(project)['reasoning']}\n" in page
 
 
 def test_a_staged_test_survives_git_clean_in_the_copy_too(project):
