@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from loopjudge.agents.models import Checkup, Outcome
+from loopjudge.agents.models import Checkup, InstallReport
 from loopjudge.config import Config
 from loopjudge.evaluators.app.layers.browser.flows import Translation
 from loopjudge.evaluators.app.layers.security import SecurityVerdict
@@ -71,7 +71,7 @@ WRITTEN = {
     "history": History,
     "runs": Runs,
     "replay": Replay,
-    "install": Outcome,
+    "install": InstallReport,
     "doctor": Checkup,
     "app/feature": FeatureResult,
     "app/slo-verdict": SloVerdict,

@@ -10,7 +10,7 @@ class Change(Frozen):
     change: str
 
 
-class Outcome(Frozen):
+class InstallReport(Frozen):
     agent: str
     root: str
     changes: list[Change]

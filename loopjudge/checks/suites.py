@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterable, Sequence
 
 from loopjudge.checks.models import CheckRun
 from loopjudge.runners.ids import in_suite
-from loopjudge.runners.result import Outcome, TestRun
+from loopjudge.runners.result import SuiteOutcome, TestRun
 
 # These word a failed build, or a linter's complaint, as they do a test file that does not load.
 _BUILD_TOOLS = frozenset({"cargo", "nextest", "go", "go-json", "maven", "gradle", "dotnet"})
-_WORST_FIRST: tuple[Outcome, ...] = ("red", "incomplete", "unknown", "empty")
+_WORST_FIRST: tuple[SuiteOutcome, ...] = ("red", "incomplete", "unknown", "empty")
 
 
 def is_suite(check: CheckRun) -> bool:
@@ -58,7 +58,7 @@ def _add_up(parts: list[tuple[TestRun, int]]) -> TestRun:
     runs = [tests for tests, _ in parts]
     troubled = [tests for tests, code in parts if not tests.is_green(code)]
     outcomes = {tests.outcome for tests in troubled}
-    outcome: Outcome = next((worst for worst in _WORST_FIRST if worst in outcomes), "green")
+    outcome: SuiteOutcome = next((worst for worst in _WORST_FIRST if worst in outcomes), "green")
     # A failure that names no test must not disappear behind the totals of the others.
     is_counted = outcome == "green" or all(tests.failed_tests for tests in troubled)
 

@@ -92,7 +92,7 @@ class Runs(Frozen):
     runs: list[RunSummary]
 
 
-class Outcome(Frozen):
+class VerdictAndCause(Frozen):
     """Both are null for a blocked attempt."""
 
     decision: Verdict | None = None
@@ -104,8 +104,8 @@ class Difference(Frozen):
     round: int
     """If `is_round` is false, the round that it came after."""
     is_round: bool
-    recorded: Outcome
-    replayed: Outcome
+    recorded: VerdictAndCause
+    replayed: VerdictAndCause
     earlier_rule: bool = False
     """An earlier release decided it, by its own rule. That is no fault in the journal."""
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from loopjudge.errors import InputError, LoopjudgeError
-from loopjudge.history.models import Difference, History, Outcome, Replay, Runs, RunSummary
+from loopjudge.history.models import Difference, History, Replay, Runs, RunSummary, VerdictAndCause
 from loopjudge.history.timeline import tell_history
 from loopjudge.history.words import render_spans, render_subject, seconds_taken
 from loopjudge.loop.judge.decide import decide
@@ -104,7 +104,7 @@ def replay(records: Iterable[Record]) -> Replay:
             verdicts += isinstance(record, Judged)
             blocked += isinstance(record, Attempted)
             again = decide(run, record.snapshot)
-            if _outcome(again) != _outcome(record):
+            if _verdict_of(again) != _verdict_of(record):
                 differences.append(_difference(run, record, again))
             # The run went on from what the earlier rule had said.
             run = fold(run, again if record.format == FORMAT else record)
@@ -115,10 +115,10 @@ def replay(records: Iterable[Record]) -> Replay:
     )
 
 
-def _outcome(record: Judged | Attempted) -> Outcome:
+def _verdict_of(record: Judged | Attempted) -> VerdictAndCause:
     if isinstance(record, Attempted):
-        return Outcome()
-    return Outcome(decision=record.decision.decision, cause=record.decision.cause)
+        return VerdictAndCause()
+    return VerdictAndCause(decision=record.decision.decision, cause=record.decision.cause)
 
 
 def _difference(run: Run, record: Judged | Attempted, again: Judged | Attempted) -> Difference:
@@ -126,7 +126,7 @@ def _difference(run: Run, record: Judged | Attempted, again: Judged | Attempted)
         run=run.number,
         round=record.decision.round if isinstance(record, Judged) else run.memory.rounds,
         is_round=isinstance(record, Judged) and record.is_round,
-        recorded=_outcome(record),
-        replayed=_outcome(again),
+        recorded=_verdict_of(record),
+        replayed=_verdict_of(again),
         earlier_rule=record.format < FORMAT,
     )

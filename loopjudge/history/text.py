@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterable, Iterator
 
 from loopjudge.history import table, words
-from loopjudge.history.models import Difference, History, Outcome, Replay, Runs, Track
+from loopjudge.history.models import Difference, History, Replay, Runs, Track, VerdictAndCause
 from loopjudge.loop.judge.reply import REPORTS, render_reasons, render_reply
 from loopjudge.loop.model.decision import Blocked
 from loopjudge.text import counted, listed, one_line
@@ -119,14 +119,14 @@ def _render_difference(difference: Difference) -> str:
     place = f"round {difference.round}"
     if not difference.is_round:
         place = f"after {place}" if difference.round else "before round 1"
-    recorded, replayed = map(_render_outcome, (difference.recorded, difference.replayed))
+    recorded, replayed = map(_render_verdict, (difference.recorded, difference.replayed))
     if difference.earlier_rule:
         said = f"an earlier release decided {recorded}; today's rule gives {replayed}"
         return f"Run {difference.run}, {place}: {said}."
     return f"Run {difference.run}, {place}: recorded {recorded}, but the replay gives {replayed}."
 
 
-def _render_outcome(outcome: Outcome) -> str:
+def _render_verdict(outcome: VerdictAndCause) -> str:
     return f"{outcome.decision} ({outcome.cause})" if outcome.decision else "Blocked"
 
 

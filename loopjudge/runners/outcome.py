@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
-from loopjudge.runners.result import Outcome, TestRun
+from loopjudge.runners.result import SuiteOutcome, TestRun
 from loopjudge.runners.tally import MAX_ERRORS, MAX_IDS, Tally
 from loopjudge.runners.unknown import Marks
 
@@ -47,7 +47,7 @@ def unknown(marks: Sequence[Marks], cause: str) -> TestRun:
     )
 
 
-def _outcome(tallies: Sequence[Tally]) -> Outcome:
+def _outcome(tallies: Sequence[Tally]) -> SuiteOutcome:
     if any(tally.red for tally in tallies):
         return "red"
     if any(tally.cut for tally in tallies):

@@ -4,7 +4,7 @@ from typing import Literal
 
 from loopjudge.frozen import Frozen
 
-Outcome = Literal["green", "red", "empty", "incomplete", "unknown"]
+SuiteOutcome = Literal["green", "red", "empty", "incomplete", "unknown"]
 
 
 class TestRun(Frozen):
@@ -14,7 +14,7 @@ class TestRun(Frozen):
 
     runner: str | None = None
     """The runners that wrote the log, joined by `+`; None if no known runner did."""
-    outcome: Outcome = "unknown"
+    outcome: SuiteOutcome = "unknown"
     passed: int | None = None
     failed: int | None = None
     skipped: int | None = None

@@ -12,7 +12,7 @@ from loopjudge.agents.install.backups import Backups
 from loopjudge.agents.install.director import DIRECTOR
 from loopjudge.agents.install.git_exclude import is_exposed
 from loopjudge.agents.install.shell import render_for_typing
-from loopjudge.agents.models import Change, Outcome
+from loopjudge.agents.models import Change, InstallReport
 from loopjudge.agents.time_limit import seconds_needed
 from loopjudge.config import parse_config, read_config
 from loopjudge.errors import LoopjudgeError
@@ -33,7 +33,7 @@ def install(
     auto: bool = False,
     task_file: str | None = None,
     allow: Sequence[str] = (),
-) -> Outcome:
+) -> InstallReport:
     """Every file is read before any is changed, so that an error leaves them all alone."""
     host, seconds = HOSTS.get(agent), seconds_needed(read_config(paths.root))
     if auto and not host:
@@ -68,10 +68,12 @@ def install(
     if "test" not in read_config(paths.root).checks:
         again = render_for_typing("install", agent)
         steps = iter([f"No test command was found. Give one: {again} --test CMD", *steps])
-    return Outcome(agent=agent, root=str(paths.root), changes=_by_file(changes), next=list(steps))
+    return InstallReport(
+        agent=agent, root=str(paths.root), changes=_by_file(changes), next=list(steps)
+    )
 
 
-def _install_evaluator(paths: Paths, tool: evaluators.Tool) -> Outcome:
+def _install_evaluator(paths: Paths, tool: evaluators.Tool) -> InstallReport:
     """An evaluator reads its tool's settings, so it needs none of the loop's files."""
     files.read_bytes(paths.root / tool.file)
     gaps = evaluators.find_gaps(tool, paths.root, read_config(paths.root))
@@ -85,7 +87,7 @@ def _install_evaluator(paths: Paths, tool: evaluators.Tool) -> Outcome:
     backups.save()
     if ignore.exists() and not had_ignore:  # The first save writes it.
         backups.note(ignore, before=None)
-    return Outcome(agent=tool.name, root=str(paths.root), changes=changes, next=steps)
+    return InstallReport(agent=tool.name, root=str(paths.root), changes=changes, next=steps)
 
 
 def _by_file(changes: list[Change]) -> list[Change]:
@@ -118,7 +120,7 @@ def _steps_for_director(paths: Paths) -> Iterator[str]:
     yield 'Restart your agent, so that it reads the new file, and type: /evolving-loop "your task"'
 
 
-def uninstall(paths: Paths, agent: str) -> Outcome:
+def uninstall(paths: Paths, agent: str) -> InstallReport:
     backups = Backups(paths)
     if agent in evaluators.TOOLS:
         changes = list(evaluators.uninstall(evaluators.TOOLS[agent], backups))
@@ -137,7 +139,7 @@ def uninstall(paths: Paths, agent: str) -> Outcome:
             changes += take_down(backups)
             if paths.runs.is_dir():
                 steps.append(f"{FOLDER}/ stays, since it holds the history of your runs.")
-    return Outcome(agent=agent, root=str(paths.root), changes=_by_file(changes), next=steps)
+    return InstallReport(agent=agent, root=str(paths.root), changes=_by_file(changes), next=steps)
 
 
 def set_up(backups: Backups, given: str | None) -> Iterator[Change]:

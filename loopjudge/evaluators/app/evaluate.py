@@ -14,7 +14,7 @@ from loopjudge.evaluators.app.layers.health import check_health
 from loopjudge.evaluators.app.layers.matrix import judge_matrix
 from loopjudge.evaluators.app.layers.security import check_security
 from loopjudge.evaluators.app.layers.slo import check_slo
-from loopjudge.evaluators.app.outcome import Outcome, Section
+from loopjudge.evaluators.app.outcome import CheckOutcome, Section
 from loopjudge.evaluators.app.read.baseline import Timing
 from loopjudge.evaluators.app.read.placeholders import Values
 from loopjudge.evaluators.app.read.project import REPORT, Project
@@ -25,14 +25,14 @@ from loopjudge.text import numbered
 @dataclass(frozen=True)
 class Evaluation:
     project: Project
-    outcomes: list[Outcome]
+    outcomes: list[CheckOutcome]
     timings: dict[str, Timing] = field(default_factory=dict)
     slo_verdict: SloVerdict | None = None
     matrix_verdict: MatrixVerdict | None = None
     timestamp: str = ""
 
     @property
-    def failure(self) -> Outcome | None:
+    def failure(self) -> CheckOutcome | None:
         return next((outcome for outcome in self.outcomes if outcome.status == "FAIL"), None)
 
     @property
@@ -60,12 +60,12 @@ def evaluate(project: Project) -> Evaluation:
     return replace(evaluation, outcomes=outcomes, timestamp=now)
 
 
-def _masked(outcome: Outcome, values: Values) -> Outcome:
+def _masked(outcome: CheckOutcome, values: Values) -> CheckOutcome:
     evidence = [values.masked(line) for line in outcome.evidence]
     return outcome._replace(detail=values.masked(outcome.detail), evidence=evidence)
 
 
-def _evaluate_live(project: Project, health: Outcome) -> Evaluation:
+def _evaluate_live(project: Project, health: CheckOutcome) -> Evaluation:
     exchanges, values = api.run_api_checks(project)
     outcomes = [health, *(exchange.outcome for exchange in exchanges)]
     outcomes += check_ui(project, values)
@@ -76,12 +76,12 @@ def _evaluate_live(project: Project, health: Outcome) -> Evaluation:
     outcomes += timed
     if project.baseline is None and timings:
         detail = "No baseline existed, so one is recorded; later runs are compared with it"
-        outcomes.append(Outcome("performance", "performance", "baseline", "WARN", detail))
+        outcomes.append(CheckOutcome("performance", "performance", "baseline", "WARN", detail))
     slo_outcomes, slo_verdict = check_slo(project)
     return Evaluation(project, outcomes + slo_outcomes, timings, slo_verdict)
 
 
-def _not_run(project: Project) -> Iterator[Outcome]:
+def _not_run(project: Project) -> Iterator[CheckOutcome]:
     contract, reason = project.contract, "not run: the application is down"
     yield from (api.api_outcome(check, "SKIP", reason) for check in contract.api_checks)
     yield from (flow_outcome(check, "SKIP", reason) for check in contract.playwright_checks)
@@ -92,7 +92,7 @@ def _not_run(project: Project) -> Iterator[Outcome]:
     ]
     for section, layer, checks in layers:
         if checks:
-            yield Outcome(section, layer, layer, "SKIP", f"{layer.title()} checks {reason}")
+            yield CheckOutcome(section, layer, layer, "SKIP", f"{layer.title()} checks {reason}")
 
 
 def _unless_nothing_ran(evaluation: Evaluation) -> Evaluation:
@@ -106,7 +106,7 @@ def _unless_nothing_ran(evaluation: Evaluation) -> Evaluation:
         "No check of the contract ran, so nothing shows that its features were built. "
         "It needs api_checks, playwright_checks or files_must_exist"
     )
-    nothing = Outcome("architecture", "unit_test", "no check ran", "FAIL", detail)
+    nothing = CheckOutcome("architecture", "unit_test", "no check ran", "FAIL", detail)
     return replace(evaluation, outcomes=[*evaluation.outcomes, nothing])
 
 

@@ -7,7 +7,7 @@ Status = Literal["PASS", "FAIL", "WARN", "SKIP"]
 Section = Literal["api", "playwright", "design", "architecture", "security", "performance"]
 
 
-class Outcome(NamedTuple):
+class CheckOutcome(NamedTuple):
     section: Section
     """Where the report shows it."""
     layer: str

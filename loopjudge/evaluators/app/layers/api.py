@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 
 from loopjudge.errors import InputError
 from loopjudge.evaluators.app.layers import server_log
-from loopjudge.evaluators.app.outcome import Outcome, Status
+from loopjudge.evaluators.app.outcome import CheckOutcome, Status
 from loopjudge.evaluators.app.read import placeholders
 from loopjudge.evaluators.app.read.contract import ApiCheck, Request, claims_among
 from loopjudge.evaluators.app.read.placeholders import Values, as_text
@@ -28,7 +28,7 @@ _STATED_STATUS = re.compile(
 
 class Exchange(NamedTuple):
     check: ApiCheck
-    outcome: Outcome
+    outcome: CheckOutcome
     response: http.Response | None = None
 
 
@@ -138,10 +138,10 @@ def _schema_fault(project: Project, name: str, text: str) -> str | None:
     return schema_fault(document, name, body)
 
 
-def api_outcome(check: ApiCheck, status: Status, result: str) -> Outcome:
+def api_outcome(check: ApiCheck, status: Status, result: str) -> CheckOutcome:
     detail = f"{check.title} → {result}"
     detail = f"{check.id}: {detail}" if check.id else detail
-    return Outcome("api", "api", check.id or check.title, status, detail, check.matrix_ids)
+    return CheckOutcome("api", "api", check.id or check.title, status, detail, check.matrix_ids)
 
 
 def parse_body(text: str) -> Any:

@@ -5,13 +5,13 @@ import os
 from collections.abc import Iterator
 from functools import partial
 
-from loopjudge.evaluators.app.outcome import Outcome, Section
+from loopjudge.evaluators.app.outcome import CheckOutcome, Section
 from loopjudge.evaluators.app.read.contract import Contract
 from loopjudge.evaluators.app.read.project import Project
 from loopjudge.evaluators.app.read.required_files import is_optional
 
 # features.json allows no layer `architecture`; its layer for errors in the code is `unit_test`.
-_outcome = partial(Outcome, "architecture", "unit_test")
+_outcome = partial(CheckOutcome, "architecture", "unit_test")
 _PLACES: dict[str, tuple[Section, str]] = {
     "api_checks": ("api", "api"),
     "playwright_checks": ("playwright", "playwright"),
@@ -23,7 +23,7 @@ _PLACES: dict[str, tuple[Section, str]] = {
 }
 
 
-def check_architecture(project: Project) -> Iterator[Outcome]:
+def check_architecture(project: Project) -> Iterator[CheckOutcome]:
     checks = project.contract.architecture_checks
     for name in dict.fromkeys(checks.files_must_exist):
         if _exists(project, name):
@@ -50,9 +50,9 @@ def _exists(project: Project, name: str) -> bool:
     return any(os.path.exists(project.root / path) for path in found)
 
 
-def _unrunnable(contract: Contract) -> Iterator[Outcome]:
+def _unrunnable(contract: Contract) -> Iterator[CheckOutcome]:
     for key in contract.unknown_checks:
         yield _outcome("contract", "WARN", f"Not evaluated: {key}", is_judged=False, subject=key)
     for check in contract.malformed:
         detail = f"{check.id}: not run, since it cannot be read: {check.fault}"
-        yield Outcome(*_PLACES[check.key], check.id, "FAIL", detail)
+        yield CheckOutcome(*_PLACES[check.key], check.id, "FAIL", detail)

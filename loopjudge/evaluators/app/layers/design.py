@@ -6,7 +6,7 @@ from functools import partial
 from loopjudge.errors import InputError
 from loopjudge.evaluators.app.layers import reviewers
 from loopjudge.evaluators.app.layers.browser.chromium import NoBrowserError, find_browser
-from loopjudge.evaluators.app.outcome import Outcome, Status
+from loopjudge.evaluators.app.outcome import CheckOutcome, Status
 from loopjudge.evaluators.app.read.contract import DesignCheck
 from loopjudge.evaluators.app.read.project import SCORES, Project
 from loopjudge.evaluators.app.read.scores import Critique, parse_critiques
@@ -14,12 +14,12 @@ from loopjudge.lenient.values import snake_case
 from loopjudge.text import listed, one_line
 
 
-def check_design(project: Project) -> list[Outcome]:
+def check_design(project: Project) -> list[CheckOutcome]:
     checks = project.contract.design_checks
     if not checks:
         return []
     required = any(check.required for check in checks)
-    unjudged = partial(Outcome, "design", is_judged=False, is_required=required)
+    unjudged = partial(CheckOutcome, "design", is_judged=False, is_required=required)
     if project.mode == "lean":
         return [unjudged("design", "design", "SKIP", "Design checks skipped (Lean mode)")]
     failed: Status = "FAIL" if required else "WARN"
@@ -45,7 +45,7 @@ def _read(project: Project) -> list[Critique]:
 
 def judge_design(
     critique: Critique, checks: list[DesignCheck], failed: Status
-) -> Iterator[Outcome]:
+) -> Iterator[CheckOutcome]:
     subject = f"Design {critique.subject}".strip()
     for check in checks:
         if check.min_score is None:
@@ -56,13 +56,13 @@ def judge_design(
         given = "has no score" if score is None else f"scores {score:g}"
         detail = f"{subject}: {check.name} {given}, and needs {check.min_score:g}"
         name = f"{subject.lower()} {check.name}"
-        yield Outcome("design", "design", name, status, detail, check.matrix_ids)
+        yield CheckOutcome("design", "design", name, status, detail, check.matrix_ids)
     if critique.passes:
         detail = f"{subject}: the critic passes it"
-        yield Outcome("design", "design", subject.lower(), "PASS", detail)
+        yield CheckOutcome("design", "design", subject.lower(), "PASS", detail)
         return
     reasons = f" ({listed(critique.failing_criteria, 5)})" if critique.failing_criteria else ""
     word = critique.verdict.upper() or "missing, and its scores do not make a PASS"
     detail = f"{subject}: the critic's verdict is {word}{reasons}"
     evidence = [one_line(str(critique.critique), 1000)] if critique.critique else []
-    yield Outcome("design", "design", subject.lower(), failed, detail, evidence=evidence)
+    yield CheckOutcome("design", "design", subject.lower(), failed, detail, evidence=evidence)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from loopjudge.evaluators.app.layers import api
 from loopjudge.evaluators.app.layers.api import Exchange
-from loopjudge.evaluators.app.outcome import Outcome, Status
+from loopjudge.evaluators.app.outcome import CheckOutcome, Status
 from loopjudge.evaluators.app.read.baseline import Recorded, Timing, has_regressed, rise_pct
 from loopjudge.evaluators.app.read.contract import PerformanceCheck, Request
 from loopjudge.evaluators.app.read.placeholders import Values
@@ -37,7 +37,7 @@ class _UntimedError(Exception):
 
 def measure(
     project: Project, exchanges: list[Exchange], values: Values
-) -> tuple[list[Outcome], dict[str, Timing]]:
+) -> tuple[list[CheckOutcome], dict[str, Timing]]:
     outcomes, timings = [], {}
     for endpoint in _endpoints(project, exchanges):
         request, is_timed = endpoint.request, True
@@ -51,7 +51,9 @@ def measure(
         except _UntimedError as error:
             status, result, is_timed = error.status, f"not timed: {error}", False
         name, detail = f"latency {request.title}", f"{request.title} {result}"
-        outcome = Outcome("performance", "performance", name, status, detail, endpoint.matrix_ids)
+        outcome = CheckOutcome(
+            "performance", "performance", name, status, detail, endpoint.matrix_ids
+        )
         is_asked_for = endpoint.limits in project.contract.performance_checks
         outcomes.append(outcome._replace(is_judged=is_timed, is_required=is_asked_for))
     return outcomes, timings

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from loopjudge.evaluators.app.outcome import Outcome
+from loopjudge.evaluators.app.outcome import CheckOutcome
 from loopjudge.evaluators.app.read.contract import Contract, Traced
 from loopjudge.evaluators.app.read.matrix import Evidence, Matrix, Row
 from loopjudge.evaluators.app.verdict_files import MatrixVerdict
@@ -35,8 +35,8 @@ def judge_matrix(
     contract: Contract,
     group: str,
     modified: Mapping[str, float],
-    seen: Sequence[Outcome],
-) -> tuple[list[Outcome], MatrixVerdict]:
+    seen: Sequence[CheckOutcome],
+) -> tuple[list[CheckOutcome], MatrixVerdict]:
     """`modified` has the time of each file that exists; `seen` is every other check's outcome."""
     rows, checks = matrix.rows_of(group), list(_contract_checks(contract))
     covered = {(name, layer) for layer, check in checks for name in check.matrix_ids}
@@ -60,7 +60,9 @@ def judge_matrix(
         "failures": failures,
     }
     detail = f"Matrix: {counted(len(rows), 'row')} covered, with fresh evidence"
-    whole = Outcome("architecture", "evidence", "matrix", "PASS", detail, [row.id for row in rows])
+    whole = CheckOutcome(
+        "architecture", "evidence", "matrix", "PASS", detail, [row.id for row in rows]
+    )
     return [*map(_outcome, gaps)] or [whole], verdict
 
 
@@ -106,9 +108,9 @@ def _evidence_gaps(row: Row, layer: str, modified: Mapping[str, float]) -> Itera
                     yield Gap("stale_executed_evidence", {**facts, "stale_against": source})
 
 
-def _outcome(gap: Gap) -> Outcome:
+def _outcome(gap: Gap) -> CheckOutcome:
     layer, row = gap.facts["layer"], gap.facts.get("matrix_id")
     detail = f"Matrix: {_EXPLANATIONS[gap.code].format(**gap.facts)}"
     name = f"matrix {gap.code} {row or gap.facts.get('check_id')} {layer}"
     layer = _FAILURE_LAYERS.get(layer, layer if layer in _CONTRACT_LAYERS else "evidence")
-    return Outcome("architecture", layer, name, "FAIL", detail, [row] if row else [])
+    return CheckOutcome("architecture", layer, name, "FAIL", detail, [row] if row else [])

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from loopjudge.errors import InputError
 from loopjudge.evaluators.app.layers import reviewers
-from loopjudge.evaluators.app.outcome import Outcome, Status
+from loopjudge.evaluators.app.outcome import CheckOutcome, Status
 from loopjudge.evaluators.app.read.contract import SEVERITIES, SecurityCheck
 from loopjudge.evaluators.app.read.project import SECURITY_VERDICT, Project
 from loopjudge.frozen import validate
@@ -34,7 +34,7 @@ class SecurityVerdict(Lenient):
     findings: list[Finding] = []
 
 
-def check_security(project: Project) -> list[Outcome]:
+def check_security(project: Project) -> list[CheckOutcome]:
     checks = project.contract.security_checks or [SecurityCheck()]
     blocking = {severity for check in checks for severity in check.block_severities}
     failed: Status = "FAIL" if any(check.required for check in checks) else "WARN"
@@ -43,7 +43,7 @@ def check_security(project: Project) -> list[Outcome]:
         outcomes = list(judge_security(_read(project), blocking, failed))
     except InputError as error:
         detail = f"The security reviewer did not produce a verdict: {error}"
-        missing = Outcome("security", "security", "security", failed, detail, is_judged=False)
+        missing = CheckOutcome("security", "security", "security", failed, detail, is_judged=False)
         outcomes = [missing._replace(is_required=failed == "FAIL")]
     return [outcome._replace(matrix_ids=ids) for outcome in outcomes]
 
@@ -65,7 +65,7 @@ def _read(project: Project) -> SecurityVerdict:
 
 def judge_security(
     verdict: SecurityVerdict, blocking: set[str], failed: Status
-) -> Iterator[Outcome]:
+) -> Iterator[CheckOutcome]:
     blocked = 0
     for finding in verdict.findings:
         if finding.severity in SEVERITIES:
@@ -78,10 +78,10 @@ def judge_security(
     found = counted(len(verdict.findings), "finding")
     detail = f"The security reviewer {said} the work, with {found}, {blocked} of them blocking"
     status = "PASS" if verdict.passed and not blocked else failed
-    yield Outcome("security", "security", "security", status, detail)
+    yield CheckOutcome("security", "security", "security", status, detail)
 
 
-def _finding(finding: Finding, status: Status) -> Outcome:
+def _finding(finding: Finding, status: Status) -> CheckOutcome:
     place = finding.file + ("" if finding.line is None else f":{finding.line}")
     what = one_line(finding.description or finding.category)
     detail = f"{finding.id or 'A finding'} ({finding.severity or 'no severity'}): {what}"
@@ -89,4 +89,4 @@ def _finding(finding: Finding, status: Status) -> Outcome:
     name = " ".join(filter(None, ("security", finding.category or finding.id, finding.file)))
     evidence = [f"Fix: {one_line(finding.fix, 500)}"] if finding.fix else []
     detail += place and f" in {place}"
-    return Outcome("security", "security", name, status, detail, evidence=evidence)
+    return CheckOutcome("security", "security", name, status, detail, evidence=evidence)

@@ -9,7 +9,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from prometheus_client.samples import Sample
 
 from loopjudge.errors import InputError, LoopjudgeError
-from loopjudge.evaluators.app.outcome import Outcome, Status
+from loopjudge.evaluators.app.outcome import CheckOutcome, Status
 from loopjudge.evaluators.app.read.manifest import Slo
 from loopjudge.evaluators.app.read.project import Project
 from loopjudge.evaluators.app.verdict_files import SloVerdict, SloWord
@@ -68,7 +68,7 @@ def _p95(samples: list[Sample]) -> float | None:
     return round(lower * 1000, 6)
 
 
-def check_slo(project: Project) -> tuple[list[Outcome], SloVerdict | None]:
+def check_slo(project: Project) -> tuple[list[CheckOutcome], SloVerdict | None]:
     observability = project.manifest.observability
     if observability is None:
         return [], None
@@ -78,14 +78,18 @@ def check_slo(project: Project) -> tuple[list[Outcome], SloVerdict | None]:
     try:
         traffic = _scrape(project, url)
     except LoopjudgeError as error:
-        outcome = Outcome("performance", "slo", "slo", "WARN", f"SLO: metrics unreachable: {error}")
+        outcome = CheckOutcome(
+            "performance", "slo", "slo", "WARN", f"SLO: metrics unreachable: {error}"
+        )
         return [outcome], _verdict("unreachable", Traffic(), slo, url)
     breaches = _breaches(traffic, slo)
     is_warning = breaches or traffic.error_rate_pct is None
     word: SloWord = "fail" if "error_rate" in breaches else "warn" if is_warning else "pass"
     status: Status = "FAIL" if word == "fail" and project.mode == "full" else "WARN"
     detail = _described(traffic, slo)
-    outcome = Outcome("performance", "slo", "slo", "PASS" if word == "pass" else status, detail)
+    outcome = CheckOutcome(
+        "performance", "slo", "slo", "PASS" if word == "pass" else status, detail
+    )
     return [outcome], _verdict(word, traffic, slo, url)
 
 

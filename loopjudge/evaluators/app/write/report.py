@@ -7,7 +7,7 @@ from typing import Any
 
 from loopjudge.evaluators.app import verdict_files
 from loopjudge.evaluators.app.evaluate import Evaluation
-from loopjudge.evaluators.app.outcome import Outcome, Section
+from loopjudge.evaluators.app.outcome import CheckOutcome, Section
 from loopjudge.evaluators.app.read.project import FEATURES, REPORT
 from loopjudge.loop.model.request import Criterion
 from loopjudge.text import counted, listed, markdown_line, one_line, printable
@@ -74,7 +74,7 @@ def _without_verdict(line: str) -> str:
     return _VERDICT.sub(r"\1 :", line)
 
 
-def _bullet(outcome: Outcome) -> Iterator[str]:
+def _bullet(outcome: CheckOutcome) -> Iterator[str]:
     ids = ", ".join(map(markdown_line, outcome.matrix_ids))
     traces = ids and f" — matrix_ids: {ids}"
     yield f"- [{outcome.status}] {markdown_line(outcome.detail, LINE_LIMIT)}{traces}"
@@ -84,7 +84,7 @@ def _bullet(outcome: Outcome) -> Iterator[str]:
         yield from (f"  {line}" for line in (fence, *lines, fence))
 
 
-def _evidence_lines(outcome: Outcome) -> list[str]:
+def _evidence_lines(outcome: CheckOutcome) -> list[str]:
     return [line[:LINE_LIMIT] for text in outcome.evidence for line in printable(text).splitlines()]
 
 
@@ -122,7 +122,7 @@ def render_browser_evidence(evaluation: Evaluation) -> verdict_files.BrowserEvid
     return {"group": evaluation.project.group, "timestamp": evaluation.timestamp, "checks": checks}
 
 
-def _browser_verdict(outcome: Outcome) -> verdict_files.BrowserVerdict:
+def _browser_verdict(outcome: CheckOutcome) -> verdict_files.BrowserVerdict:
     if not outcome.actions:
         return "untested"
     return "pass" if outcome.status == "PASS" else "fail"

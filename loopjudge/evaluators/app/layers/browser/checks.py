@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from loopjudge.evaluators.app.layers.browser import chromium, steps
 from loopjudge.evaluators.app.layers.browser.steps import Prose
-from loopjudge.evaluators.app.outcome import Outcome, Status
+from loopjudge.evaluators.app.outcome import CheckOutcome, Status
 from loopjudge.evaluators.app.read import placeholders
 from loopjudge.evaluators.app.read.contract import AccessibilityCheck, BrowserCheck
 from loopjudge.evaluators.app.read.placeholders import Values
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from playwright.sync_api import BrowserContext
 
 
-def check_ui(project: Project, values: Values) -> list[Outcome]:
+def check_ui(project: Project, values: Values) -> list[CheckOutcome]:
     contract, settings = project.contract, project.settings
     if not contract.playwright_checks and not contract.accessibility_checks:
         return []
@@ -36,11 +36,11 @@ def check_ui(project: Project, values: Values) -> list[Outcome]:
 
 def _without_browser(
     project: Project, values: Values, error: chromium.NoBrowserError
-) -> Iterator[Outcome]:
+) -> Iterator[CheckOutcome]:
     contract = project.contract
     needed = contract.playwright_checks or any(c.required for c in contract.accessibility_checks)
     detail = f"No browser: {error}"
-    missing = Outcome("playwright", "infrastructure", "browser", "FAIL", detail)
+    missing = CheckOutcome("playwright", "infrastructure", "browser", "FAIL", detail)
     yield missing if needed else missing._replace(status="WARN", is_judged=False, is_required=False)
     for check in contract.playwright_checks:
         refusal = _refusal(project, check, values)
@@ -62,7 +62,7 @@ def _refusal(project: Project, check: BrowserCheck, values: Values) -> str | Non
 
 def _run(
     project: Project, check: BrowserCheck, values: Values, context: "BrowserContext"
-) -> Outcome:
+) -> CheckOutcome:
     from loopjudge.evaluators.app.layers.browser.flows import Flow
 
     if refusal := _refusal(project, check, values):
@@ -77,20 +77,22 @@ def _run(
     )
 
 
-def flow_outcome(check: BrowserCheck, status: Status, result: str) -> Outcome:
+def flow_outcome(check: BrowserCheck, status: Status, result: str) -> CheckOutcome:
     purpose = one_line(check.description, 100)
     detail = f"{': '.join(filter(None, (check.id, purpose)))} → {result}"
     name = check.id or purpose or "browser check"
-    return Outcome("playwright", "playwright", name, status, detail, check.matrix_ids)
+    return CheckOutcome("playwright", "playwright", name, status, detail, check.matrix_ids)
 
 
 def _audit(
     project: Project, check: AccessibilityCheck, path: str, context: "BrowserContext"
-) -> list[Outcome]:
+) -> list[CheckOutcome]:
     from loopjudge.evaluators.app.layers.browser.page import StepError, audit
 
     detail = f"Accessibility of {path}"
-    page = Outcome("playwright", "accessibility", f"axe {path}", "PASS", detail, check.matrix_ids)
+    page = CheckOutcome(
+        "playwright", "accessibility", f"axe {path}", "PASS", detail, check.matrix_ids
+    )
     try:
         violations = audit(context, project.manifest.ui_url(path))
     except (StepError, chromium.NoBrowserError) as error:
@@ -106,7 +108,7 @@ def _audit(
     return found or [page._replace(detail=f"{detail}: no violations")]
 
 
-def _violation(page: Outcome, violation: dict[str, Any], blocks: bool) -> Outcome:
+def _violation(page: CheckOutcome, violation: dict[str, Any], blocks: bool) -> CheckOutcome:
     rule, places = violation["id"], listed(violation["selectors"], 10)
     return page._replace(
         id=f"{page.id} {rule}",
