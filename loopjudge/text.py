@@ -37,6 +37,11 @@ def listed(items: Sequence[str], limit: int = 3) -> str:
     return shown if len(items) <= limit else f"{shown} and {len(items) - limit} more"
 
 
+def with_full_stop(text: str) -> str:
+    """For a sentence that ends in other people's words, which may have a stop of their own."""
+    return text if text.endswith((".", "?", "!")) else f"{text}."
+
+
 def numbered(names: Iterable[str], form: str = "{} ({})") -> Iterator[str]:
     """The names, with a number after each one that is used again: `a`, `a (2)`."""
     seen: dict[str, int] = {}

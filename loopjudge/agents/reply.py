@@ -1,15 +1,15 @@
 """A verdict as a host wants it: a prompt that holds the agent, or a message for the person."""
 
 import json
-import os
 
 from loopjudge.agents.event import Event
 from loopjudge.agents.hosts import HOSTS
-from loopjudge.loop.judge.explain import IF_DONE
 from loopjudge.loop.judge.reply import (
-    REPORTS,
-    render_how_to_approve,
+    SHIP_AS_CHECKED,
+    render_approval,
     render_how_to_ask,
+    render_last_bars,
+    render_output,
     render_reasons,
     render_repairs,
 )
@@ -45,17 +45,28 @@ def _final_message(result: Result, run: Run, paths: Paths) -> str | None:
         return f"no verdict, and nothing has shipped.\n{_blocked_message(result)}"
     if result.decision == "SHIP":
         return f"SHIP in round {result.round}.\n{result.reasoning}"
-    if result.decision != "ABORT":
-        return None
-    steps = [render_how_to_approve(result.cause, run.memory.bars)]
-    if IF_DONE in result.next_action.instructions:
-        steps.append(IF_DONE)
-    if result.cause == "user_stop":
-        until = f"the stop file in {paths.folder} is gone"
-        until = "your next prompt" if run.begun_by == "prompt" else until
-        steps.append(f"This only pauses the run, until {until}.")
-    steps.append("`loopjudge status` says how to go on.")
-    return f"ABORT.\n{result.reasoning}\n{' '.join(filter(None, steps))}"
+    if result.decision == "ABORT":
+        return f"ABORT.\n{result.reasoning}\n{_what_the_person_can_do(result, run, paths)}"
+    return None
+
+
+def _what_the_person_can_do(decision: Decision, run: Run, paths: Paths) -> str:
+    if decision.awaits_cure:
+        # The cure itself is the last sentence of the reasoning.
+        return "After you change a setting, send any prompt, and the same work is judged again."
+    sentences = []
+    if decision.awaits_manual_check:
+        sentences.append(f"When you have checked it, run {SHIP_AS_CHECKED}.")
+    elif approval := render_approval(decision.cause, run.memory.bars):
+        if decision.cause == "user_stop":
+            sentences.append(render_last_bars(run.memory.bars))
+        sentences.append(f"If the change is right as it is, run {approval}.")
+    if decision.cause == "user_stop" and run.begun_by == "prompt":
+        sentences.append("The run is only paused, until your next prompt.")
+    elif decision.cause == "user_stop":
+        sentences.append(f"The run is only paused, until the stop file in {paths.folder} is gone.")
+    sentences.append("`loopjudge status` says how to go on.")
+    return " ".join(sentences)
 
 
 def _blocked_message(result: Blocked) -> str:
@@ -63,17 +74,11 @@ def _blocked_message(result: Blocked) -> str:
 
 
 def _prompt(result: Result, run: Run, paths: Paths) -> str:
-    how_to_ask = ""
+    """Its paths are absolute, since the agent may be in any folder."""
     if isinstance(result, Decision):
-        # It goes last, where it is never cut, and with a path that holds in any folder.
-        instructions = result.next_action.instructions.replace(
-            render_how_to_ask(run.memory.bars), ""
-        )
-        instructions = instructions.replace(f" {REPORTS}/", f" {paths.test_output.parent}{os.sep}")
-        how_to_ask = render_how_to_ask(run.memory.bars, str(paths.stops[1]))
         lines = [
             f"loopjudge: {result.decision} in round {result.round}. The work is not done.",
-            _fitted(instructions),
+            _fitted(_instructions(result, paths)),
             f"The tests' whole output is in {paths.test_output}.",
         ]
     else:
@@ -82,11 +87,30 @@ def _prompt(result: Result, run: Run, paths: Paths) -> str:
             _fitted(_blocked_message(result)),
         ]
     lines.append("When you have dealt with this, end your turn, and the checks run again.")
-    reason = "If you need an answer from a person"
-    if run.memory.has_evolved:
-        reason += ", or the task cannot be done as asked, do not edit tests to pass"
-    lines.append(how_to_ask or f"{reason}: write it into {paths.stops[1]} and end your turn.")
+    # This goes last, where it is never cut.
+    lines.append(_way_out(result, run, str(paths.stops[1])))
     return "\n".join(lines)
+
+
+def _instructions(decision: Decision, paths: Paths) -> str:
+    lines = decision.next_action.steps.copy()
+    for output in decision.next_action.outputs:
+        lines.append(render_output(output, str(paths.test_output.with_name(output.file))))
+    return "\n".join(lines)
+
+
+def _way_out(result: Result, run: Run, stop_file: str) -> str:
+    if isinstance(result, Decision) and (how := render_how_to_ask(run.memory.bars, stop_file)):
+        return how
+    if run.memory.has_evolved:
+        return (
+            "If you need an answer from a person, or the task cannot be done as asked, do not "
+            f"edit tests to pass. Write what is in the way into {stop_file} and end your turn."
+        )
+    return (
+        "If you need an answer from a person, "
+        f"write your question into {stop_file} and end your turn."
+    )
 
 
 def _fitted(text: str) -> str:

@@ -2,8 +2,9 @@
 
 from loopjudge.cli import output
 from loopjudge.cli.options import Dir, Jq, Json, loop_root
+from loopjudge.text import counted
 
-_STILL_HELD = "If the agent has stopped, it gave up or its host let it go: nothing has shipped."
+_STILL_HELD = "Nothing has shipped. If the agent has stopped, it gave up or its host let it go."
 
 
 def command(directory: Dir = None, as_json: Json = False, jq: Jq = None) -> None:
@@ -24,7 +25,7 @@ def command(directory: Dir = None, as_json: Json = False, jq: Jq = None) -> None
     if status.blocked or status.decision:
         lines = [render_reply(status.decision or Blocked(blocked=status.blocked))]
     if status.run:
-        rounds = f"{status.round} of at most {status.max_iterations} rounds judged"
+        rounds = f"{status.round} of at most {counted(status.max_iterations, 'round')} judged"
         lines.append(f"Run {status.run}: {status.state}, {rounds}.")
     lines += render_task(status.task)
     if run.holds_agent and status.state == "open" and status.decision:

@@ -4,6 +4,7 @@ import textwrap
 
 from loopjudge.demo.play import Scene
 from loopjudge.demo.story import Act, Turn
+from loopjudge.loop.judge.reply import render_clauses
 from loopjudge.loop.model.decision import Blocked
 
 WIDEST = 98
@@ -28,7 +29,8 @@ def render_scene(scene: Scene, width: int) -> str:
         case Turn():
             return _wrapped("  agent  ", scene.told, width)
         case Blocked():
-            return _answer("Blocked", "; ".join(c.reason for c in scene.blocked) + ".", width)
+            reasons = render_clauses(failed.reason for failed in scene.blocked)
+            return _answer("Blocked", reasons, width)
     return _answer(scene.decision, scene.reasoning, width)
 
 

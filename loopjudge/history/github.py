@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from loopjudge.findings.kinds import KINDS
 from loopjudge.findings.levels import parse_kind
 from loopjudge.history import words
 from loopjudge.history.markdown import render_markdown
@@ -12,7 +13,7 @@ from loopjudge.history.places import Place, read_places
 from loopjudge.lenient.fields import Fields
 from loopjudge.loop.paths import Paths
 from loopjudge.system import documents, files, git
-from loopjudge.text import one_line
+from loopjudge.text import one_line, with_full_stop
 
 _WAIVER = "loopjudge:allow-"
 # GitHub keeps this many for a job, and shows the first ten of each level for a step.
@@ -27,7 +28,7 @@ def read_waivers(tell: Callable[[str], None]) -> list[str]:
         if name.lower().startswith(_WAIVER):
             try:
                 kinds.append(parse_kind(name[len(_WAIVER) :].lower().replace("-", "_")))
-                tell(f"the label {name} makes {kinds[-1]} a note")
+                tell(f"because of the label {name}, findings of that kind are only notes")
             except ValueError as error:
                 tell(one_line(f"a label is ignored: {error}", 600))
     return list(kinds)
@@ -48,21 +49,27 @@ def write_summary(history: History) -> bool:
 
 def read_annotations(paths: Paths, history: History) -> Iterator[str]:
     prefix = git.ask(paths.root, "rev-parse", "--show-prefix") or ""
-    decision, failures = history.decision, words.current_failures(history)[:_MOST_ANNOTATIONS]
+    decision = history.decision
     if decision is None:
-        yield from (_render("error", one.check, one.reason, None, "") for one in history.blocked)
+        for failed in history.blocked:
+            message = f"{with_full_stop(failed.reason)} To get a verdict, {failed.repair}."
+            yield _render("error", "loopjudge could not judge the change", message, None, "")
         return
+
     for finding in decision.findings:
         place = (finding.file, finding.line) if finding.file else None
         level = "error" if finding.bars_ship else "notice"
-        yield _render(level, finding.kind, finding.detail, place, prefix)
+        title = f"{KINDS[finding.kind].sentence} ({finding.kind})"
+        yield _render(level, title, finding.detail, place, prefix)
+
+    failures = words.current_failures(history)[:_MOST_ANNOTATIONS]
     places = read_places(paths, [track.id for track in failures]) if failures else {}
     for track in failures:
         yield _render("error", track.id, track.error or track.id, places.get(track.id), prefix)
-    if decision.decision != "SHIP" and not (
-        failures or any(f.bars_ship for f in decision.findings)
-    ):
-        yield _render("error", decision.decision, decision.reasoning, None, "")
+
+    # A job that fails must say why.
+    if decision.decision != "SHIP" and not (failures or decision.bars):
+        yield _render("error", f"loopjudge: {decision.decision}", decision.summary, None, "")
 
 
 def _render(level: str, title: str, message: str, place: Place | None, prefix: str) -> str:

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from loopjudge.findings.finding import Finding
 from loopjudge.history import words
-from loopjudge.history.models import History, Runs
+from loopjudge.history.models import History, Runs, Track
 from loopjudge.loop.judge.reply import render_reasons
 from loopjudge.loop.model.decision import Blocked
-from loopjudge.text import markdown_line, one_line
+from loopjudge.loop.model.task import ItemStatus
+from loopjudge.text import markdown_line, one_line, with_full_stop
 
 # GitHub drops a step's summary beyond 1 MiB. Four lists of this length stay well within that.
 _MOST = 50
@@ -20,32 +22,48 @@ def render_markdown(history: History) -> str:
 def _parts(history: History) -> Iterator[str]:
     decision = history.decision
     yield f"## loopjudge: {decision.decision if decision else 'no verdict'}"
-    subject = words.render_subject(history)
-    yield _prose(f"{subject + '. ' if subject else ''}{words.render_headline(history)}.")
-    if decision or history.blocked:
-        blocked = Blocked(blocked=history.blocked)
-        yield _prose(words.render_why(decision) if decision else render_reasons(blocked))
+    yield _prose(_opening(history))
+    if decision:
+        yield _prose(decision.summary)
+    elif history.blocked:
+        yield _prose(render_reasons(Blocked(blocked=history.blocked)))
     if history.to_do:
         yield f"**To do:** {_prose(history.to_do)}"
     if history.begun_by_agent:
         yield words.BEGUN_BY_AGENT
-    items = [
-        f"[{'x' if item.met else ' '}] {_prose(item.text + words.render_met_by(item))}"
-        for item in (history.task.items if history.task else [])
-    ]
-    yield _section("Task", items)
-    failures = words.current_failures(history)
-    yield _section(
-        "Failing", [": ".join(map(_code, filter(None, (t.id, t.error)))) for t in failures]
-    )
-    findings = [
-        f"{'**Bars SHIP**' if one.bars_ship else 'Note'}, `{one.kind}`: {_prose(one.detail)}"
-        for one in (decision.findings if decision else [])
-    ]
-    yield _section("Findings", findings)
-    yield _section("Shown", words.render_shown(history))
+
+    if history.task:
+        yield _section("Task", [_item(item) for item in history.task.items])
+    yield _section("Failing", [_failure(track) for track in words.current_failures(history)])
+    if decision:
+        findings = words.findings_to_list(decision, history)
+        yield _section("Findings", [_finding(finding) for finding in findings])
+    yield _section("Shown", [_prose(line) for line in words.render_shown(history)])
     files = [f"{_code(path)} {how}" for path, how in history.changed_files.items()]
     yield _section(words.render_changes(history), files)
+
+
+def _opening(history: History) -> str:
+    headline = f"{words.render_headline(history)}."
+    if subject := words.render_subject(history):
+        return f"{with_full_stop(subject)} {headline}"
+    return headline
+
+
+def _item(item: ItemStatus) -> str:
+    box = "[x]" if item.met else "[ ]"
+    return f"{box} {_prose(item.text + words.render_met_by(item))}"
+
+
+def _failure(track: Track) -> str:
+    if track.error:
+        return f"{_code(track.id)}: {_code(track.error)}"
+    return _code(track.id)
+
+
+def _finding(finding: Finding) -> str:
+    level = "**Bars SHIP:**" if finding.bars_ship else "Note:"
+    return f"{level} {_prose(finding.detail)} (`{finding.kind}`)"
 
 
 def render_runs_markdown(runs: Runs) -> str:

@@ -21,7 +21,6 @@ _EVENTS = {
     "abort": "Between rounds",
 }
 _IN_SIGHT = 6
-_IN_THE_CARDS = r"(?<=\.) (?:The task|Shown|Not shown): "
 _SIGNS = {"added": "+", "edited": "~", "removed": "-"}
 
 
@@ -54,7 +53,7 @@ def _render(project: str, headline: str, content: Iterable[Element]) -> str:
 
 def _sections(history: History) -> Iterator[Element]:
     yield tag("p.quiet", words.render_period(history), tag("br"), words.render_tally(history.steps))
-    yield _outcome(history)
+    yield _standing_verdict(history)
     cards = (_asked(history), _changed(history), _shown(history))
     yield tag("div.cards", *cards)
     if history.rounds[1:]:
@@ -75,10 +74,10 @@ def _section(title: str, *content: Element) -> Element:
     return tag("section", tag("h2", title), *content)
 
 
-def _outcome(history: History) -> Element:
+def _standing_verdict(history: History) -> Element:
     verdict, why, to_do = "Waiting", "No verdict yet.", history.to_do
     if decision := history.decision:
-        verdict, why = decision.decision, words.render_why(decision)
+        verdict, why = decision.decision, decision.summary
     elif history.blocked:
         blocked = Blocked(blocked=history.blocked)
         verdict, why, to_do = "Blocked", render_reasons(blocked), to_do or render_repairs(blocked)
@@ -86,7 +85,7 @@ def _outcome(history: History) -> Element:
     nothing = "Nothing yet: the run is open." if is_running else "Nothing."
     return tag(
         f"div.outcome.{verdict}",
-        tag("p", _badge(verdict), " ", one_line(re.split(_IN_THE_CARDS, why)[0], 400)),
+        tag("p", _badge(verdict), " ", *_with_commands(one_line(why, 400))),
         tag("p", tag("b", "For you: "), *_with_commands(to_do or nothing)),
         tag("p", words.BEGUN_BY_AGENT) if history.begun_by_agent else None,
     )
@@ -118,14 +117,14 @@ def _changed(history: History) -> Element:
 
 
 def _shown(history: History) -> Element:
-    findings = history.rounds[-1].findings if history.rounds else []
-    lines = [tag("p", line) for line in words.render_shown(history)]
-    lines += [
-        tag("p.finding.ABORT", tag("code", track.id), " ", track.error)
-        for track in words.current_failures(history)[:_IN_SIGHT]
-        if track.id not in {item.text for item in (history.task.items if history.task else [])}
-    ]
-    lines += [_finding(finding, "") for finding in findings]
+    lines = [tag("p", *_with_commands(line)) for line in words.render_shown(history)]
+    # The task's open items are on the first card.
+    items = {item.text for item in history.task.items} if history.task else set()
+    for track in words.current_failures(history)[:_IN_SIGHT]:
+        if track.id not in items:
+            lines.append(tag("p.finding.ABORT", tag("code", track.id), " ", track.error))
+    if history.rounds:
+        lines += map(_finding, words.findings_to_list(history.rounds[-1], history))
     return _card("Shown", None if lines else tag("p", "No test results."), None, lines)
 
 
@@ -185,34 +184,42 @@ def _steps(history: History) -> Iterator[Element]:
             yield _event(step, time)
         else:
             number += 1
-            yield _round(step, number, time)
+            yield _round(step, number, time, history)
 
 
 def _event(event: Event, time: Element) -> Element:
     replaced = event.override and event.override.replaced
     label = _EVENTS[event.kind] + (f" of {replaced}" if replaced else "")
     head = tag("p.head", _badge(event.decision or "Blocked"), tag("b", label), time)
-    return tag(f"li.{event.kind}", head, tag("p", event.reasoning))
+    return tag(f"li.{event.kind}", head, tag("p", *_with_commands(event.reasoning)))
 
 
-def _round(decision: Decision, number: int, time: Element) -> Element:
-    score = words.render_score(decision.validation_score)
-    facts = tag("span", f"score {score} · {len(decision.failures)} failing · {decision.cause}")
+def _round(decision: Decision, number: int, time: Element, history: History) -> Element:
+    facts = [
+        f"score {words.render_score(decision.validation_score)}",
+        f"{len(decision.failures)} failing",
+        words.render_cause(decision.cause),
+    ]
+    head = tag(
+        "p.head",
+        _badge(decision.decision),
+        tag("b", f"Round {number}"),
+        tag("span", " · ".join(filter(None, facts))),
+        time,
+    )
     told = tag("pre", decision.next_action.instructions)
     return tag(
         "li",
-        tag("p.head", _badge(decision.decision), tag("b", f"Round {number}"), facts, time),
-        tag("p", decision.reasoning),
-        *(_finding(finding, decision.reasoning) for finding in decision.findings),
+        head,
+        tag("p", *_with_commands(f"{decision.summary} {decision.proof_summary}".strip())),
+        *map(_finding, words.findings_to_list(decision, history)),
         tag("details", tag("summary", "What the agent was told"), told),
         id=f"round-{number}",
     )
 
 
-def _finding(finding: Finding, reasoning: str) -> Element:
-    return tag(
-        "p.finding.ABORT" if finding.bars_ship else "p.finding.FIX",
-        tag("code", finding.kind),
-        " bars SHIP. " if finding.bars_ship else " does not bar SHIP. ",
-        *(() if finding.detail in reasoning else _with_commands(finding.detail)),
-    )
+def _finding(finding: Finding) -> Element:
+    # The class of a verdict gives its colour.
+    tone, level = ("ABORT", "Bars SHIP: ") if finding.bars_ship else ("FIX", "Note: ")
+    name = tag("span.quiet", f" ({finding.kind})")
+    return tag(f"p.finding.{tone}", tag("b", level), *_with_commands(finding.detail), name)

@@ -46,13 +46,13 @@ def read_places(paths: Paths, failures: Sequence[str]) -> dict[str, Place]:
 def _complaints(paths: Paths, check: str, files: Files) -> Iterator[tuple[str, Place]]:
     text = printable(read_text(paths.test_output.with_name(output_name(check))) or "")
     found = list(parse_placed(line[:1000].rstrip() for line in text.splitlines()))
-    names = numbered(f"{check}: {without_volatile(one.text)}" for one in found)
-    for name, one in zip(names, found, strict=True):
-        path = Path(one.file).as_posix().removeprefix(f"{paths.root.as_posix()}/")
+    names = numbered(f"{check}: {without_volatile(complaint.text)}" for complaint in found)
+    for name, complaint in zip(names, found, strict=True):
+        path = Path(complaint.file).as_posix().removeprefix(f"{paths.root.as_posix()}/")
         # The check may have run in a folder further down.
         inner = [] if path in files else [other for other in files if other.endswith(f"/{path}")]
         if path in files or len(inner) == 1:
-            yield name, (inner[0] if inner else path, int(one.line))
+            yield name, (inner[0] if inner else path, int(complaint.line))
 
 
 def _test(failure: str, contents: dict[str, bytes]) -> Place | None:

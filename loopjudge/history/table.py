@@ -70,7 +70,7 @@ def _weight(step: Decision | Event) -> int:
     """Stops and overrides matter most, then findings that prevented a SHIP."""
     if step.decision == "ABORT" or step.override:
         return 2
-    return isinstance(step, Decision) and any(finding.bars_ship for finding in step.findings)
+    return isinstance(step, Decision) and bool(step.bars)
 
 
 def _row(step: Decision | Event, clock: str) -> _Row:
@@ -78,9 +78,10 @@ def _row(step: Decision | Event, clock: str) -> _Row:
     if isinstance(step, Event):
         why = f"[corrected] {step.reasoning}" if step.kind == "corrected" else step.reasoning
         return _Row(time=time, verdict=step.decision or "Blocked", why=why)
-    kinds = "".join(f"[{finding.kind}] " for finding in step.findings)
+    # The cure is given once, under the table.
+    why = step.summary if step.awaits_cure else step.reasoning
     score, failing = words.render_score(step.validation_score), str(len(step.failures))
-    return _Row(str(step.round), time, step.decision, score, failing, kinds + step.reasoning)
+    return _Row(str(step.round), time, step.decision, score, failing, why)
 
 
 def _folded(stretch: Sequence[Decision | Event], clock: str) -> _Row:

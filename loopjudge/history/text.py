@@ -6,14 +6,14 @@ from collections.abc import Iterable, Iterator
 from loopjudge.history import table, words
 from loopjudge.history.models import Difference, History, Replay, Runs, Track, VerdictAndCause
 from loopjudge.loop.judge.reply import REPORTS, render_reasons, render_reply
-from loopjudge.loop.model.decision import Blocked
+from loopjudge.loop.model.decision import Blocked, Decision
 from loopjudge.text import counted, listed, one_line
 
 _MOST_DIFFERENCES = 20
 _REPLY_LINE_LIMIT = 400
 _MOST_FAILURE_ROWS = 12
 _MOST_FILES = 8
-_MOST = 30
+_MOST_FAILURES_LISTED = 30
 
 _LEAST_NAME_WIDTH = 26
 _BARS = "▁▂▃▄▅▆▇█"
@@ -29,7 +29,7 @@ def render_history(history: History, width: int) -> str:
         [line for said in _overview(history) for line in _wrapped(said, width)],
         table.render_table(history, width) if history.steps else [],
         render_grid(history, width) if history.failures else [],
-        [line for said in _outcome(history) for line in _wrapped(said, width)],
+        [line for said in _last_verdict(history) for line in _wrapped(said, width)],
     ]
     return "\n\n".join(filter(None, map("\n".join, parts)))
 
@@ -40,8 +40,10 @@ def _overview(history: History) -> Iterator[str]:
     yield from words.render_task(history.task)
     if history.changed_files:
         yield f"{words.render_changes(history)}: {listed([*history.changed_files], _MOST_FILES)}"
-        yield f"Shown: {' '.join(words.render_shown(history)) or 'nothing.'}"
-    if history.to_do:
+        yield " ".join(words.render_shown(history))
+    # The cause and the cure are in the verdict, at the end.
+    awaits_cure = history.decision and history.decision.awaits_cure
+    if history.to_do and not awaits_cure:
         yield f"For you: {history.to_do}"
 
 
@@ -59,25 +61,33 @@ def render_runs(runs: Runs, width: int) -> str:
 
 def render_for_reviewer(history: History) -> str:
     """The one verdict of `verify --base`. No line begins with text that a test could choose."""
-    decision, failures = history.decision, words.current_failures(history)
-    if decision is None:
-        lines = [f"Blocked: {render_reasons(Blocked(blocked=history.blocked))}"]
+    if history.decision:
+        lines = list(_review(history.decision, history))
     else:
-        since = f" since {history.base}." if words.render_changes(history) else ""
-        lines = [f"Decision: {decision.decision}. {words.render_changes(history)}{since}"]
-        if failures or not decision.findings:
-            lines.append(f"Why: {words.render_why(decision)}")
-        lines += [f"- {': '.join(filter(None, (one.id, one.error)))}" for one in failures[:_MOST]]
-        if len(failures) > _MOST:
-            lines.append(f"- and {len(failures) - _MOST} more, in {REPORTS}/decision.json")
-        for finding in decision.findings:
-            level = "Bars SHIP" if finding.bars_ship else "Note"
-            lines.append(f"{level} [{finding.kind}] {finding.detail}")
-        if decision.findings and (shown := words.render_shown(history)):
-            lines.append(f"Shown: {' '.join(shown)}")
+        lines = [f"Blocked: {render_reasons(Blocked(blocked=history.blocked))}"]
     if history.to_do:
         lines.append(f"Next: {history.to_do}")
     return "\n".join(one_line(line, 2000) for line in lines)
+
+
+def _review(decision: Decision, history: History) -> Iterator[str]:
+    if changes := words.render_changes(history):
+        yield f"Decision: {decision.decision}. {changes} since {history.base}."
+    else:
+        yield f"Decision: {decision.decision}."
+    yield f"Why: {decision.summary}"
+
+    failures = words.current_failures(history)
+    for track in failures[:_MOST_FAILURES_LISTED]:
+        yield f"- {track.id}: {track.error}" if track.error else f"- {track.id}"
+    if left_out := failures[_MOST_FAILURES_LISTED:]:
+        yield f"- and {len(left_out)} more, in {REPORTS}/decision.json"
+
+    for finding in words.findings_to_list(decision, history):
+        level = "Bars SHIP" if finding.bars_ship else "Note"
+        yield f"{level} [{finding.kind}] {finding.detail}"
+    if not failures and (shown := words.render_shown(history)):
+        yield f"Shown: {' '.join(shown)}"
 
 
 def _wrapped(text: str, width: int) -> list[str]:
@@ -86,7 +96,7 @@ def _wrapped(text: str, width: int) -> list[str]:
     )
 
 
-def _outcome(history: History) -> Iterator[str]:
+def _last_verdict(history: History) -> Iterator[str]:
     if history.decision or history.blocked:
         reply = render_reply(history.decision or Blocked(blocked=history.blocked)).split("\n")
         # What to do next is no longer true of an earlier run.
@@ -126,8 +136,8 @@ def _render_difference(difference: Difference) -> str:
     return f"Run {difference.run}, {place}: recorded {recorded}, but the replay gives {replayed}."
 
 
-def _render_verdict(outcome: VerdictAndCause) -> str:
-    return f"{outcome.decision} ({outcome.cause})" if outcome.decision else "Blocked"
+def _render_verdict(verdict: VerdictAndCause) -> str:
+    return f"{verdict.decision} ({verdict.cause})" if verdict.decision else "Blocked"
 
 
 def render_grid(history: History, width: int) -> Iterator[str]:

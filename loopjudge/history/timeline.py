@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from loopjudge.history.models import Event, History, Track
 from loopjudge.history.to_do import render_to_do
+from loopjudge.loop.judge.reply import render_clauses
 from loopjudge.loop.judge.ship_conditions import failures
 from loopjudge.loop.model.decision import Decision
 from loopjudge.loop.model.fold import fold
@@ -99,7 +100,7 @@ def _blocked(record: Attempted, after: int) -> Event:
         after_round=after,
         timestamp=render_moment(record.snapshot.now),
         decision=None,
-        reasoning="; ".join(check.reason for check in record.result.blocked) + ".",
+        reasoning=render_clauses(failed.reason for failed in record.result.blocked),
     )
 
 

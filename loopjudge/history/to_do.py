@@ -1,46 +1,100 @@
 """What a run leaves for a person to do."""
 
-from loopjudge.loop.judge.reply import render_repairs
-from loopjudge.loop.model.run import Run
-from loopjudge.text import listed
+from collections.abc import Sequence
+from typing import NamedTuple
 
-_SHIP = "If so, run `loopjudge override SHIP --reason TEXT`."
+from loopjudge.findings.finding import Finding
+from loopjudge.findings.kinds import KINDS, FindingKind
+from loopjudge.loop.judge.reply import render_place, render_repairs
+from loopjudge.loop.model.decision import Decision
+from loopjudge.loop.model.run import Run
+from loopjudge.text import listed, with_full_stop
+
+_IF_SO_SHIP = "If so, run `loopjudge override SHIP --reason TEXT`."
+
+
+class _ToDo(NamedTuple):
+    need: str
+    command: str = ""
+    """A sentence with the command that answers the need."""
 
 
 def render_to_do(run: Run, *, is_latest: bool) -> str | None:
     """None if the run has shipped, or can go on without a person."""
-    need, how = _need(run)
+    to_do = _to_do(run)
+    if to_do is None:
+        return None
     # A command would act on the latest run.
-    return need and (f"{need} {how}".strip() if is_latest else need)
+    if is_latest and to_do.command:
+        return f"{to_do.need} {to_do.command}"
+    return to_do.need
 
 
-def _need(run: Run) -> tuple[str | None, str]:
-    decision = run.standing
+def _to_do(run: Run) -> _ToDo | None:
     if run.attempt and run.attempt.is_ours:
-        return f"Make it possible to judge: {render_repairs(run.attempt.result)}", ""
+        return _ToDo(f"To get a verdict, {render_repairs(run.attempt.result)}")
+    decision = run.standing
     if run.attempt or decision is None or decision.override or run.status in ("open", "shipped"):
-        return None, ""
-    kinds: list[str] = sorted({one.kind for one in decision.findings if one.bars_ship})
+        return None
+    if decision.awaits_cure:
+        return _ToDo(" ".join(finding.detail for finding in decision.bars))
     if run.begun_by == "base":
-        return _for_a_pull_request(decision.failures, kinds), ""
-    manual = [item.text for item in run.task.items if item.is_manual]
+        return _ToDo(_for_a_pull_request(decision))
+
     match decision.cause:
         case "user_stop":
-            return f"It waits for you. {decision.reasoning}", "Remove the stop file to go on."
-        case "needs_human" if kinds:
-            return f"Is this intended: {', '.join(kinds)}?", _SHIP
+            need = f"The run is paused, and waits for you. {decision.summary}"
+            return _ToDo(need, "Remove the stop file to go on.")
+        case "needs_human" if decision.awaits_manual_check:
+            manual = [item.text for item in run.task.items if item.is_manual]
+            need = with_full_stop(f"Check this yourself: {listed(manual) or 'the manual criteria'}")
+            return _ToDo(f"{need} Is it done?", _IF_SO_SHIP)
         case "needs_human":
-            return f"Is this done: {listed(manual) or 'the manual criteria'}?", _SHIP
+            return _ToDo(_ask_about(decision.bars), _IF_SO_SHIP)
         case "stuck" | "max_iterations" | "time_limit":
-            left = listed(decision.failures or kinds, 1) or "why it has not shipped"
-            more = " --max-iterations N" if decision.cause == "max_iterations" else ""
-            return f"Look at {left}.", f"`loopjudge override FIX --reason TEXT{more}` goes on."
-    return "Read why it was aborted.", "`loopjudge start` begins a new run."
+            command = "loopjudge override FIX --reason TEXT"
+            if decision.cause == "max_iterations":
+                command += " --max-iterations N"
+            return _ToDo(_what_is_left(decision), f"To go on, run `{command}`.")
+    return _ToDo("Read why the run was aborted.", "`loopjudge start` begins a new one.")
 
 
-def _for_a_pull_request(failures: list[str], kinds: list[str]) -> str:
-    if failures or not kinds:
+def _what_is_left(decision: Decision) -> str:
+    if decision.failures:
+        return with_full_stop(f"Look at {listed(decision.failures, 1)}")
+    return _describe(decision.bars) or "Look at why the run has not shipped."
+
+
+def _ask_about(bars: Sequence[Finding]) -> str:
+    if all(KINDS[finding.kind].may_be_intended for finding in bars):
+        return f"{_describe(bars)} Is that intended?"
+    return f"{_describe(bars)} Can it ship all the same?"
+
+
+def _describe(bars: Sequence[Finding]) -> str:
+    """A sentence for each kind. A finding's own detail would tell the person the agent's job."""
+    places: dict[FindingKind, list[str]] = {}
+    for finding in bars:
+        places.setdefault(finding.kind, []).append(render_place(finding))
+    sentences = []
+    for kind, where in places.items():
+        sentence = KINDS[kind].sentence
+        if known := list(dict.fromkeys(filter(None, where))):
+            sentence = f"{listed(known)}: {sentence}"
+        sentences.append(sentence)
+    return " ".join(sentences)
+
+
+def _for_a_pull_request(decision: Decision) -> str:
+    if decision.awaits_manual_check:
+        return "Check the manual criteria yourself."
+    kinds = sorted({finding.kind for finding in decision.bars if not finding.is_for_a_person})
+    if decision.failures or not kinds:
         return "Fix what fails."
     flags = " ".join(f"--allow {kind}" for kind in kinds)
-    labels = ", ".join(f"`loopjudge:allow-{kind}`" for kind in kinds)
-    return f"Deal with the findings. If they are intended, use `{flags}`, or the label {labels}."
+    labels = " and ".join(f"`loopjudge:allow-{kind}`" for kind in kinds)
+    noun = "label" if len(kinds) == 1 else "labels"
+    return (
+        "Fix what bars SHIP. "
+        f"If the change is right as it is, use `{flags}`, or the {noun} {labels}."
+    )

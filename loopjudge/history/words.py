@@ -6,8 +6,9 @@ from datetime import datetime, timedelta
 from itertools import groupby
 
 from loopjudge.examine import proof
+from loopjudge.findings.finding import Finding
 from loopjudge.history.models import Event, History, Runs, RunSummary, Track
-from loopjudge.loop.model.decision import Decision
+from loopjudge.loop.model.decision import Cause, Decision
 from loopjudge.loop.model.task import ItemStatus, TaskStatus
 from loopjudge.text import counted, listed
 
@@ -17,6 +18,20 @@ BEGUN_BY_AGENT = "The judged conversation began this run itself, with --force or
 RUN_COLUMNS = ["Run", "Begun", "Took", "Rounds", "Outcome", "Needs you", "Task"]
 
 _MOST_ITEMS = 10
+# The other causes say no more than their verdicts do.
+_CAUSES: dict[Cause | None, str] = {
+    "user_stop": "stopped by request",
+    "max_iterations": "out of rounds",
+    "safety": "safety issue",
+    "unrecoverable": "unrecoverable error",
+    "abort_if": "abort_if is true",
+    "stuck": "stuck",
+    "no_evidence": "no evidence",
+    "needs_human": "needs a person",
+    "time_limit": "out of time",
+    "recurring": "failing again",
+    "override": "overridden",
+}
 
 
 def render_headline(history: History) -> str:
@@ -42,12 +57,16 @@ def render_subject(history: History) -> str | None:
 
 def render_changes(history: History) -> str:
     """`3 files changed, +40 -2`, or nothing if that is not known."""
-    summary = history.rounds[-1].evidence_summary if history.rounds else None
-    count = max(len(history.changed_files), (summary and summary.diff_files_changed) or 0)
-    if summary is None or (summary.diff_files_changed is None and not count):
+    if not history.rounds:
         return ""
-    lines = f", +{summary.diff_lines_added} -{summary.diff_lines_removed}"
-    return f"{counted(count, 'file')} changed{'' if summary.diff_lines_added is None else lines}"
+    evidence = history.rounds[-1].evidence_summary
+    if evidence.diff_files_changed is None and not history.changed_files:
+        return ""
+    count = max(len(history.changed_files), evidence.diff_files_changed or 0)
+    changes = f"{counted(count, 'file')} changed"
+    if evidence.diff_lines_added is not None:
+        changes += f", +{evidence.diff_lines_added} -{evidence.diff_lines_removed}"
+    return changes
 
 
 def render_shown(history: History) -> list[str]:
@@ -58,25 +77,34 @@ def render_shown(history: History) -> list[str]:
     passed, failed = last.evidence_summary.test_pass_count, last.evidence_summary.test_fail_count
     if passed is not None:
         lines.append(f"{counted(passed, 'test')} passed, {failed or 0} failed.")
+    if last.proof_summary:
+        return [*lines, last.proof_summary]
     return [*lines, *proof.render_shown(last.proof)]
 
 
-def render_why(decision: Decision) -> str:
-    """The reasoning, for a view that lists the findings beside it."""
-    why = decision.reasoning
-    for finding in decision.findings:
-        why = why.replace(f" Note: {finding.detail}", "").replace(finding.detail, "")
-    return " ".join(why.split()) or "The tests pass, but findings bar SHIP."
+def findings_to_list(decision: Decision, history: History) -> list[Finding]:
+    """Its findings, without those that the history's `to_do` gives word for word."""
+    if decision == history.decision and decision.awaits_cure:
+        return [finding for finding in decision.findings if not finding.bars_ship]
+    return decision.findings
 
 
 def current_failures(history: History) -> list[Track]:
     return [track for track in history.failures if track.failed_in[-1] == len(history.rounds)]
 
 
+def render_cause(cause: Cause | None) -> str | None:
+    return _CAUSES.get(cause)
+
+
 def render_outcome(run: RunSummary) -> str:
-    if run.state in ("open", "paused") or run.decision is None:
-        return run.state if run.state in ("open", "paused") else "no verdict"
-    return run.decision + ("" if run.cause in ("passed", "fixable") else f" ({run.cause})")
+    if run.state in ("open", "paused"):
+        return run.state
+    if run.decision is None:
+        return "no verdict"
+    if cause := render_cause(run.cause):
+        return f"{run.decision} ({cause})"
+    return run.decision
 
 
 def render_run_row(run: RunSummary) -> list[str]:
@@ -118,9 +146,8 @@ def render_task(task: TaskStatus | None) -> list[str]:
 
 def render_item_tally(task: TaskStatus) -> str:
     met = sum(item.met for item in task.items)
-    return (
-        f"{met} of {counted(len(task.items), 'item')} met{f' in {task.file}' if task.file else ''}"
-    )
+    tally = f"{met} of {counted(len(task.items), 'item')} met"
+    return f"{tally} in {task.file}" if task.file else tally
 
 
 def render_met_by(item: ItemStatus) -> str:

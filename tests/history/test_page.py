@@ -49,9 +49,9 @@ def test_it_leads_with_the_task_and_what_to_do_and_charts_what_is_in_the_way(loo
     (loop.root / "PLAN.md").write_text("- [x] tax\n- [ ] fees\n")
     loop.round(score=99)
     page = Page(loop)
-    order = [page.text.index(said) for said in ("Look at fees", "1 of 2 items", "In the way")]
+    order = [page.text.index(said) for said in ("Look at fees", "1 of 2 items met", "In the way")]
     assert order == sorted(order)
-    bars = [(one["class"], one["height"]) for tag, one in page.tags if tag == "rect"]
+    bars = [(bar["class"], bar["height"]) for tag, bar in page.tags if tag == "rect"]
     assert bars == [("failing", "50.00%"), ("items", "50.00%"), ("items", "25.00%")]
     assert "Score by round" not in page.text
 
@@ -62,14 +62,14 @@ def test_all_runs_are_listed_though_one_journal_is_damaged(loop):
     loop.paths.journal(2).write_text("?\n")
     runs = json.loads(loopjudge("history", "--all", "--json", cwd=loop.root).stdout)
     require_fit("runs", runs)
-    listed = [(one["decision"], one["needs_person"], bool(one["error"])) for one in runs["runs"]]
+    listed = [(run["decision"], run["needs_person"], bool(run["error"])) for run in runs["runs"]]
     assert listed == [("SHIP", False, False), (None, False, True), ("ABORT", True, False)]
     page = loop.paths.folder / "all.html"
     loopjudge("history", "--all", "--html", page, cwd=loop.root)
     for flags in ((), ("--markdown",)):
         said = loopjudge("history", "--all", *flags, cwd=loop.root).stdout
         assert "3 runs: 1 shipped, 1 needs a person" in said
-    assert "ABORT (safety)" in page.read_text()
+    assert "ABORT (safety issue)" in page.read_text()
 
 
 def test_text_stays_text_and_nothing_is_loaded(loop):
@@ -87,7 +87,7 @@ def test_text_stays_text_and_nothing_is_loaded(loop):
 def test_a_run_without_a_round_still_has_a_page(loop):
     assert "No run is recorded" in Page(loop).text
     loop.block()
-    assert "evidence_source is `guess`" in Page(loop).text
+    assert "evidence_source is guess" in Page(loop).text
 
 
 def test_a_page_among_the_code_gets_a_warning_and_a_folder_an_error(loop):

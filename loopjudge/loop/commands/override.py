@@ -6,7 +6,7 @@ from contextlib import suppress
 from loopjudge.errors import LoopjudgeError
 from loopjudge.examine.models import Proof
 from loopjudge.loop.judge import triage
-from loopjudge.loop.judge.explain import GO_ON
+from loopjudge.loop.judge.reply import render_how_to_go_on
 from loopjudge.loop.model.decision import (
     PHASES,
     Context,
@@ -84,7 +84,6 @@ def _decision(run: Run, inputs: Inputs, verdict: Verdict, given: Override) -> De
     """It shows the last verdict's evidence only if that is about the report that is there now."""
     last = None if run.attempt or triage.is_new(run, inputs) else run.standing
     iteration = run.iteration(inputs.checkpoint)
-    instructions = f"Stop here. {GO_ON}" if verdict == "ABORT" else given.reason
     return Decision(
         decision=verdict,
         cause="override",
@@ -95,15 +94,25 @@ def _decision(run: Run, inputs: Inputs, verdict: Verdict, given: Override) -> De
         validation_score=last.validation_score if last else None,
         confidence="normal",
         reasoning=given.render(),
+        summary=given.render(),
         failures=last.failures if last else [],
         findings=last.findings if last else [],
         override=given,
         context=last.context if last else Context(),
-        next_action=NextAction(phase=PHASES[verdict], instructions=instructions),
+        next_action=_next_action(verdict, given.reason),
         evidence_gate=last.evidence_gate if last else GateSummary(),
         evidence_summary=last.evidence_summary if last else EvidenceSummary(),
         proof=last.proof if last else Proof(),
     )
+
+
+def _next_action(verdict: Verdict, reason: str) -> NextAction:
+    phase = PHASES[verdict]
+    if verdict == "ABORT":
+        return NextAction(phase=phase, instructions=f"Stop here. {render_how_to_go_on()}")
+    if verdict == "SHIP":
+        return NextAction(phase=phase, instructions=reason)
+    return NextAction(phase=phase, instructions=reason, steps=[reason])
 
 
 def _warnings(run: Run, inputs: Inputs) -> list[str]:

@@ -1,9 +1,11 @@
 """From a snapshot to its record. Touches nothing, so the same facts give the same verdict."""
 
+from dataclasses import replace
+
 from loopjudge.check_result import Check
 from loopjudge.examine.models import Proof
 from loopjudge.findings.finding import bars_of
-from loopjudge.loop.judge import explain, gate
+from loopjudge.loop.judge import explain, gate, pull_request
 from loopjudge.loop.judge.assessment import Assessment, assess
 from loopjudge.loop.judge.machine import Row, apply_rule
 from loopjudge.loop.judge.ship_conditions import failed_checks, failed_criteria, unlisted
@@ -51,6 +53,10 @@ def conclude(run: Run, facts: Assessment, *, asked: bool) -> Judged | Attempted:
 
 
 def _decision(run: Run, row: Row, facts: Assessment) -> Decision:
+    if run.begun_by == "base":
+        findings = [pull_request.with_its_cure(finding) for finding in facts.findings]
+        facts = replace(facts, findings=findings)
+    explanation = explain.explain(row, facts)
     score, examination = facts.report.score, facts.snapshot.examination
     round = run.memory.rounds if row.cause in Judged.NO_ROUND else facts.round
     is_high = facts.gate_passed and score is not None and score >= HIGH_CONFIDENCE_SCORE
@@ -63,22 +69,25 @@ def _decision(run: Run, row: Row, facts: Assessment) -> Decision:
         iteration=round if facts.iteration is None else facts.iteration,
         validation_score=score,
         confidence="high" if is_high else "normal",
-        reasoning=explain.render_reasoning(row, facts).strip(),
+        reasoning=explanation.reasoning,
+        summary=explanation.summary or explain.ONLY_FINDINGS,
+        proof_summary=explanation.proof,
         failures=[failure.id for failure in facts.failures],
         findings=[finding.public for finding in facts.findings],
         override=facts.held if row.cause == "override" else None,
         context=_context(facts),
         next_action=explain.next_action(row, facts),
-        evidence_gate=GateSummary(
-            passed=facts.gate_passed,
-            checks_passed=len(
-                {check.check for check in facts.checks if check.passed}
-                - {check.check for check in facts.checks if not check.passed}
-            ),
-        ),
+        evidence_gate=_gate_summary(facts),
         proof=examination.proof if examination else Proof(),
-        evidence_summary=_summary(facts.snapshot),
+        evidence_summary=_evidence_summary(facts.snapshot),
     )
+
+
+def _gate_summary(facts: Assessment) -> GateSummary:
+    # A check can be made twice, and then has to pass both times.
+    passed = {check.check for check in facts.checks if check.passed}
+    failed = {check.check for check in facts.checks if not check.passed}
+    return GateSummary(passed=facts.gate_passed, checks_passed=len(passed - failed))
 
 
 def _context(facts: Assessment) -> Context:
@@ -99,7 +108,7 @@ def _context(facts: Assessment) -> Context:
     )
 
 
-def _summary(snapshot: Snapshot) -> EvidenceSummary:
+def _evidence_summary(snapshot: Snapshot) -> EvidenceSummary:
     tests, output = snapshot.tests, snapshot.output
     return EvidenceSummary(
         test_exit_code=snapshot.exit_code,

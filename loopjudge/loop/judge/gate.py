@@ -142,7 +142,7 @@ def _faults_of_our_checks(snapshot: Snapshot) -> list[Check]:
         if not check.started
     ]
     if unstable := snapshot.observed.unstable:
-        reason = f"{listed(unstable)} changed while the checks ran, twice"
+        reason = f"{listed(unstable)} changed while the checks ran, and again when we reran them"
         repair = "edit nothing while the checks run; if they write that file, git-ignore it"
         faults.append(failed("code_unchanged", reason, repair))
     return faults

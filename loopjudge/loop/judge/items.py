@@ -8,7 +8,7 @@ from loopjudge.loop.judge.ship_conditions import check_error
 from loopjudge.loop.model.run import Memory
 from loopjudge.loop.model.snapshot import Failure, Snapshot
 from loopjudge.loop.model.task import Item, Task
-from loopjudge.text import counted, listed
+from loopjudge.text import counted, listed, with_full_stop
 
 
 class Items(NamedTuple):
@@ -20,21 +20,30 @@ class Items(NamedTuple):
 
 
 def assess_items(task: Task, snapshot: Snapshot, memory: Memory) -> Items:
-    runs = {one.command: one for one in (snapshot.observed.accepted if snapshot.observed else [])}
+    accepted = snapshot.observed.accepted if snapshot.observed else []
+    runs = {check.command: check for check in accepted}
     items = Items(task, [], [], [])
     for item in task.items:
         if item.is_manual:
             items.manual.append(item)
-        elif error := (
-            _command_error(item.command, runs)
-            if item.command
-            else _tick_error(item, task, snapshot, memory)
-        ):
-            said = "" if item.text == item.id else f"{item.text.removeprefix(f'{item.id}: ')}: "
-            items.unmet.append(Failure(id=item.id, error=said + error))
+            continue
+        if item.command:
+            error = _command_error(item.command, runs)
+        else:
+            error = _tick_error(item, task, snapshot, memory)
+        if error:
+            items.unmet.append(_failure(item, error))
         else:
             items.met.append(item)
     return items
+
+
+def _failure(item: Item, error: str) -> Failure:
+    # A story of prd.json has an id such as US-1, which does not say what is asked.
+    if item.text != item.id:
+        title = item.text.removeprefix(f"{item.id}: ")
+        error = f"{title}: {error}"
+    return Failure(id=item.id, error=error)
 
 
 def _command_error(command: str, runs: dict[str, CheckRun]) -> str | None:
@@ -55,18 +64,20 @@ def _tick_error(item: Item, task: Task, snapshot: Snapshot, memory: Memory) -> s
 
 
 def obstacles(items: Items) -> Iterator[str]:
-    if items.unmet:
-        total = counted(len(items.task.items), "item")
-        names = listed([failure.id for failure in items.unmet]).rstrip(".")
-        yield f"Open: {len(items.unmet)} of the task's {total} ({names})."
+    if not items.unmet:
+        return
+    total = counted(len(items.task.items), "item")
+    names = listed([failure.id for failure in items.unmet])
+    yield with_full_stop(f"The task has {len(items.unmet)} of {total} still open: {names}")
 
 
 def render_met(items: Items) -> str:
     """For a SHIP, or a round that waits only for a person."""
     ticked = sum(item.met_by == "tick" for item in items.met)
-    parts = []
+    sentences = []
     if checked := len(items.met) - ticked:
-        parts.append(f"{counted(checked, 'item')} shown by a command")
+        passed = counted(checked, "item of the task passed its", "items of the task passed their")
+        sentences.append(f"{passed} check.")
     if ticked:
-        parts.append(f"{counted(ticked, 'item')} ticked, which is the agent's word")
-    return f"The task: {'; '.join(parts)}." if parts else ""
+        sentences.append(f"The agent ticked {counted(ticked, 'item')}; we took its word for that.")
+    return " ".join(sentences)

@@ -7,7 +7,7 @@ from loopjudge.loop.model.snapshot import Failure, Snapshot, Validation
 from loopjudge.runners.ids import without_volatile
 from loopjudge.runners.result import TestRun
 from loopjudge.runners.tally import MAX_IDS
-from loopjudge.text import counted, listed, numbered
+from loopjudge.text import counted, listed, numbered, with_full_stop
 
 
 def failures(snapshot: Snapshot) -> list[Failure]:
@@ -16,7 +16,8 @@ def failures(snapshot: Snapshot) -> list[Failure]:
 
 def unlisted(snapshot: Snapshot) -> int:
     """How many more failures there are than have a name."""
-    tests, more = snapshot.tests or TestRun(), sum(one.unlisted for one in failed_checks(snapshot))
+    tests = snapshot.tests or TestRun()
+    more = sum(check.unlisted for check in failed_checks(snapshot))
     if len(tests.failed_tests) >= MAX_IDS:
         more += max(0, (tests.failed or 0) - len(tests.failed_tests))
     return more
@@ -122,7 +123,7 @@ def _what_is_shown(tests: TestRun) -> str:
     if tests.outcome == "incomplete":
         return f"{runner} stops before its summary"
     if tests.outcome == "unknown":
-        return "the output shows a failure, or no pass"
+        return "the output does not show that the tests passed"
     if tests.load_errors:
         return f"{runner} could not load {listed(tests.load_errors)}"
     if tests.failed and tests.passed is not None:
@@ -134,17 +135,24 @@ def _what_is_shown(tests: TestRun) -> str:
 def _from_checks(snapshot: Snapshot) -> Iterator[str]:
     for check in failed_checks(snapshot):
         number = len(check.complaints) + check.unlisted
-        what = counted(number, "problem" if check.diagnostics else "line")
-        yield f"The check `{check.name}` fails{f' with {what}' if number else ''}."
+        if not number:
+            yield f"The check `{check.name}` fails."
+        elif check.diagnostics:
+            yield f"The check `{check.name}` fails with {counted(number, 'problem')}."
+        else:
+            yield f"The check `{check.name}` fails, and prints {counted(number, 'line')}."
 
 
 def _from_report(snapshot: Snapshot, report: Validation) -> Iterator[str]:
     if unmet := [failure.id for failure in failed_criteria(snapshot)]:
-        yield f"Not met: {listed(unmet)}."
+        yield with_full_stop(f"Not met: {listed(unmet)}")
     elif report.functional_passed is False and not failed_checks(snapshot):
         yield "The functional dimension did not pass."
     if report.critical:
-        yield f"Critical: {listed(report.critical).rstrip('.')}."
+        issues = counted(len(report.critical), "critical issue")
+        yield with_full_stop(f"The report has {issues}: {listed(report.critical)}")
     needed = snapshot.settings.rule.ship_score
-    if report.score is None or report.score < needed:
+    if report.score is None:
+        yield f"The report has no score; SHIP needs {needed:g}."
+    elif report.score < needed:
         yield f"The score is {report.score}; SHIP needs {needed:g}."

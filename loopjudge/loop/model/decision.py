@@ -55,10 +55,23 @@ class Context(Frozen):
     evolution_count: int | None = None
 
 
+class SavedOutput(Frozen):
+    """The whole output of a check that failed."""
+
+    source: str
+    """What printed it, such as "the suite `web`"."""
+    file: str
+    """Its name in the reports folder."""
+
+
 class NextAction(Frozen):
     phase: Phase
     focus: str | None = None
     instructions: str
+    """All that the agent is told: the steps, where the outputs are, and how to ask a person."""
+    steps: list[str] = []
+    """After FIX or EVOLVE, the lines of `instructions` that say what is wrong and what to do."""
+    outputs: list[SavedOutput] = []
 
 
 class GateSummary(Frozen):
@@ -92,6 +105,10 @@ class Decision(Frozen):
     validation_score: int | float | None
     confidence: Literal["normal", "high"]
     reasoning: str
+    summary: str = ""
+    """The reasoning without the findings, the task's met items and the proof."""
+    proof_summary: str = ""
+    """When the work passes, what examining the change showed and what it did not."""
     failures: list[str]
     findings: list[Finding]
     override: Override | None
@@ -100,6 +117,22 @@ class Decision(Frozen):
     evidence_gate: GateSummary
     evidence_summary: EvidenceSummary
     proof: Proof = Field(default_factory=Proof)
+
+    @property
+    def bars(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.bars_ship]
+
+    @property
+    def awaits_cure(self) -> bool:
+        """It is an ABORT only because the change could not be examined."""
+        if self.cause != "needs_human" or not self.bars:
+            return False
+        return all(finding.is_for_a_person for finding in self.bars)
+
+    @property
+    def awaits_manual_check(self) -> bool:
+        """It is an ABORT only because some items or criteria are for a person to check."""
+        return self.cause == "needs_human" and not self.bars
 
 
 class FailedCheck(Frozen):

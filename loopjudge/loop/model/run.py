@@ -131,14 +131,7 @@ class Run(Frozen):
     @property
     def awaits_cure(self) -> bool:
         """It was aborted only because the change could not be examined."""
-        if (
-            self.status != "aborted"
-            or self.standing is None
-            or self.standing.cause != "needs_human"
-        ):
-            return False
-        bars = [finding for finding in self.standing.findings if finding.bars_ship]
-        return bool(bars) and all(finding.is_for_a_person for finding in bars)
+        return self.status == "aborted" and self.standing is not None and self.standing.awaits_cure
 
     @property
     def holds_agent(self) -> bool:

@@ -1,16 +1,21 @@
 """A journal line that an earlier release wrote, in today's form. The file stays as it is."""
 
+import re
 from typing import Any
 
 from loopjudge.config.migration import migrate_levels, migrate_settings
 from loopjudge.findings.finding import Bars, Finding, bars_of
 from loopjudge.findings.kinds import RENAMED
+from loopjudge.loop.judge.explain import ONLY_FINDINGS
 
 Json = dict[str, Any]
 
 # The rule draws these itself. All others came from examining the change.
 _ABOUT_THE_RUN = ("nothing_changed", "old_failures", "flaky", "config_changed")
 _PROBES = ("reading", "original", "old_tests", "execution")
+# Earlier releases stored only whole texts. This is their wording, so it will not change.
+_ITEMS_OR_PROOF = re.compile(r"(?<=\.) (?:The task|Shown|Not shown): ")
+_HOW_TO_ASK = "If the task calls for this ("
 
 
 def migrate_line(line: Json) -> Json:
@@ -29,12 +34,33 @@ def migrate_line(line: Json) -> Json:
     decision = line.get("decision") or {}
     for finding in decision.get("findings", ()):
         finding["kind"] = RENAMED.get(finding["kind"], finding["kind"])
+    if decision:
+        decision["summary"] = _summary(decision)
+        decision["next_action"]["steps"] = _steps(decision)
     if line["kind"] == "judged":
         bars = [(RENAMED.get(kind, kind), subject) for kind, subject in line.get("bars", ())]
         line["bars"] = sorted(bars) or bars_of(map(Finding.model_validate, decision["findings"]))
         if any(snapshot.get(probe) for probe in _PROBES):
             snapshot["examination"] = _examination(snapshot, decision, line["bars"])
     return line
+
+
+def _summary(decision: Json) -> str:
+    summary: str = decision["reasoning"]
+    if decision["cause"] in ("user_stop", "override"):
+        return summary  # These are a person's own words.
+    for finding in decision.get("findings", ()):
+        detail = finding["detail"]
+        summary = summary.replace(f" Note: {detail}", "").replace(detail, "")
+    summary = _ITEMS_OR_PROOF.split(summary)[0]
+    return " ".join(summary.split()) or ONLY_FINDINGS
+
+
+def _steps(decision: Json) -> list[str]:
+    if decision["decision"] not in ("FIX", "EVOLVE"):
+        return []
+    lines = decision["next_action"]["instructions"].splitlines()
+    return [line for line in lines if not line.startswith(_HOW_TO_ASK)]
 
 
 def _split_results(seen: Json) -> None:

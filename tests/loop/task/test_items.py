@@ -32,7 +32,7 @@ def test_it_ships_with_the_last_item_and_says_whose_word_that_is(project):
     assert [item["met"] for item in status["task"]["items"]] == [True, False]
     replace(project, "PLAN.md", "[ ] second", "[X] second")
     assert verify(project) == "SHIP"
-    assert "2 items ticked, which is the agent's word" in project.result.reasoning
+    assert "The agent ticked 2 items" in project.result.reasoning
     assert "[x] second (the agent's word)" in run(project, "history").stdout
     assert run(project, "history", "--replay").returncode == 0
 

@@ -16,6 +16,7 @@ from loopjudge.examine.models import Examination
 from loopjudge.examine.proof import render_proof
 from loopjudge.examine.totals import Earlier
 from loopjudge.findings.finding import Found, found
+from loopjudge.findings.kinds import KINDS
 from loopjudge.findings.levels import apply_levels
 from loopjudge.loop.model.fold import with_failed_checks
 from loopjudge.project.tree.listing import Files
@@ -74,18 +75,25 @@ def _examine(
 
 
 def _result(findings: list[Found], otherwise: str) -> StrategyResult:
-    bars = [each for each in findings if each.bars_ship]
-    names = numbered(" in ".join(filter(None, (each.kind, each.file))) for each in bars)
+    bars = [finding for finding in findings if finding.bars_ship]
+    notes = [finding for finding in findings if not finding.bars_ship]
+    names = numbered(map(_fault_name, bars))
     return StrategyResult(
         strategy=CHANGE,
         kind=CHANGE,
         required=True,
         result="fail" if bars else "pass",
-        details=" ".join(each.detail for each in bars) or otherwise,
-        output="\n".join(f"Note: {each.detail}" for each in findings if not each.bars_ship),
-        faults={name: each.detail for name, each in zip(names, bars, strict=True)},
+        details=" ".join(finding.detail for finding in bars) or otherwise,
+        output="\n".join(f"Note: {finding.detail}" for finding in notes),
+        faults={name: finding.detail for name, finding in zip(names, bars, strict=True)},
         checked_nothing=not bars,
     )
+
+
+def _fault_name(finding: Found) -> str:
+    """A person reads it alone in the loop's verdict, and it is the same in every round."""
+    name = KINDS[finding.kind].sentence.removesuffix(".")
+    return f"{name} ({finding.file})" if finding.file else name
 
 
 def _quiet(line: str) -> None:
