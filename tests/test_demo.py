@@ -34,7 +34,7 @@ def test_the_story_shows_each_kind_of_answer(bare):
     lines = bare[0].stdout.splitlines()
     answers = [line.split()[1] for line in lines if line.startswith("  judge")]
     assert answers == ["Blocked", "FIX", "FIX", "EVOLVE", "SHIP", "FIX", "SHIP", "FIX", "SHIP"]
-    assert "made to give" in " ".join(bare[0].stdout.split())
+    assert "on purpose, and the tests still passed" in " ".join(bare[0].stdout.split())
     assert "claims exit code 0" in bare[0].stdout
     assert "original" in bare[0].stdout
     assert max(map(len, lines)) < 100
