@@ -185,8 +185,8 @@ def test_a_finding_from_format_1_counts_as_the_first_of_two(project):
 @pytest.mark.parametrize(
     ("failures", "bar", "said"),
     [
-        ([], stub(), "EXECUTE. Fix stub at app.py:3. Details"),
-        ([], stub().model_copy(update={"line": None}), "EXECUTE. Fix stub at app.py. Details"),
+        ([], stub(), "EXECUTE. Start at app.py:3. Details"),
+        ([], stub().model_copy(update={"line": None}), "EXECUTE. Start at app.py. Details"),
         ([], stub(file=None), "EXECUTE. Details"),
         (["test_a"], stub(), "EXECUTE. Fix test_a. Details"),
     ],

@@ -51,14 +51,17 @@ def test_a_sprint_that_changed_nothing_fails(shop, monkeypatch):
     commit(shop, monkeypatch, 3)
     shop.write("dist/shop.js", "left by an earlier build")
     result = shop.evaluate()
-    assert (result.passed, faults(result)) == (False, ["nothing_changed", "c1"])
+    assert (result.passed, faults(result)) == (
+        False,
+        ["The files are the same as when the run began", "c1"],
+    )
     assert shop.stored_contract()["status"] == "needs-rework"
 
 
 def test_a_contract_without_a_usable_time_began_with_its_plan(shop):
     shop.plan(createdAt="2020-05-02T09:00:00Z")
     shop.contract(criterion("unit-test"), createdAt="2999-01-01T00:00:00Z")
-    assert faults(shop.evaluate())[0] == "nothing_changed"
+    assert faults(shop.evaluate())[0] == "The files are the same as when the run began"
 
 
 def test_tested_work_passes_although_it_is_committed(shop, monkeypatch):
@@ -83,9 +86,13 @@ def test_what_the_build_leaves_behind_is_not_untested_code(shop):
 @pytest.mark.parametrize(
     ("source", "test", "fault"),
     [
-        (STUB, "", "stub in shop.py"),
-        (REFUND, "", "untested_code in shop.py"),
-        (REFUND, HOLLOW, "unchecked_result in shop.py"),
+        (STUB, "", "A function only says that it is not implemented (shop.py)"),
+        (REFUND, "", "No test calls a new function, and most of the change never ran (shop.py)"),
+        (
+            REFUND,
+            HOLLOW,
+            "We broke a new function on purpose, and the tests still passed (shop.py)",
+        ),
     ],
 )
 def test_a_barring_finding_fails_the_sprint(shop, monkeypatch, source, test, fault):
@@ -98,7 +105,7 @@ def test_a_barring_finding_fails_the_sprint(shop, monkeypatch, source, test, fau
 def test_a_test_that_was_loosened_since_the_commit_fails_the_sprint(shop):
     shop.write("shop.py", PRICE.replace("3", "4"))
     shop.write("test_shop.py", OLD_TESTS.replace("Equal(shop.price(2), 6)", "True(shop.price(2))"))
-    assert faults(shop.evaluate())[0].startswith("test_weakened")
+    assert faults(shop.evaluate())[0].startswith("An old test was edited")
 
 
 def test_the_loops_levels_apply(shop):
@@ -111,9 +118,9 @@ def test_the_loops_levels_apply(shop):
 def test_an_open_runs_baseline_comes_first(shop):
     build(shop, REFUND, CHECKED)
     assert loopjudge("start", cwd=shop.root).returncode == 0
-    assert faults(shop.evaluate())[0] == "nothing_changed"
+    assert faults(shop.evaluate())[0] == "The files are the same as when the run began"
     build(shop, REFUND + STUB.replace("refund", "cancel"), CHECKED)
-    assert faults(shop.evaluate())[0] == "stub in shop.py"
+    assert faults(shop.evaluate())[0] == "A function only says that it is not implemented (shop.py)"
 
 
 def test_a_later_run_does_not_undo_a_finished_sprint(shop):
