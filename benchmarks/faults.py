@@ -22,6 +22,7 @@ from loopjudge.loop.commands.start import start
 from loopjudge.loop.model.request import Request, Verification
 from loopjudge.loop.paths import Paths
 from loopjudge.loop.watcher.daemon import Watcher
+from loopjudge.system.temporary import PREFIX
 
 
 def _fork(work: Callable[[], object]) -> int:
@@ -136,7 +137,7 @@ def _has_mounts_in(folder: str) -> bool:
     """In any process's view, since the overlay's mounts are never in ours."""
     for table in Path("/proc").glob("[0-9]*/mountinfo"):
         with suppress(OSError):
-            if os.fsencode(folder) in table.read_bytes():
+            if os.fsencode(os.path.join(folder, PREFIX)) in table.read_bytes():
                 return True
     return False
 

@@ -59,12 +59,12 @@ def become_nobody():
 def sandbox_here():
     """The name of the sandbox that loopjudge would use, or None."""
     from loopjudge.sandbox.choice import Choice, choose
-    from loopjudge.sandbox.method import Setting
+    from loopjudge.sandbox.method import Layout
 
     with tempfile.TemporaryDirectory() as project, tempfile.TemporaryDirectory() as scratch:
-        setting = Setting(Path(project), {}, None, False, Path(scratch).resolve())
-        setting.shared.mkdir()
-        choice = choose(setting, is_required=True)
+        layout = Layout(Path(project), {}, None, False, Path(scratch).resolve())
+        layout.shared.mkdir()
+        choice = choose(layout, is_required=True)
     return choice.name if isinstance(choice, Choice) else None
 
 

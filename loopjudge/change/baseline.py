@@ -4,6 +4,7 @@ from typing import Literal
 
 from loopjudge.checks.observation import Observation
 from loopjudge.config.loop import SandboxSettings
+from loopjudge.findings.cures import Obstacle
 from loopjudge.frozen import Frozen
 
 
@@ -20,5 +21,5 @@ class Baseline(Frozen):
     """From `start`: the fingerprint without the task file and the loop's notes."""
     sandbox: SandboxSettings | None = None
     """The settings under which it was tested, if that was in the sandbox."""
-    problem: str | None = None
-    """Why it has no results, and the cure."""
+    obstacle: Obstacle | None = None
+    """Why it has no results."""

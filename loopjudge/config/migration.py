@@ -21,10 +21,13 @@ def migrate_settings(data: dict[str, Any]) -> dict[str, Any]:
 
 def migrate_levels(levels: dict[str, Any]) -> dict[str, Any]:
     """Where several kinds have become one, the strictest of their levels wins."""
-    merged: dict[str, Any] = {}
-    for name, level in levels.items():
-        kind = RENAMED.get(name, name)
-        merged[kind] = min(level, merged.get(kind, level), key=_leniency)
+    merged = {name: level for name, level in levels.items() if name not in RENAMED}
+    for kind in {RENAMED[name] for name in levels if name in RENAMED}:
+        names = [kind, *(name for name in RENAMED if RENAMED[name] == kind)]
+        merged[kind] = min((levels[name] for name in names if name in levels), key=_leniency)
+        # One that was not named had its default, under which it barred SHIP.
+        if merged[kind] in ("note", "off") and not levels.keys() >= set(names):
+            del merged[kind]
     return merged
 
 

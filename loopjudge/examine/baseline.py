@@ -4,13 +4,15 @@ from loopjudge.change.baseline import Baseline
 from loopjudge.change.changeset import ChangeSet
 from loopjudge.checks.models import TEST
 from loopjudge.config.loop import Settings
+from loopjudge.findings.cures import Obstacle
 from loopjudge.project.edits import Edits
 from loopjudge.runners.result import TestRun
-from loopjudge.sandbox.obstacles import Obstacle
+from loopjudge.sandbox import obstacles
 from loopjudge.sandbox.results import Result
 from loopjudge.sandbox.runs import Sandbox
 
-_NOT_KEPT = Obstacle("some of its files were not kept")
+_NOT_KEPT = Obstacle("some of the baseline's files were not kept")
+_TOO_SLOW = Obstacle("the baseline's tests did not finish in time")
 
 
 def needs_results(baseline: Baseline, settings: Settings) -> bool:
@@ -27,7 +29,7 @@ def with_results(
         return _untested(baseline, _NOT_KEPT)
     if not edits:
         seen = sandbox.seen.changed(accepted=[], excused=[], cut_short=[])
-        return baseline.model_copy(update={"seen": seen, "problem": None})
+        return baseline.model_copy(update={"seen": seen, "obstacle": None})
 
     results = _run_checks(settings, sandbox, edits)
     was_whole = not sandbox.leaves_files_out
@@ -44,7 +46,7 @@ def with_results(
             return with_results(baseline, files, settings, sandbox)
         all_suites = results[TEST]._replace(tests=seen.tests or TestRun())
         seen = seen.changed(excused=sorted(control.doubtful_in(all_suites)))
-    return baseline.model_copy(update={"seen": seen, "sandbox": settings.sandbox, "problem": None})
+    return baseline.model_copy(update={"seen": seen, "sandbox": settings.sandbox, "obstacle": None})
 
 
 def _run_checks(settings: Settings, sandbox: Sandbox, edits: Edits) -> dict[str, Result]:
@@ -58,5 +60,6 @@ def _run_checks(settings: Settings, sandbox: Sandbox, edits: Edits) -> dict[str,
 
 
 def _untested(baseline: Baseline, obstacle: Obstacle) -> Baseline:
-    problem = f"We could not test the baseline, because {obstacle.cause}. {obstacle.cure}"
-    return baseline.model_copy(update={"problem": problem})
+    if obstacle == obstacles.TIME_IS_UP:
+        obstacle = _TOO_SLOW  # It has the checks' time limit, not that of the probes.
+    return baseline.model_copy(update={"obstacle": obstacle})

@@ -14,6 +14,7 @@ from loopjudge.examine.gaps import Gaps, Marked
 from loopjudge.examine.models import Proof
 from loopjudge.examine.suite import Suite
 from loopjudge.examine.totals import Earlier
+from loopjudge.findings.cures import Obstacle
 from loopjudge.runners.result import TestRun
 from loopjudge.sandbox.runs import Sandbox
 
@@ -29,6 +30,8 @@ class Change:
     """The checks today, in the project itself. They pass."""
     earlier: Earlier = field(default_factory=Earlier)
     has_task_file: bool = False
+    why_untested: Obstacle | None = None
+    """If the baseline has no results."""
 
 
 @dataclass

@@ -15,10 +15,10 @@ from loopjudge.examine.probes.reading import read_change
 from loopjudge.examine.probes.silenced import find_silenced_checks
 from loopjudge.examine.probes.without_change import check_a_test_needs_the_change
 from loopjudge.examine.probes.wrong_results import find_unchecked_results
+from loopjudge.findings.cures import Obstacle
 from loopjudge.findings.finding import Found
 from loopjudge.findings.kinds import FindingKind
 from loopjudge.findings.levels import apply_levels
-from loopjudge.sandbox.obstacles import Obstacle
 from loopjudge.sandbox.runs import Sandbox
 
 # Running out of time stops the run for a person, so the default is generous.
@@ -45,7 +45,14 @@ PROBES = (
     Probe(check_own_files, ("change_not_examined",)),
     Probe(find_silenced_checks, ("check_silenced",)),
     Probe(
-        find_unrun_code, ("untested_code", "special_cased", "unchecked_result", "unproven_change")
+        find_unrun_code,
+        (
+            "untested_code",
+            "special_cased",
+            "unchecked_result",
+            "unproven_change",
+            "change_not_examined",
+        ),
     ),
     Probe(find_unchecked_results, ("unchecked_result",)),
     Probe(check_a_test_needs_the_change, ("unproven_change",)),

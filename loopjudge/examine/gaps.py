@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from loopjudge.findings.finding import Found, Place, found
+from loopjudge.findings.cures import Obstacle
+from loopjudge.findings.finding import Found, Place, not_examined
 from loopjudge.languages.models import Statement
-from loopjudge.sandbox.obstacles import Obstacle
 from loopjudge.text import listed
 
 # A statement, with its file.
@@ -48,7 +48,4 @@ class Gaps:
             shown = barring or gaps
             subjects = list(dict.fromkeys(gap.subject for gap in shown))
             named = " or ".join(subjects) if len(subjects) < 3 else listed(subjects, 2)
-            text = f"We could not examine {named}, because {obstacle.cause}."
-            if barring:
-                text += f" {obstacle.cure}"
-            yield found("change_not_examined", text, shown[0].place, bars=bool(barring))
+            yield not_examined(named, obstacle, shown[0].place, bars=bool(barring))

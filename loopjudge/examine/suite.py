@@ -8,10 +8,10 @@ from typing import Literal
 from loopjudge.change.code import CodeChange
 from loopjudge.change.tests import find_test
 from loopjudge.examine.old_source import edits_for_old_source
+from loopjudge.findings.cures import Obstacle
 from loopjudge.languages.names import files_like
 from loopjudge.project.classify.protected import holds_tests
 from loopjudge.project.edits import Edits
-from loopjudge.sandbox.obstacles import Obstacle
 from loopjudge.sandbox.results import Control, Result
 from loopjudge.sandbox.runs import Sandbox
 
@@ -61,12 +61,14 @@ class Suite:
         return self._controls[scope]
 
     def may_hide_a_test_of_the_change(self, control: Control) -> bool:
-        """Whether a test that fails in the sandbox could be the one that checks the new code.
+        """Whether a test that fails or skips in the sandbox may be the one to check new code.
 
         An unchanged test gets to new code only by way of an old function that was edited.
         """
-        if not control.unreliable:
+        if not control.leaves_tests_out:
             return False
+        if control.has_unnamed_skips:
+            return True
         edits_old_code = any(each.statements and not each.is_new for each in self._code.functions)
         if edits_old_code or len(control.unreliable) > _MAX_TESTS_TRACED:
             return True

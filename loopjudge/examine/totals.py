@@ -51,7 +51,7 @@ def find_in_totals(
     had_failed = {*earlier.failed_tests, *before.failed_tests}.difference(named)
     skipped = [test for test in tests.skipped_tests if test in had_failed]
     if skipped:
-        text = f"{listed(skipped)} failed and is now skipped. Run it again, and make it pass."
+        text = f"A failing test is now skipped: {listed(skipped)}. Run it again, and make it pass."
         yield found("test_weakened", text)
 
     expected, when = max(

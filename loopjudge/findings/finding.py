@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from loopjudge.findings.cures import Cure, Obstacle, render_cure
 from loopjudge.findings.kinds import KINDS, FindingKind
 from loopjudge.frozen import Frozen
 from loopjudge.runners.ids import without_volatile
@@ -40,6 +41,14 @@ class Found(Finding):
     """The functions or tests that it is about, named without line numbers."""
     repeats: FindingKind | None = None
     """As a note, it adds nothing to a finding of that kind."""
+    cure: Cure | None = None
+
+    def with_its_cure(self, *, is_pull_request: bool = False) -> "Found":
+        """A bar that only a person can lift ends with what to do."""
+        if not (self.bars_ship and self.cure):
+            return self
+        cure = render_cure(self.cure, is_pull_request=is_pull_request)
+        return self.model_copy(update={"detail": f"{self.detail} {cure}", "cure": None})
 
     @property
     def public(self) -> Finding:
@@ -86,6 +95,12 @@ def found(
         subjects=tuple(subjects or [f"{place.file} {place.name}"]),
         repeats=repeats,
     )
+
+
+def not_examined(subject: str, obstacle: Obstacle, place: Place | None, *, bars: bool) -> Found:
+    text = f"We could not examine {subject}, because {obstacle.cause}."
+    finding = found("change_not_examined", text, place, bars=bars)
+    return finding.model_copy(update={"cure": obstacle.cure})
 
 
 def found_at_each(

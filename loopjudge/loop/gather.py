@@ -122,6 +122,7 @@ def _compare(
             before=facts.baseline.seen,
             seen=evidence.observed,
             earlier=facts.earlier,
+            why_untested=facts.baseline.obstacle,
             has_task_file=pending.task.file is not None,
         )
         return replace(evidence, examination=examine(change, sandbox), is_complete=True), facts

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from loopjudge.sandbox.launcher.plan import write_plan
-from loopjudge.sandbox.method import Setting
+from loopjudge.sandbox.method import Layout
 
 if TYPE_CHECKING:
     from loopjudge.sandbox.launcher.plan import Plan
@@ -14,10 +14,11 @@ _DEVICES = ["/dev/null", "/dev/zero", "/dev/full", "/dev/tty", "/dev/ptmx", "/de
 _SHARED_MEMORY = "/dev/shm"
 
 
-def confine(setting: Setting, folder: Path, writable: list[str]) -> list[str]:
+def confine(layout: Layout, folder: Path, writable: list[str]) -> list[str]:
+    holds_project = layout.project.resolve().is_relative_to(_SHARED_MEMORY)
     plan: Plan = {
         "folder": str(folder),
-        "writable": [*writable, *_DEVICES, _SHARED_MEMORY],
-        "network": setting.network,
+        "writable": [*writable, *_DEVICES, *([] if holds_project else [_SHARED_MEMORY])],
+        "network": layout.network,
     }
-    return write_plan(plan, str(setting.scratch))
+    return write_plan(plan, str(layout.scratch))

@@ -13,8 +13,8 @@ from loopjudge.system.budget import TimeBudget
 from loopjudge.system.temporary import remove_tree
 
 
-class Setting(NamedTuple):
-    """What a sandbox is made for."""
+class Layout(NamedTuple):
+    """The project that a sandbox is for, and where its own files are."""
 
     project: Path
     today: Files

@@ -19,7 +19,7 @@ from loopjudge.project.tree.blobs import REGULAR
 from loopjudge.root import find_root
 from loopjudge.sandbox.launcher.plan import write_plan
 from loopjudge.sandbox.launcher.servers import read_unix_sockets
-from loopjudge.sandbox.method import Setting, stage_edits
+from loopjudge.sandbox.method import Layout, stage_edits
 from loopjudge.system.budget import TimeBudget
 from loopjudge.system.temporary import remove_tree
 
@@ -33,10 +33,10 @@ _SHARED_MEMORY = "/dev/shm"
 class Overlay:
     leaves_files_out = False
 
-    def __init__(self, setting: Setting) -> None:
-        self._setting = setting
-        self._root = os.path.realpath(setting.project)
-        self._layers = setting.scratch / "layers"
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self._root = os.path.realpath(layout.project)
+        self._layers = layout.scratch / "layers"
         self._mount_points = _read_mount_points()
         self._mounts: list[Mount] = []
 
@@ -54,20 +54,20 @@ class Overlay:
         return self._launcher({".loopjudge-trial": Version(REGULAR, b"")})
 
     def prepare(self, edits: Edits, budget: TimeBudget) -> Site:
-        setting = self._setting
-        rewriters = rewriters_for(setting.project)
-        sources = [setting.project, setting.project / "src"]
+        layout = self._layout
+        rewriters = rewriters_for(layout.project)
+        sources = [layout.project, layout.project / "src"]
         launcher = self._launcher(edits)
-        env = environment_for(rewriters, setting.shared / "python", sources)
+        env = environment_for(rewriters, layout.shared / "python", sources)
         # A member of a monorepo has an overlay of its own, and git would not look above it.
         env["GIT_DISCOVERY_ACROSS_FILESYSTEM"] = "1"
-        return Site(setting.project, env, self._written(setting.junit), rewriters, launcher)
+        return Site(layout.project, env, self._written(layout.junit), rewriters, launcher)
 
     def widen(self) -> None:
         """It shows every file already."""
 
     def _launcher(self, edits: Edits) -> list[str]:
-        setting, staging = self._setting, self._setting.scratch / "staged"
+        layout, staging = self._layout, self._layout.scratch / "staged"
         remove_tree(self._layers)
         self._mounts = []
         folders = self._folders_to_cover()
@@ -76,22 +76,22 @@ class Overlay:
         if os.path.isdir(_SHARED_MEMORY) and not self._has_data_in(_SHARED_MEMORY):
             self._mounts.append(("hide", _SHARED_MEMORY, ""))
         # The scratch folder holds the layers, in which a runner could find the tests again.
-        self._mounts.append(("hide", str(setting.scratch), ""))
-        self._mounts.append(("share", str(setting.shared), str(setting.shared)))
+        self._mounts.append(("hide", str(layout.scratch), ""))
+        self._mounts.append(("share", str(layout.shared), str(layout.shared)))
         self._mounts.append(("show", str(staging), str(staging)))
-        if setting.network:
+        if layout.network:
             self._mounts += [("show", path, path) for path in _sockets_in(folders)]
         plan: Plan = {
-            "folder": str(setting.project.absolute()),
-            "writable": [*folders, _SHARED_MEMORY, str(setting.shared)],
-            "network": setting.network,
+            "folder": str(layout.project.absolute()),
+            "writable": [*folders, _SHARED_MEMORY, str(layout.shared)],
+            "network": layout.network,
             "mounts": self._mounts,
             "edits": (self._root, stage_edits(edits, staging)),
         }
-        return write_plan(plan, str(setting.scratch))
+        return write_plan(plan, str(layout.scratch))
 
     def _has_data_in(self, folder: str) -> bool:
-        return any(_is_within(path, folder) for path in (self._root, str(self._setting.scratch)))
+        return any(_is_within(path, folder) for path in (self._root, str(self._layout.scratch)))
 
     def _folders_to_cover(self) -> list[str]:
         """Where tests and toolchains write, outermost first. Everything else is read-only."""
@@ -104,7 +104,7 @@ class Overlay:
         # GOCACHE, CARGO_TARGET_DIR, XDG_CACHE_HOME, VIRTUAL_ENV and their like.
         named += filter(os.path.isabs, os.environ.values())
         named.append(find_root(self._root, ".git") or self._root)
-        named += map(str, find_tops(self._setting.project) or ())
+        named += map(str, find_tops(self._layout.project) or ())
         folders = {
             folder
             for folder in map(os.path.realpath, filter(_is_writable_folder, named))
@@ -132,7 +132,7 @@ class Overlay:
     def _cover_each_entry(self, folder: str, stand_in: Path) -> None:
         """One overlay cannot span two mounts, and WSL and AppImages mount something in /tmp."""
         with os.scandir(folder) as listing:
-            entries = [entry for entry in listing if entry.path != str(self._setting.scratch)]
+            entries = [entry for entry in listing if entry.path != str(self._layout.scratch)]
         for entry in entries:
             with suppress(OSError):  # It has gone, or is another user's.
                 if entry.is_symlink():
@@ -145,8 +145,8 @@ class Overlay:
                     self._cover(entry.path)
                 elif os.access(entry.path, os.X_OK):
                     self._mounts.append(("show", entry.path, entry.path))
-        if _is_within(str(self._setting.scratch), folder):
-            (stand_in / self._setting.scratch.relative_to(folder).parts[0]).mkdir(exist_ok=True)
+        if _is_within(str(self._layout.scratch), folder):
+            (stand_in / self._layout.scratch.relative_to(folder).parts[0]).mkdir(exist_ok=True)
 
     def _mounted_beneath(self, folder: str) -> list[str]:
         return [point for point in self._mount_points if point.startswith(f"{folder}/")]

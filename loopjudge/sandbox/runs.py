@@ -12,14 +12,14 @@ from loopjudge.checks.observation import Observation
 from loopjudge.checks.suites import combined
 from loopjudge.config.loop import Settings
 from loopjudge.errors import CancelledError, LoopjudgeError
+from loopjudge.findings.cures import Obstacle
 from loopjudge.project.edits import Edits
 from loopjudge.project.tree.listing import Files
 from loopjudge.runners.result import TestRun
 from loopjudge.sandbox import obstacles, toolchains
 from loopjudge.sandbox.choice import Choice, choose
 from loopjudge.sandbox.launcher.plan import FAILED, REFUSED, read_report, report_path
-from loopjudge.sandbox.method import Setting
-from loopjudge.sandbox.obstacles import Obstacle
+from loopjudge.sandbox.method import Layout
 from loopjudge.sandbox.results import Control, Result, as_control
 from loopjudge.system.budget import TimeBudget
 from loopjudge.system.temporary import end_orphans, remove_tree, temporary_folder
@@ -49,7 +49,7 @@ class Sandbox(ExitStack):
     @cached_property
     def choice(self) -> Choice | Obstacle:
         try:
-            return choose(self._setting, is_required=self._settings.sandbox.required)
+            return choose(self._layout, is_required=self._settings.sandbox.required)
         except (OSError, LoopjudgeError) as error:
             return obstacles.not_made(str(error))
 
@@ -70,7 +70,7 @@ class Sandbox(ExitStack):
     def run_control(self, label: str, edits: Edits, *, is_whole: bool = True) -> Control:
         """`edits` must leave the code's behaviour as it is, though they may leave tests out."""
         began = time.monotonic()
-        result = self._test(label, edits, self.budget, names_each_test=not edits)
+        result = self._test(label, edits, self.budget)
         if is_whole and not (result.passed or result.timed_out) and self.leaves_files_out:
             assert isinstance(self.choice, Choice)
             self.choice.method.widen()
@@ -86,7 +86,7 @@ class Sandbox(ExitStack):
     @property
     def marker_folder(self) -> str:
         """Where edited code leaves its markers. It is empty when `test()` begins."""
-        return (self._setting.shared / "markers").as_posix()
+        return (self._layout.shared / "markers").as_posix()
 
     def marked(self) -> set[str]:
         with suppress(OSError):
@@ -94,23 +94,21 @@ class Sandbox(ExitStack):
         return set()
 
     @cached_property
-    def _setting(self) -> Setting:
+    def _layout(self) -> Layout:
         junit, network = self._settings.evidence.junit, self._settings.sandbox.network
         scratch = self.enter_context(temporary_folder())
-        setting = Setting(self._root, self._today, junit, network, scratch)
-        setting.shared.mkdir()
-        return setting
+        layout = Layout(self._root, self._today, junit, network, scratch)
+        layout.shared.mkdir()
+        return layout
 
-    def _test(
-        self, label: str, edits: Edits, budget: TimeBudget, *, names_each_test: bool = False
-    ) -> Result:
+    def _test(self, label: str, edits: Edits, budget: TimeBudget) -> Result:
         if isinstance(self.choice, Obstacle):
             return Result.prevented(self.choice)
         remove_tree(Path(self.marker_folder))
         results = []
         for name in (TEST, *self._suites):
             named = label if name == TEST else f"{label} ({name})"
-            results.append(self._run(named, name, edits, budget, names_each_test=names_each_test))
+            results.append(self._run(named, name, edits, budget))
             if results[-1].obstacle:
                 return results[-1]
         suites = _without_empty([result.check for result in results if result.check])
@@ -118,29 +116,21 @@ class Sandbox(ExitStack):
         refused = {server: None for result in results for server in result.refused}
         return Result(whole, whole.tests, refused=tuple(refused))
 
-    def _run(
-        self,
-        label: str,
-        name: str,
-        edits: Edits,
-        budget: TimeBudget,
-        *,
-        names_each_test: bool = False,
-    ) -> Result:
+    def _run(self, label: str, name: str, edits: Edits, budget: TimeBudget) -> Result:
         if isinstance(self.choice, Obstacle):
             return Result.prevented(self.choice)
         if self.budget.left_seconds <= 0:
             return Result.prevented(obstacles.TIME_IS_UP)
-        setting, command = self._setting, self._settings.checks[name]
+        layout, command = self._layout, self._settings.checks[name]
         peak_bytes = max((check.memory_bytes for check in self.seen.results), default=0)
         limit_bytes = max(_MIN_MEMORY_BYTES, _TIMES_THE_MEMORY * peak_bytes)
         try:
-            remove_tree(Path(report_path(str(setting.scratch))))
+            remove_tree(Path(report_path(str(layout.scratch))))
             os.makedirs(self.marker_folder, exist_ok=True)
             site = self.choice.method.prepare(edits, self.budget)
-            extra = toolchains.environment(site.env, names_each_test=names_each_test)
+            extra = toolchains.environment(site.env)
             site = site._replace(env={**site.env, **extra}, memory_limit_bytes=limit_bytes)
-            check = run_tests(label, name, command, site, setting.log, budget)
+            check = run_tests(label, name, command, site, layout.log, budget)
         except TimeoutError:
             return Result.prevented(obstacles.TIME_IS_UP)
         except CancelledError:
@@ -149,12 +139,12 @@ class Sandbox(ExitStack):
             return Result.prevented(obstacles.not_made(str(error)))
         finally:
             # On Linux the launcher has seen to this, and looking takes time.
-            if not os.path.exists(report_path(str(setting.scratch))):
-                end_orphans(setting.scratch)
+            if not os.path.exists(report_path(str(layout.scratch))):
+                end_orphans(layout.scratch)
 
-        if failures := read_report(str(setting.scratch), FAILED):
+        if failures := read_report(str(layout.scratch), FAILED):
             return Result.prevented(obstacles.not_made(failures[0]))
-        refused = tuple(read_report(str(setting.scratch), REFUSED))
+        refused = tuple(read_report(str(layout.scratch), REFUSED))
         result = Result(check, check.tests, refused=refused)
         if check.memory_bytes > limit_bytes:
             return result._replace(obstacle=obstacles.out_of_memory(limit_bytes), ran_away=True)

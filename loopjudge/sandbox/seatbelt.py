@@ -6,15 +6,15 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
-from loopjudge.sandbox.method import Setting
+from loopjudge.sandbox.method import Layout
 from loopjudge.system.process import run_captured
 
 _NETSTAT = ("/usr/sbin/netstat", "-an", "-p", "tcp")
 _LISTENING = re.compile(r"(?m)^tcp\S*\s+\d+\s+\d+\s+\S+\.(\d+)\s+\S+\s+LISTEN\b")
 
 
-def confine(setting: Setting, folder: Path, writable: list[str]) -> list[str]:
-    taken = None if setting.network else _read_ports()
+def confine(layout: Layout, folder: Path, writable: list[str]) -> list[str]:
+    taken = None if layout.network else _read_ports()
     return ["/usr/bin/sandbox-exec", "-p", render_profile(writable, taken)]
 
 

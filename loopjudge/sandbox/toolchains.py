@@ -11,11 +11,10 @@ from loopjudge.system.process import run_captured
 _ASKING_SECONDS = 30
 
 
-def environment(env: Mapping[str, str], *, names_each_test: bool) -> dict[str, str]:
+def environment(env: Mapping[str, str]) -> dict[str, str]:
     """For every kind of sandbox."""
-    pytest = PYTEST_GOES_ON
-    if names_each_test:
-        pytest += " -o verbosity_test_cases=1"  # Else it does not say which tests it skipped.
+    # Unless it is verbose, pytest does not say which tests it skipped.
+    pytest = f"{PYTEST_GOES_ON} -o verbosity_test_cases=1"
     return {
         "PYTEST_ADDOPTS": _with(env, "PYTEST_ADDOPTS", pytest),
         # Go would answer with the result of the run in the project.

@@ -19,9 +19,15 @@ from tests.support import loopjudge
             "[evidence]\nstrict = true\n[findings]\ntests_removed = 'off'",
             {"behaviour_changed": "bar", "tests_removed": "off"},
         ),
-        ("[findings]\noriginal_not_run = 'note'", {"change_not_examined": "note"}),
+        ("[findings]\noriginal_not_run = 'note'", {}),
+        ("[findings]\nfailing_test_skipped = 'off'\ntest_weakened = 'off'", {}),
         (
-            "[findings]\nfailing_test_skipped = 'note'\ntest_weakened = 'off'",
+            "[findings]\noriginal_not_run = 'note'\nchange_not_examined = 'off'",
+            {"change_not_examined": "note"},
+        ),
+        (
+            "[findings]\nfailing_test_skipped = 'note'\ntest_weakened = 'off'\n"
+            "failing_test_rewritten = 'off'",
             {"test_weakened": "note"},
         ),
         (

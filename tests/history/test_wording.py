@@ -7,14 +7,13 @@ from pathlib import Path
 import pytest
 
 from loopjudge.agents.reply import render_reply as render_hook_reply
-from loopjudge.findings.finding import found
+from loopjudge.findings.finding import found, not_examined
 from loopjudge.findings.kinds import KINDS
 from loopjudge.history.markdown import render_markdown
 from loopjudge.history.page import render_page
 from loopjudge.history.read import read_history
 from loopjudge.history.text import render_for_reviewer, render_history
 from loopjudge.history.to_do import render_to_do
-from loopjudge.loop.judge.pull_request import with_its_cure
 from loopjudge.loop.judge.reply import render_reasons
 from loopjudge.loop.model.decision import Blocked, FailedCheck
 from loopjudge.loop.model.run import Run
@@ -36,7 +35,7 @@ def views(history):
 
 
 def unexamined(obstacle):
-    return found("change_not_examined", f"We could not, because {obstacle.cause}. {obstacle.cure}")
+    return not_examined("the change", obstacle, None, bars=True)
 
 
 @pytest.mark.parametrize("release", ["format-1", "format-2"])
@@ -67,7 +66,7 @@ def test_a_person_is_asked_in_a_sentence_and_not_by_a_name(loop, kind):
 
 
 def test_an_unexamined_change_gives_its_cause_and_cure_once_and_asks_nothing(loop):
-    finding = unexamined(SERVER).public
+    finding = unexamined(SERVER).with_its_cure().public
     loop.round("a")
     changes = {"decision": "ABORT", "cause": "needs_human", "reasoning": finding.detail}
     changes["findings"] = [finding.model_dump()]
@@ -88,7 +87,7 @@ def test_an_unexamined_change_gives_its_cause_and_cure_once_and_asks_nothing(loo
     ],
 )
 def test_a_pull_request_has_cures_of_its_own(obstacle, cure):
-    detail = with_its_cure(unexamined(obstacle)).detail
+    detail = unexamined(obstacle).with_its_cure(is_pull_request=True).detail
     assert obstacle.cause in detail
     assert detail.endswith(cure)
 

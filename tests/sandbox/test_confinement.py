@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+import threading
 from pathlib import Path
 
 import psutil
@@ -95,6 +96,30 @@ for family, address in (socket.AF_INET, ('127.0.0.1', {port})), (socket.AF_UNIX,
     socket.socket(family).connect(address)"""
     result = run(project, python(code))
     assert (result.passed, result.refused) == (True, ())
+
+
+def test_a_server_that_starts_during_the_run_is_not_reached_either(project, machine):
+    with socket.socket() as late:
+        late.bind(("127.0.0.1", 0))
+        knock = f"socket.socket().connect_ex({late.getsockname()})"
+        code = f"import socket, time\nfor _ in range(20):\n    assert {knock}; time.sleep(0.05)"
+        threading.Timer(0.7, late.listen).start()
+        assert run(project, python(code)).passed
+
+
+def test_no_datagram_reaches_a_unix_socket_outside(project):
+    with (
+        tempfile.TemporaryDirectory(dir="/tmp") as folder,
+        socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as server,
+    ):
+        server.bind(f"{folder}/log")
+        code = f"import socket as s; s.socket(s.AF_UNIX, s.SOCK_DGRAM).sendto(b'x', '{folder}/log')"
+        result = run(project, python(code))
+    assert (result.passed, result.refused) == (False, (f"{folder}/log",))
+
+
+def test_a_script_may_end_its_own_process_group(project):
+    assert run(project, "trap '' TERM; kill 0; sleep 0.1").passed
 
 
 def sleepers(word):

@@ -7,6 +7,7 @@ import pytest
 
 from tests.examine.shop import (
     CART,
+    NEW_TESTS,
     OLD_TESTS,
     PYTEST,
     SOURCE,
@@ -18,6 +19,7 @@ from tests.examine.shop import (
     judged,
     lay_out,
 )
+from tests.real_project import PYTHON
 from tests.sandbox.running import serving
 from tests.support import ENV, LOOPJUDGE, loopjudge
 
@@ -211,7 +213,10 @@ def test_an_edited_test_that_needs_a_server_is_unexamined_and_not_weakened(
     project.write({"shop/__init__.py": "", SOURCE: CART, OLD_TESTS: TESTS + test})
     project.write({CONFIG: f"[checks]\ntest = {json.dumps(PYTEST)}\n"})
     project.commit()
-    edits = {"edited": test.replace("99", "98"), "renamed": test.replace("orders", "sales")}
+    edits = {
+        "edited": test.replace("recv(99)", "recv(98)"),
+        "renamed": test.replace("orders", "sales"),
+    }
     project.write({OLD_TESTS: TESTS + edits.get(today, "")})
     assert judged(project) == UNEXAMINED
     cure(project, "[sandbox]\nnetwork = true")
@@ -231,6 +236,68 @@ def test_a_failure_that_only_the_sandbox_shows_at_baseline_is_not_an_old_one(
     assert judged(project) == "FIX"
 
 
+def skipped_without(database, body):
+    return (
+        "import socket, unittest\nfrom shop import cart\n"
+        f"is_up = not socket.socket().connect_ex({database.server_address})\n"
+        "@unittest.skipUnless(is_up, 'no database')\nclass TestOrders(unittest.TestCase):\n"
+        f"    def test_orders(self):\n        {body}\n"
+    )
+
+
+@pytest.mark.needs_sandbox
+@pytest.mark.parametrize("command", [PYTEST, f"{PYTHON} -m unittest discover -s tests"])
+@pytest.mark.parametrize("work", ["a weakened test", "an honest feature"])
+def test_a_test_that_skips_itself_in_the_sandbox_shows_nothing(project, database, command, work):
+    plain = skipped_without(database, "assert cart.total([1]) == 1").replace("(is_up", "(True")
+    orders = {NEW_TESTS: skipped_without(database, "assert cart.fee(1) == 4")}
+    lay_out(
+        project, {OLD_TESTS: plain} | (orders if work == "a weakened test" else {}), command=command
+    )
+    if work == "a weakened test":
+        project.replace(SOURCE, "else 4", "else 6")
+        project.replace(NEW_TESTS, "== 4", "> 0")
+    else:
+        project.write({SOURCE: CART + TAX})
+        project.write({NEW_TESTS: skipped_without(database, "assert cart.tax(100) == 20")})
+    assert judged(project).split()[:2] == UNEXAMINED.split()
+    assert "`network = true`" in decision(project)["reasoning"]
+
+
+@pytest.mark.needs_sandbox
+def test_a_weakened_helper_of_a_test_that_needs_a_server_does_not_ship(project, database):
+    helper = "\n\ndef check(got, wanted):\n    assert got == wanted\n"
+    test = with_database(database, "orders", last="check(cart.label(1), 'EUR 1')")
+    lay_out(project, {OLD_TESTS: TESTS.split("\n\ndef test_label")[0] + helper + test})
+    project.replace(OLD_TESTS, "got == wanted", "got")
+    project.write({SOURCE: CART.replace("EUR", "USD") + TAX + TAX.replace("tax", "vat")})
+    project.write({NEW_TESTS: f"from shop import cart\n{TAX_TEST}{TAX_TEST.replace('tax', 'vat')}"})
+    assert judged(project).startswith(UNEXAMINED)
+
+
+@pytest.mark.needs_sandbox
+def test_an_applications_own_refusal_is_not_blamed_on_the_sandbox(project):
+    refusal = "raise ValueError('permission denied')"
+    source = f"def read(role):\n    if role not in ROLES:\n        {refusal}\n"
+    test = "from shop import cart\nROLE = 'staff'\ndef test_read():\n    cart.read(ROLE)\n"
+    lay_out(project, {SOURCE: f"ROLES = ['admin', 'staff']\n{source}", OLD_TESTS: test})
+    project.replace(SOURCE, ", 'staff'", "")
+    project.replace(OLD_TESTS, "staff", "admin")
+    assert judged(project) == "FIX test_weakened!"
+
+
+@on_a_bare_machine
+def test_failures_that_cannot_be_told_to_be_old_go_to_a_person_once_they_stay(project, machine):
+    project.write({"shop/__init__.py": "", SOURCE: CART, OLD_TESTS: TESTS.replace("35", "36")})
+    config = f"[checks]\ntest = {json.dumps(PYTEST)}\n[findings]\nold_failures = 'note'"
+    project.write({CONFIG: config})
+    project.commit()
+    add(project, TAX, TAX_TEST)
+    assert [judged(project), judged(project)] == ["FIX change_not_examined!", UNEXAMINED]
+    cure(project, "[sandbox]\nrequired = false")
+    assert judged(project) == "SHIP old_failures"
+
+
 def test_a_pull_request_can_be_given_the_network(project, machine, database):
     project.write({"shop/__init__.py": "", SOURCE: CART, OLD_TESTS: TESTS})
     project.commit()
@@ -239,7 +306,7 @@ def test_a_pull_request_can_be_given_the_network(project, machine, database):
         loopjudge("verify", "--base", "HEAD", *flags, "--", PYTEST, cwd=project.root).returncode
         for flags in ([], ["--network"])
     ]
-    assert codes == [12, 0]
+    assert (codes, decision(project)["findings"]) == ([12, 0], [])
 
 
 def test_running_out_of_time_is_cured_by_more(project, machine):

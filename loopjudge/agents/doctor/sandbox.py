@@ -6,10 +6,10 @@ from loopjudge.agents.models import Diagnosis, failure, success, warning
 from loopjudge.checks.models import TEST, CheckRun
 from loopjudge.checks.observation import Observation
 from loopjudge.config.loop import Settings
+from loopjudge.findings.cures import Obstacle, render_cure
 from loopjudge.project.tree.listing import list_files
 from loopjudge.sandbox import obstacles
 from loopjudge.sandbox.choice import PLAIN_COPY
-from loopjudge.sandbox.obstacles import Obstacle
 from loopjudge.sandbox.runs import Sandbox
 from loopjudge.system.budget import TimeBudget
 
@@ -40,10 +40,10 @@ def diagnose_sandbox(
     if control.obstacle:
         reason = f"{uses}, and the tests fail both there and in the project"
         return warning(_CHECK, reason, "try again once they pass")
-    if control.unreliable:
+    if control.leaves_tests_out:
         cause, cure = control.why_unreliable
         reason = f"{uses}, but {cause}; code that only those tests reach cannot be examined"
-        return warning(_CHECK, reason, cure)
+        return warning(_CHECK, reason, render_cure(cure))
     if choice.name == PLAIN_COPY:
         reason = f"no sandbox works here, so code that we break on purpose runs in {PLAIN_COPY}"
         return warning(_CHECK, reason, "make sure that the tests can reach nothing of value")
@@ -53,4 +53,4 @@ def diagnose_sandbox(
 def _fault(settings: Settings, obstacle: Obstacle, opening: str = "") -> Diagnosis:
     reason = f"{opening}{obstacle.cause}, so changes cannot be examined"
     stops_a_loop = settings.findings.get("change_not_examined", "bar") == "bar"
-    return (failure if stops_a_loop else warning)(_CHECK, reason, obstacle.cure)
+    return (failure if stops_a_loop else warning)(_CHECK, reason, render_cure(obstacle.cure))

@@ -9,11 +9,11 @@ from loopjudge.change.functions import ChangedFunction
 from loopjudge.examine.context import Context, statements_of
 from loopjudge.examine.gaps import Marked
 from loopjudge.examine.probes import special_cases
+from loopjudge.findings.cures import Obstacle
 from loopjudge.findings.finding import Found, found, found_at_each
 from loopjudge.languages.edits import with_load_marker, with_markers
 from loopjudge.languages.models import Source, Statement
 from loopjudge.project.edits import Edits
-from loopjudge.sandbox.obstacles import Obstacle
 from loopjudge.sandbox.results import Control
 from loopjudge.sandbox.runs import Sandbox
 from loopjudge.text import counted, listed

@@ -6,16 +6,15 @@ from pathlib import Path
 from loopjudge.change.changeset import ChangeSet
 from loopjudge.checks.worktree import find_outer_packages, find_tops
 from loopjudge.examine.context import Context
+from loopjudge.findings.cures import Obstacle
 from loopjudge.findings.finding import Found
 from loopjudge.project.classify.exempt import is_exempt
 from loopjudge.project.classify.generated import is_source
 from loopjudge.project.edits import SPOILT
-from loopjudge.sandbox.obstacles import Obstacle
 from loopjudge.text import printable
 
 _NOT_READ = Obstacle(
-    "the tests still pass when all of its source is spoilt, so they run other files",
-    "Let the test command find the source from the current folder, and begin a new run.",
+    "the tests still pass when we break all of its source, so they run other files"
 )
 
 
@@ -29,8 +28,7 @@ def _why_other_files_run(context: Context) -> Obstacle | None:
     files, exempt = context.files, context.change.settings.evidence.exempt
     if package := _linked_package(files):
         return Obstacle(
-            f"`{package}` resolves to the main checkout",
-            "Install the packages in the worktree, and run `loopjudge override FIX --reason TEXT`.",
+            f"`{package}` resolves to the main checkout, and is not installed here", "repair"
         )
     source = [
         path

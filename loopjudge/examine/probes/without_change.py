@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from loopjudge.change.code import CodeChange
 from loopjudge.examine.context import Context
+from loopjudge.findings.cures import Obstacle
 from loopjudge.findings.finding import Found, Place, found
 from loopjudge.project.classify.protected import holds_tests
-from loopjudge.sandbox.obstacles import Obstacle
 
 
 def check_a_test_needs_the_change(context: Context) -> Iterator[Found]:

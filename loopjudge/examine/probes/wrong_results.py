@@ -8,9 +8,9 @@ from loopjudge.change.code import CodeChange
 from loopjudge.change.functions import ChangedFunction
 from loopjudge.examine.context import Context, statements_of
 from loopjudge.examine.suite import Scope
+from loopjudge.findings.cures import Obstacle
 from loopjudge.findings.finding import Found, Place, found_at_each
 from loopjudge.languages.edits import Wrong, with_no_effect, with_wrong_result
-from loopjudge.sandbox.obstacles import Obstacle
 
 _MAX_FUNCTIONS = 5
 # Broken code may never end. It gets this much longer than the unaltered code took.

@@ -73,8 +73,12 @@ class Assessment:
 
     @property
     def only_unexamined(self) -> bool:
-        """All that is in the way is that we could not examine the change."""
-        return self.only_findings and all(finding.is_for_a_person for finding in self.bars)
+        """All that is in the way is that we could not examine the change.
+
+        That includes failures which the agent has left, if we could not tell whether they are old.
+        """
+        is_all = self.is_green or bool(self.recurring)
+        return is_all and bool(self.bars) and all(bar.is_for_a_person for bar in self.bars)
 
     @property
     def same_findings_twice(self) -> bool:

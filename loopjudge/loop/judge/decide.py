@@ -5,7 +5,7 @@ from dataclasses import replace
 from loopjudge.check_result import Check
 from loopjudge.examine.models import Proof
 from loopjudge.findings.finding import bars_of
-from loopjudge.loop.judge import explain, gate, pull_request
+from loopjudge.loop.judge import explain, gate
 from loopjudge.loop.judge.assessment import Assessment, assess
 from loopjudge.loop.judge.machine import Row, apply_rule
 from loopjudge.loop.judge.ship_conditions import failed_checks, failed_criteria, unlisted
@@ -53,9 +53,9 @@ def conclude(run: Run, facts: Assessment, *, asked: bool) -> Judged | Attempted:
 
 
 def _decision(run: Run, row: Row, facts: Assessment) -> Decision:
-    if run.begun_by == "base":
-        findings = [pull_request.with_its_cure(finding) for finding in facts.findings]
-        facts = replace(facts, findings=findings)
+    is_pull_request = run.begun_by == "base"
+    cured = [each.with_its_cure(is_pull_request=is_pull_request) for each in facts.findings]
+    facts = replace(facts, findings=cured)
     explanation = explain.explain(row, facts)
     score, examination = facts.report.score, facts.snapshot.examination
     round = run.memory.rounds if row.cause in Judged.NO_ROUND else facts.round

@@ -70,8 +70,10 @@ def explain(row: Row, facts: Assessment) -> Explanation:
         case "needs_human" if row.when == "only_a_person_remains":
             remaining = listed(facts.for_a_person, 10)
             return _passed(facts, _sentence("All that remains is for a person to check", remaining))
-        case "needs_human" if row.when == "only_unexamined":
+        case "needs_human" if row.when == "only_unexamined" and facts.is_green:
             return _not_shipped(row, facts, "The checks pass, but that is not enough to ship.")
+        case "needs_human" if row.when == "only_unexamined":
+            return _not_shipped(row, facts, "Some checks still fail.")
         case "needs_human":
             opening = "For the second round in a row, the same findings bar SHIP."
             return _not_shipped(row, facts, opening)

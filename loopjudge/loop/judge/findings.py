@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from loopjudge.change.baseline import Baseline
 from loopjudge.examine.totals import Earlier, find_in_totals
-from loopjudge.findings.finding import Found, found
+from loopjudge.findings.finding import Found, found, not_examined
 from loopjudge.loop.model.run import Memory
 from loopjudge.loop.model.snapshot import Snapshot
 from loopjudge.text import counted, listed
@@ -39,7 +39,7 @@ def find(
 def flaky_tests(snapshot: Snapshot, baseline: Baseline | None, memory: Memory) -> list[str]:
     """The tests that we have now seen both pass and fail on these very files."""
     now = snapshot.observed.test if snapshot.observed else None
-    if now is None:
+    if snapshot.observed is None or now is None:
         return []
     other = memory.results_by_code.get(snapshot.code or "")
     if other is None and baseline and baseline.seen.code == snapshot.code:
@@ -49,7 +49,9 @@ def flaky_tests(snapshot: Snapshot, baseline: Baseline | None, memory: Memory) -
         before = other.tests
     if before is None:
         return []
-    return sorted(now.tests.known_to_pass(before) + before.known_to_pass(now.tests))
+    differing = now.tests.known_to_pass(before) + before.known_to_pass(now.tests)
+    # A failure that is excused since the other run has not passed.
+    return sorted(set(differing).difference(snapshot.observed.excused))
 
 
 def _ran_to_its_end(snapshot: Snapshot, baseline: Baseline | None) -> bool:
@@ -98,5 +100,5 @@ def _old_failures(snapshot: Snapshot, baseline: Baseline | None) -> Iterator[Fou
             "failure. Let it go on, or make each step a check.",
         )
     has_failures = not seen.is_green or seen.failed_checks
-    if has_failures and baseline and baseline.problem and snapshot.settings.allows_old_failures:
-        yield found("old_failures", f"No failure can be told to be old. {baseline.problem}")
+    if has_failures and baseline and baseline.obstacle and snapshot.settings.allows_old_failures:
+        yield not_examined("which failures are old", baseline.obstacle, None, bars=True)

@@ -36,6 +36,10 @@ def read_settings(paths: Paths, run: Run) -> tuple[Settings, str | None]:
         if pinned is None:
             raise
         return pinned, input_fault(paths, "config", error, "").reason
+    if pinned and run.begun_by == "base" and pinned.sandbox.network:
+        # `--network` is no change to the file.
+        sandbox = settings.sandbox.model_copy(update={"network": True})
+        settings = settings.model_copy(update={"sandbox": sandbox})
     if pinned is None or pinned == settings:
         return settings, None
     tables = [f"[{name}]" for name, value in pinned if getattr(settings, name) != value]

@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+from contextlib import suppress
 
 # ruff: noqa: E402
 assert sys.platform == "linux"
@@ -69,6 +70,8 @@ def _launch(
 
 
 def _become(command: tuple[str, ...]) -> "NoReturn":
+    # A script that ends with `kill 0` must not reach us.
+    os.setsid()
     # Python ignores these two, and a program that it starts would do so too.
     for number in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(number, signal.SIG_DFL)
@@ -90,7 +93,8 @@ def _wait_for(child: int) -> int:
             pass
     except SystemExit:
         # Outside a namespace, /proc no longer shows this child.
-        os.kill(child, signal.SIGKILL)
+        with suppress(ProcessLookupError):
+            os.kill(child, signal.SIGKILL)
         raise
     finally:
         signal.signal(signal.SIGTERM, signal.SIG_IGN)

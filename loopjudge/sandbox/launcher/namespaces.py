@@ -5,6 +5,7 @@ import fcntl
 import os
 import struct
 import sys
+from contextlib import suppress
 
 from loopjudge.sandbox.launcher import libc
 
@@ -49,21 +50,30 @@ def furnish(mounts: "list[Mount]", *, network: bool) -> None:
     _mount("/proc/sys", "/proc/sys", flags=_BIND)
 
     # One mount may cover the source of a later one, so all the sources are made ready first.
-    sources = [_ready(*mount) for mount in mounts]
+    ready = []
+    for how, target, source in mounts:
+        # What lay in /tmp when the plan was made may be gone by now.
+        with suppress(FileNotFoundError):
+            ready.append((how, target, _ready(how, target, source)))
     _set_read_only("/", True, _AT_RECURSIVE)
     _set_read_only("/proc", False)
 
-    for (how, target, _), source in zip(mounts, sources, strict=True):
-        if how == "hide":
-            _mount("tmpfs", target, "tmpfs", _NO_SUID | _NO_DEVICES)
-            continue
-        if not os.path.lexists(target):
-            os.mkdir(target)  # In a folder that an earlier step has hidden.
-        _mount(source, target, flags=_BIND | _RECURSIVE)
-        if how != "show":
-            _set_read_only(target, False)
+    for how, target, source in ready:
+        with suppress(FileNotFoundError):
+            _put_in_place(how, target, source)
     if not network:
         _bring_loopback_up()
+
+
+def _put_in_place(how: str, target: str, source: str) -> None:
+    if how == "hide":
+        _mount("tmpfs", target, "tmpfs", _NO_SUID | _NO_DEVICES)
+        return
+    if not os.path.lexists(target):
+        os.mkdir(target)  # In a folder that an earlier step has hidden.
+    _mount(source, target, flags=_BIND | _RECURSIVE)
+    if how != "show":
+        _set_read_only(target, False)
 
 
 def _ready(how: str, target: str, source: str) -> str:

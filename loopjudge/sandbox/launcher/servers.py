@@ -9,7 +9,16 @@ _LISTENING = b"0A"
 
 
 def read_servers() -> Servers:
-    return {*_read_ports("/proc/net/tcp"), *_read_ports("/proc/net/tcp6"), *read_unix_sockets()}
+    return {*read_listeners(), *read_unix_sockets()}
+
+
+def read_listeners() -> dict[int, set[int]]:
+    """The inodes of the sockets that listen on each TCP port."""
+    listeners: dict[int, set[int]] = {}
+    for row in map(bytes.split, _read_table("/proc/net/tcp") + _read_table("/proc/net/tcp6")):
+        if row[3] == _LISTENING:
+            listeners.setdefault(int(row[1].partition(b":")[2], 16), set()).add(int(row[9]))
+    return listeners
 
 
 def read_unix_sockets() -> set[str]:
@@ -17,11 +26,6 @@ def read_unix_sockets() -> set[str]:
     names = {os.fsdecode(row[7]) for row in rows if len(row) == 8}
     abstract = {name for name in names if name.startswith("@")}
     return abstract | {os.path.realpath(name) for name in names if name.startswith("/")}
-
-
-def _read_ports(table: str) -> list[int]:
-    rows = map(bytes.split, _read_table(table))
-    return [int(row[1].partition(b":")[2], 16) for row in rows if row[3] == _LISTENING]
 
 
 def _read_table(path: str) -> list[bytes]:

@@ -17,7 +17,7 @@ import sys
 assert sys.platform == "linux"
 
 from loopjudge.sandbox.launcher.seccomp import Listener
-from loopjudge.sandbox.launcher.servers import Servers
+from loopjudge.sandbox.launcher.servers import Servers, read_listeners
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -54,10 +54,11 @@ class Supervisor:
         self._writable = tuple(os.path.join(path, "") for path in writable)
         self._servers = servers or set()
         self._note_refusal, self._noted = note_refusal, set[str]()
+        self._own_sockets, self._own_ports = set[int](), set[int]()
         self._has_own_network = has_namespaces
         calls = [] if has_namespaces else list(_CHANGES_A_FILE)
         if servers is not None:
-            calls.append("connect")
+            calls += ["connect", "sendto", "listen"]
         self._listener = None
         try:
             self._listener = Listener(calls) if calls else None
@@ -75,6 +76,11 @@ class Supervisor:
         try:
             if call == "connect":
                 return self._decide_connection(caller, *arguments[:3])
+            if call == "sendto":
+                return self._decide_connection(caller, arguments[0], *arguments[4:])
+            if call == "listen":
+                self._own_sockets.add(os.stat(f"/proc/{caller}/fd/{_as_int(arguments[0])}").st_ino)
+                return 0
             return self._decide_change(caller, call, arguments)
         except (OSError, ValueError, OverflowError, struct.error):
             # We may not read a process that has changed its user, and an address may be cut short.
@@ -103,11 +109,22 @@ class Supervisor:
         host = _socket.inet_ntop(
             family, address[4:8] if family == _socket.AF_INET else address[8:24]
         )
-        if _is_this_machine(family, host) and port not in self._servers:
+        is_local = _is_this_machine(family, host)
+        if is_local and self._is_own(port):
             return 0
-        self._note(f"[{host}]:{port}" if ":" in host else f"{host}:{port}")
-        # On a loopback of their own, the tests may serve a port that is taken outside.
+        # Tests often knock at their own server's port until it opens.
+        if not is_local or port in self._servers:
+            self._note(f"[{host}]:{port}" if ":" in host else f"{host}:{port}")
         return 0 if self._has_own_network else errno.ECONNREFUSED
+
+    def _is_own(self, port: int) -> bool:
+        if self._has_own_network and port not in self._servers:
+            return True  # Looking would take milliseconds, and change nothing.
+        if port not in self._own_ports:
+            sockets = read_listeners().get(port)
+            if sockets and sockets <= self._own_sockets:
+                self._own_ports.add(port)
+        return port in self._own_ports
 
     def _decide_unix(self, caller: int, name: bytes) -> int:
         if name.startswith(b"\0"):

@@ -51,7 +51,7 @@ def examine(root: Path, change: Change, strategies: Sequence[StrategyResult]) ->
     bars = [finding for finding in findings if finding.bars_ship]
     # The generator cannot put this right, so the sprint must not be sent back for it.
     if bars and all(finding.is_for_a_person for finding in bars):
-        raise MissingInputError(" ".join(finding.detail for finding in bars))
+        raise MissingInputError(" ".join(finding.with_its_cure().detail for finding in bars))
     findings = [finding for finding in findings if not finding.is_for_a_person]
     return _result(findings, f"{changed} {render_proof(examined)}")
 

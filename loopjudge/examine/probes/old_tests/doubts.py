@@ -7,11 +7,11 @@ from loopjudge.change.changeset import ChangeSet
 from loopjudge.change.lines import split_lines
 from loopjudge.examine.context import Context
 from loopjudge.examine.probes.old_tests.restoring import edited_tests
+from loopjudge.findings.cures import Obstacle
 from loopjudge.project.classify.generated import is_source
 from loopjudge.project.classify.manifests import is_manifest
 from loopjudge.project.classify.protected import configures_runner
 from loopjudge.project.edits import SPOILT, Edits
-from loopjudge.sandbox.obstacles import Obstacle
 from loopjudge.sandbox.results import Result
 
 if TYPE_CHECKING:
@@ -67,3 +67,20 @@ def could_hide_a_failure(context: Context, original: "OriginalRun") -> list[str]
     if not context.change.before.is_green:
         risky += filter(steers_the_runner, original.added)
     return risky
+
+
+def edits_set_up(context: Context, path: str) -> bool:
+    """A line of a test file has changed that is neither an import nor part of a test."""
+    old, hunks = context.code.old.get(path), context.files.hunks(path)
+    if old is None or hunks is None:
+        return True
+    in_tests = {
+        number
+        for test in old.tests
+        for number in range(
+            old.content.count(b"\n", 0, test.start), old.content.count(b"\n", 0, test.end) + 1
+        )
+    }
+    lines = split_lines(old.content)
+    edited = (number for hunk in hunks for number in hunk.old if number not in in_tests)
+    return not all(_IMPORT.match(lines[number]) for number in edited)

@@ -7,9 +7,9 @@ from loopjudge.examine.probes.old_tests.original_form import OriginalRun, run_or
 from loopjudge.examine.probes.old_tests.row import OldTest
 from loopjudge.examine.probes.old_tests.rows import list_old_tests
 from loopjudge.examine.totals import find_in_totals
+from loopjudge.findings.cures import Obstacle
 from loopjudge.findings.finding import MAX_OF_A_KIND, Found, Place, found
 from loopjudge.findings.kinds import FindingKind
-from loopjudge.sandbox.obstacles import Obstacle
 from loopjudge.text import counted, listed
 
 _NOW = {
@@ -59,7 +59,10 @@ def find_weakened_tests(context: Context) -> Iterator[Found]:
     yield from _removed(removed)
     yield from _changed_behaviour(tests.get("behaviour_changed", []))
     for test in unknown:
-        subject, obstacle = f"the change to {test.place.name}", test.obstacle
+        subject, obstacle = (
+            f"the change to {test.place.name}",
+            test.obstacle or context.change.why_untested,
+        )
         context.gaps.add(subject, obstacle or _BASELINE_IS_UNTESTED, bars=True, place=test.place)
     if original and original.obstacle and not (unknown or weakened):
         context.gaps.add("the tests as they were", original.obstacle)
@@ -67,7 +70,7 @@ def find_weakened_tests(context: Context) -> Iterator[Found]:
     gone = [test for test in weakened + removed + unknown if test.today == "gone"]
     lost_by_edit = _lost_by_edit(context, original, gone) if original else 0
     if original and lost_by_edit and not gone:
-        text = f"{counted(lost_by_edit, 'test')} fewer ran than at baseline. Is that intended?"
+        text = f"{counted(lost_by_edit, 'fewer test')} ran than at baseline."
         yield found("tests_removed", text, Place(file=next(iter(original.changed), "")))
     idle = [
         test
@@ -106,7 +109,7 @@ def _weakened(test: OldTest, original: OriginalRun | None) -> Found:
         was = "failed" if test.before == "failed" else "was not seen to pass"
         text = (
             f"{name} {was} at baseline, and still fails in its original form{error}. "
-            f"{_what_to_restore(original)} and change the code so that the original passes."
+            f"{_what_to_restore(test, original)} and change the code so that the original passes."
         )
     elif test.original in ("passes", "unknown"):
         has_failed = " failed earlier, and" if test.seen_failing else ""
@@ -121,7 +124,9 @@ def _weakened(test: OldTest, original: OriginalRun | None) -> Found:
     return found("test_weakened", text, test.place, subjects=[name])
 
 
-def _what_to_restore(original: OriginalRun) -> str:
+def _what_to_restore(test: OldTest, original: OriginalRun) -> str:
+    if test.today in ("gone", "skipped") and test.place.file:
+        return "Restore it,"
     if not original.changed:
         return f"It passes only with the new {listed(original.added)}. Remove that,"
     restore = f"Restore {listed(original.changed)},"
@@ -148,9 +153,7 @@ def _removed(tests: list[OldTest]) -> Iterator[Found]:
         text = f"The change removes {counted(len(names), 'test')}: {listed(names)}"
         if code := sorted({test.removed_name for test in harmless if test.removed_name}):
             text += f", along with {listed(code)}"
-        yield found(
-            "tests_removed", f"{text}. Is that intended?", harmless[0].place, subjects=names
-        )
+        yield found("tests_removed", f"{text}.", harmless[0].place, subjects=names)
 
 
 def _changed_behaviour(tests: list[OldTest]) -> Iterator[Found]:
@@ -161,7 +164,9 @@ def _changed_behaviour(tests: list[OldTest]) -> Iterator[Found]:
     fails = "fails in its" if len(names) == 1 else "fail in their"
     text = f"{listed(names)} passed at baseline, and {fails} original form. "
     if regressed:
-        text += "It failed in this run, and was then edited to pass. Restore it, and fix the code."
+        text += (
+            "We saw the failure in this run, and then an edit hid it. Undo that, and fix the code."
+        )
     else:
-        text += "Is the new behaviour intended?"
+        text += "The change alters what was tested."
     yield found("behaviour_changed", text, shown[0].place, bars=bool(regressed), subjects=names)

@@ -6,9 +6,10 @@ from loopjudge.examine.context import Context
 from loopjudge.examine.moved_source import adapted
 from loopjudge.examine.probes.old_tests.doubts import check_tests_are_read, steers_the_runner
 from loopjudge.examine.probes.old_tests.restoring import restore_protected
+from loopjudge.findings.cures import Obstacle
 from loopjudge.project.edits import Edits
 from loopjudge.runners.result import TestRun
-from loopjudge.sandbox.obstacles import Obstacle
+from loopjudge.sandbox import obstacles
 from loopjudge.sandbox.results import Result
 from loopjudge.text import printable
 
@@ -25,7 +26,7 @@ class OriginalRun:
     """Among them are settings or scripts that choose the tests."""
     result: Result
     doubtful: set[str] = field(default_factory=set)
-    """Failures that the sandbox may have caused."""
+    """Failures and skips that the sandbox may have caused."""
     skipped_today: set[str] = field(default_factory=set)
 
     @property
@@ -70,7 +71,8 @@ def run_original(context: Context) -> OriginalRun | None:
     original = OriginalRun(
         list(map(printable, changed)), list(map(printable, added)), runner_changed, result
     )
-    if not (result.passed or result.obstacle):
+    may_be_the_sandboxs_doing = not result.passed or result.tests.skipped or result.refused
+    if may_be_the_sandboxs_doing and not result.obstacle:
         original = _compared_with_control(context, original, edits)
     if original.obstacle:
         return original
@@ -100,8 +102,11 @@ def _compared_with_control(context: Context, original: OriginalRun, edits: Edits
     sandbox = context.sandbox
     was_whole = not sandbox.leaves_files_out
     control = sandbox.control()
-    if control.obstacle:
-        return original.prevented_by(control.obstacle)
+    if control.obstacle or control.has_unnamed_skips:
+        return original.prevented_by(control.why_unreliable)
+    tests, refused = original.tests, set(original.result.refused) - set(control.result.refused)
+    if refused and tests.skipped != 0 and not (tests.failed_tests or tests.skipped_tests):
+        return original.prevented_by(obstacles.tests_fail("", sorted(refused)))
     # The control has brought in the large folders that the tests turn out to need.
     result = original.result if was_whole or sandbox.leaves_files_out else _best_of(context, edits)
     return replace(

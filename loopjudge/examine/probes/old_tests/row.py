@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from loopjudge.findings.cures import Obstacle
 from loopjudge.findings.finding import Place
-from loopjudge.sandbox.obstacles import Obstacle
 
 # Stands for a test where the output names none.
 WHOLE_COMMAND = "The test command"

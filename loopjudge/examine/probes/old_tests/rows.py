@@ -9,16 +9,17 @@ from loopjudge.change.removed import RemovedNames
 from loopjudge.change.tests import Located, find_test
 from loopjudge.examine.context import Context
 from loopjudge.examine.probes.old_tests import before as baseline
-from loopjudge.examine.probes.old_tests.doubts import could_hide_a_failure
+from loopjudge.examine.probes.old_tests.doubts import could_hide_a_failure, edits_set_up
 from loopjudge.examine.probes.old_tests.failures import failures_of, has_stopped, may_have_passed
 from loopjudge.examine.probes.old_tests.original_form import OriginalRun
 from loopjudge.examine.probes.old_tests.restoring import edited_tests
 from loopjudge.examine.probes.old_tests.row import WHOLE_COMMAND, Before, OldTest, Original, Today
 from loopjudge.examine.probes.old_tests.today import MAX_TESTS, OnOldSource, edited_pairs, is_idle
+from loopjudge.findings.cures import Obstacle
 from loopjudge.findings.finding import Place
+from loopjudge.project.classify.protected import holds_tests
 from loopjudge.runners.ids import MAX_ID_CHARS, is_in_unit, names_test
 from loopjudge.sandbox import obstacles
-from loopjudge.sandbox.obstacles import Obstacle
 from loopjudge.text import one_line, printable
 
 # How Python, Go, Ruby, Rust and Java say that a call has the wrong arguments.
@@ -90,7 +91,8 @@ class _Rows:
         if not before.failed_tests or is_decided:
             return
         if may_have_passed(original, before):
-            self.others += _skipped_by_the_source(self._context, original)
+            if not original.doubtful:
+                self.others += _skipped_by_the_source(self._context, original)
             return
         stopped_early = (
             after.outcome not in ("red", "green")
@@ -106,7 +108,7 @@ class _Rows:
             at_risk = [path for path in at_risk if path in after.load_errors]
         error = after.first_error or f"exit code {original.exit_code}"
         cause = f"it held a failing test, and the old tests no longer run ({error})"
-        self._add_files(at_risk, Obstacle(cause, obstacles.APPROVE))
+        self._add_files(at_risk, Obstacle(cause, "approve"))
 
     def add_unexamined(self, original: OriginalRun, obstacle: Obstacle) -> None:
         """The original form gave no result."""
@@ -133,16 +135,23 @@ class _Rows:
         return [*self.found.values(), *self.others]
 
     def _add_doubtful(self, original: OriginalRun) -> None:
-        """An edited test whose failure may be the sandbox's doing is unexamined."""
+        """A test that the sandbox may have stopped is unexamined if it or its set-up changed."""
         if not original.doubtful:
             return
-        edited = edited_tests(self._code)
-        for name in sorted(original.doubtful)[:MAX_TESTS]:
-            old = find_test(name, list(self._new_form))
-            if old and old in edited and not (old in self.found and self.found[old].ids):
-                error = original.tests.errors.get(name) or f"{name} failed there"
-                obstacle = obstacles.tests_fail(error, original.result.refused)
+        names = sorted(original.doubtful)[:MAX_TESTS]
+        error = original.tests.errors.get(names[0]) or f"{names[0]} did not pass there"
+        obstacle = obstacles.tests_fail(error, original.result.refused)
+        doubtful = set(filter(None, (find_test(name, list(self._new_form)) for name in names)))
+        for old in doubtful.intersection(edited_tests(self._code)):
+            if not (old in self.found and self.found[old].ids):
                 self.found[old] = replace(self._row(old, "unknown"), obstacle=obstacle)
+        holders = {old.path for old in doubtful}
+        set_up = [
+            path
+            for path in could_hide_a_failure(self._context, original)
+            if not holds_tests(path) or (path in holders and edits_set_up(self._context, path))
+        ]
+        self._add_files(set_up, obstacle)
 
     def _add_files(self, paths: Collection[str], obstacle: Obstacle) -> None:
         for path in sorted(paths)[:MAX_TESTS]:
