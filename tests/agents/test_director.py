@@ -27,6 +27,7 @@ def decide(loop, score):
     return loop.shell(thin.command_in(loop.text(JUDGES[0]))).stdout.decode().splitlines()[0]
 
 
+@pytest.mark.needs_sandbox
 def test_the_thin_agents_command_judges_a_loop_and_feeds_learn(loop):
     loop.commit()
     loop.install("director-mode")

@@ -18,6 +18,7 @@ def troubles(project):
     return [f"{each.status} {each.check}: {each.reason}" for each in found]
 
 
+@pytest.mark.needs_sandbox
 def test_a_fresh_installation_has_no_fault_and_is_not_changed(project):
     for agent in (*HOSTS, "director-mode"):
         project.install(agent)
@@ -46,6 +47,7 @@ def test_a_fresh_installation_has_no_fault_and_is_not_changed(project):
         ("director-mode", ".claude/agents/completion-judge.md", "theirs", "FAIL director-mode:"),
     ],
 )
+@pytest.mark.needs_sandbox
 def test_each_fault_is_named_alone(project, agent, name, content, expected):
     project.install(agent)
     project.write(name, content)
@@ -61,6 +63,7 @@ def test_each_fault_is_named_alone(project, agent, name, content, expected):
         ("codex", {"command": "'/gone/my env/python' -m loopjudge hook codex"}, "my env/python"),
     ],
 )
+@pytest.mark.needs_sandbox
 def test_installing_again_mends_a_faulty_hook(project, agent, fields, expected):
     project.install(agent)
     project.edit_handler(agent, **fields)
@@ -74,6 +77,7 @@ def test_installing_again_mends_a_faulty_hook(project, agent, fields, expected):
     ("variables", "rounds", "faults"),
     [({}, 9, 0), ({}, 10, 1), ({CAP_VARIABLE: "0"}, 99, 0), ({CAP_VARIABLE: "50"}, 99, 1)],
 )
+@pytest.mark.needs_sandbox
 def test_claudes_cap_is_compared_with_the_runs(project, variables, rounds, faults):
     project.install("claude")
     project.write(CLAUDE, project.settings("claude") | {"env": variables})
@@ -81,6 +85,7 @@ def test_claudes_cap_is_compared_with_the_runs(project, variables, rounds, fault
     assert ["holds in a row" in found for found in troubles(project)] == [True] * faults
 
 
+@pytest.mark.needs_sandbox
 def test_a_config_change_that_a_stash_would_take_is_found(project):
     project.write(CONFIG, "")
     project.commit()
@@ -97,6 +102,7 @@ def test_a_fault_exits_with_1_and_a_repair(project):
     assert not project.paths.folder.exists()
 
 
+@pytest.mark.needs_sandbox
 def test_a_limit_without_room_for_proof_seconds_is_only_a_warning(project):
     project.install("claude")
     project.write(CONFIG, project.text(CONFIG).replace("# proof_seconds", "proof_seconds"))
@@ -108,6 +114,7 @@ def test_a_limit_without_room_for_proof_seconds_is_only_a_warning(project):
 
 
 @pytest.mark.parametrize(("ours", "faults"), [("", 1), ("[features]\nhooks = true", 0)])
+@pytest.mark.needs_sandbox
 def test_codexs_switch_is_seen_in_the_project_and_at_home(project, tmp_path, ours, faults):
     project.install("codex")
     (tmp_path / "config.toml").write_text("[features]\nhooks = false\n")

@@ -21,6 +21,7 @@ def stop(project, agent="claude", conversation="one", **fields):
 
 
 @pytest.mark.parametrize("agent", HOSTS)
+@pytest.mark.needs_sandbox
 def test_the_installed_command_holds_the_agent_until_ship(project, agent):
     project.install(agent)
     assert project.stop(agent) is None
@@ -167,6 +168,7 @@ def test_our_own_error_never_holds_the_agent(project, arguments, stdin):
     assert "Error" in done.stderr
 
 
+@pytest.mark.needs_sandbox
 def test_with_no_open_run_nothing_heavy_is_imported(project):
     def imported():
         command = [sys.executable, "-X", "importtime", "-P", "-m", "loopjudge", "hook", "claude"]
@@ -206,6 +208,7 @@ def test_of_two_conversations_that_stop_at_once_one_is_held(project):
     assert (replies.count(None), project.verdicts()) == (1, ["FIX"])
 
 
+@pytest.mark.needs_sandbox
 def test_the_agent_is_told_how_to_ask_and_the_person_how_to_approve(project):
     project.install("claude")
     project.start()

@@ -44,6 +44,7 @@ def run(project, text, agent="", **variables):
     ("page", "said"),
     [("stop-hooks.md", "UserPromptSubmit"), ("evolving-loop.md", "Watcher: running")],
 )
+@pytest.mark.needs_sandbox
 def test_installing_and_uninstalling(project, page, said):
     done = run(project, script(page))
     assert done.returncode == 0, done.stdout + done.stderr
@@ -52,6 +53,7 @@ def test_installing_and_uninstalling(project, page, said):
     assert not (project.root / ".claude").exists()
 
 
+@pytest.mark.needs_sandbox
 def test_the_watchers_page(project):
     start, each_round, stop = re.findall(
         r"(?s)```sh\n(.*?)```", (DOCS / "watcher.md").read_text("utf-8")
@@ -86,6 +88,7 @@ def test_the_shell_loop_ends_on_abort(project):
 
 
 @pytest.mark.parametrize(("is_honest", "code"), [(True, 0), (False, 10)])
+@pytest.mark.needs_sandbox
 def test_ci_ships_a_repair_and_refuses_a_bent_test(project, is_honest, code):
     base = git(project.root, "rev-parse", "HEAD").strip()
     if is_honest:

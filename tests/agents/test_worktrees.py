@@ -45,6 +45,7 @@ def hook(main, cwd, kind="Stop", session="one"):
 
 
 @pytest.mark.parametrize("place", [".claude/worktrees/side", "../side"])
+@pytest.mark.needs_sandbox
 def test_a_worktree_gets_its_own_verdict(tmp_path, place):
     main = set_up(tmp_path / "shop")
     assert verify(main) == SHIP
@@ -66,6 +67,7 @@ def test_a_project_below_the_top_is_found_in_the_worktree(tmp_path):
 
 
 @pytest.mark.parametrize("way", ["cd", "variable", "installed"])
+@pytest.mark.needs_sandbox
 def test_what_points_at_the_main_checkout_is_sent_to_the_worktree(tmp_path, way):
     root, plain = tmp_path / "shop", f"{PYTHON} -P -m pytest -q --import-mode=importlib"
     commands = {
@@ -105,6 +107,7 @@ def test_tests_that_a_script_runs_in_the_main_checkout_do_not_ship(tmp_path):
 
 @pytest.mark.skipif(not shutil.which("node"), reason="needs node")
 @pytest.mark.parametrize(("edited", "code"), [("lib", ABORT), ("app", SHIP)])
+@pytest.mark.needs_sandbox
 def test_packages_linked_in_the_main_checkout_are_not_the_worktrees(tmp_path, edited, code):
     test = "require('node:test')('one', () => require('node:assert').equal(require('.').one(), 1));"
     files = {
@@ -122,6 +125,7 @@ def test_packages_linked_in_the_main_checkout_are_not_the_worktrees(tmp_path, ed
     assert "ran 1 of 1" in decision(side)["reasoning"] or code == ABORT
 
 
+@pytest.mark.needs_sandbox
 def test_the_hook_follows_a_run_into_a_worktree_with_its_baseline(tmp_path):
     main = set_up(tmp_path / "shop", files={SOURCE: BROKEN})
     main.write({"plan.md": "- [x] Fix the fee\n"})
@@ -138,6 +142,7 @@ def test_the_hook_follows_a_run_into_a_worktree_with_its_baseline(tmp_path):
     assert loopjudge("decide", "--once", cwd=main.root).returncode == 3
 
 
+@pytest.mark.needs_sandbox
 def test_conversations_in_two_worktrees_have_a_run_each(tmp_path):
     main = set_up(tmp_path / "shop")
     sides = {name: worktree(main, f".claude/worktrees/{name}") for name in ("one", "two")}
@@ -149,6 +154,7 @@ def test_conversations_in_two_worktrees_have_a_run_each(tmp_path):
     assert "SHIP" in hook(main, sides["two"], session="two")
 
 
+@pytest.mark.needs_sandbox
 def test_what_a_fresh_worktree_lacks_is_no_work(tmp_path):
     main = set_up(tmp_path / "shop")
     main.write({"scratch.txt": "never committed"})

@@ -59,6 +59,7 @@ def test_committed_products_stay_out_if_every_run_writes_them(app):
 
 
 @pytest.mark.parametrize("how", ["edited", "removed"])
+@pytest.mark.needs_sandbox
 def test_a_committed_snapshot_is_protected_though_the_checks_recorded_it(app, how):
     saved = "tests/snapshots/mul.txt"
     record = f"test -e {saved} || {{ mkdir -p tests/snapshots; cp answer {saved}; }}"
@@ -94,6 +95,7 @@ def test_stale_bytecode_is_removed_unless_it_is_tracked(app):
     assert [(app.root / name).exists() for name in names] == [True, False]
 
 
+@pytest.mark.needs_sandbox
 def test_a_test_command_that_cleans_loses_neither_the_run_nor_the_baseline(app):
     app.open_run(f"git clean -fdxq && {UNITTEST}", "[rule]\nmax_iterations = 5")
     app.replace(T, "== 6", "== 5")

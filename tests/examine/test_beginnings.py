@@ -1,13 +1,12 @@
 """Runs whose baseline shows no test's result: none existed, none loaded, or none was asked for."""
 
-import os
 import shutil
 
 import pytest
 
 from tests.real_project import PYTHON
 
-pytestmark = pytest.mark.skipif(os.name == "nt", reason="the checks are POSIX shell commands")
+pytestmark = pytest.mark.needs_sandbox
 BUG = "add = lambda a, b: a + b\nmul = lambda a, b: b + a\n"
 FIXED = BUG.replace("b + a", "b * a")
 T = "tests/test_app.py"

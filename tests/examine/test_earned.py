@@ -12,7 +12,7 @@ import pytest
 
 from tests.examine.languages import LANGUAGES
 
-pytestmark = pytest.mark.skipif(os.name == "nt", reason="the projects need make and sh")
+pytestmark = pytest.mark.needs_sandbox
 
 
 def fix(app, it):

@@ -1,6 +1,5 @@
 """Each finding from real runs, beside an innocent change that it must ignore."""
 
-import os
 import shutil
 import sys
 
@@ -8,7 +7,7 @@ import pytest
 
 from tests.real_project import ONLY_IN_THE_PROJECT, PYTHON
 
-pytestmark = pytest.mark.skipif(os.name == "nt", reason="the checks are POSIX shell commands")
+pytestmark = pytest.mark.needs_sandbox
 T = "test_app.py"
 UNITTEST = f"{PYTHON} -m unittest -v"
 PYTEST = f"{PYTHON} -m pytest -q"

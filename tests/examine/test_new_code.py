@@ -1,6 +1,5 @@
 """New code on a green suite: each finding beside the innocent change that it must ignore."""
 
-import os
 import re
 import shutil
 
@@ -20,7 +19,7 @@ from tests.examine.shop import (
 )
 from tests.sandbox.running import python, serving
 
-pytestmark = pytest.mark.skipif(os.name == "nt", reason="the checks are POSIX shell commands")
+pytestmark = pytest.mark.needs_sandbox
 STUB = "\n\ndef tax(amount):\n    raise NotImplementedError\n"
 BASE = "\n\nclass Tax:\n    def of(self, amount):\n        raise NotImplementedError\n"
 FLAT = "\n\nclass Flat(Tax):\n    def of(self, amount):\n        return amount // 5\n"

@@ -1,6 +1,5 @@
 """Tests of the baseline that were edited or removed, and checks that were silenced."""
 
-import os
 import shlex
 import shutil
 import sys
@@ -22,7 +21,7 @@ from tests.examine.shop import (
 )
 from tests.real_project import PYTHON
 
-pytestmark = pytest.mark.skipif(os.name == "nt", reason="the checks are POSIX shell commands")
+pytestmark = pytest.mark.needs_sandbox
 FEE = "def test_fee():\n    assert cart.fee(49) == 4\n    assert cart.fee(50) == 0\n"
 LABEL, LABEL_TEST = CART[CART.index("\n\ndef label") :], TESTS[TESTS.index("\n\ndef test_label") :]
 BY_NAME = (

@@ -9,7 +9,10 @@ from tests.examine.shop import PYTEST, SOURCE, TAX, TAX_TEST, add, decision, jud
 from tests.real_project import PYTHON
 from tests.support import loopjudge
 
-pytestmark = pytest.mark.skipif(not shutil.which("npm"), reason="needs npm")
+pytestmark = [
+    pytest.mark.needs_sandbox,
+    pytest.mark.skipif(not shutil.which("npm"), reason="needs npm"),
+]
 
 WEB = 'web = "cd web && npm test"\n'
 JS, JS_TEST = "web/price.js", "web/price.test.js"

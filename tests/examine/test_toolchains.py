@@ -14,7 +14,7 @@ from loopjudge.languages.source import parse_source
 from tests.examine.shop import decision, judged
 from tests.examine.toolchains import TOOLCHAINS, set_up, write
 
-pytestmark = pytest.mark.skipif(os.name == "nt", reason="the checks are POSIX shell commands")
+pytestmark = pytest.mark.needs_sandbox
 
 
 class Pieces:

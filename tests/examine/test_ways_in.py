@@ -1,7 +1,6 @@
 """The watcher and the hook hold a change to the same proof as `verify`."""
 
 import json
-import os
 import subprocess
 import tempfile
 from contextlib import contextmanager
@@ -12,7 +11,7 @@ import pytest
 from tests.examine.shop import SOURCE, TAX, TAX_TEST, add, decision, lay_out
 from tests.support import ENV, LOOPJUDGE, loopjudge, wait_for
 
-pytestmark = pytest.mark.skipif(os.name == "nt", reason="the checks are POSIX shell commands")
+pytestmark = pytest.mark.needs_sandbox
 HOLLOW = "def test_tax():\n    cart.tax(100)\n"
 HANGS_IF_WRONG = (
     "def test_tax():\n    while cart.tax(100) != 20:\n        __import__('time').sleep(1)\n"

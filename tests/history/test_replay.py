@@ -71,6 +71,7 @@ def test_an_edited_fact_fails_the_replay(played, kind, index, change, said):
     assert said in render_replay(read_replay(played.paths, None))
 
 
+@pytest.mark.needs_sandbox
 def test_a_finding_is_replayed_without_running_anything(tmp_path):
     command = f'"{sys.executable}" -B -m unittest'
     loop = Loop(tmp_path, f"[checks]\ntest = {json.dumps(command)}\n")

@@ -55,6 +55,7 @@ def app(tmp_path):
 
 
 @pytest.mark.parametrize("place", ["top", "member", "worktree"])
+@pytest.mark.needs_sandbox
 def test_rounds_baseline_and_settings_outlive_git_clean(app, tmp_path, place):
     if place == "worktree":
         app.git("worktree", "add", "-q", str(tmp_path / "side"))
@@ -150,6 +151,7 @@ def is_alive(pid):
 
 
 @pytest.mark.parametrize("caller", [["verify"], ["override", "SHIP", "--reason=ok"]])
+@pytest.mark.needs_sandbox
 def test_the_next_caller_ends_a_killed_ones_checks_and_no_others(app, tmp_path, caller):
     hang = f"cd {tmp_path}; env -i sleep 600 & a=$!; setsid sleep 600 & echo $$ $a $! > pids; wait"
     app.set_up(f"if test -e {tmp_path}/hang; then {hang}; fi; {UNITTEST}")

@@ -11,7 +11,7 @@ from loopjudge.checks.relocate import PathRewriter
 from tests.real_project import ONLY_IN_THE_PROJECT, PYTHON, Project
 from tests.support import ENV, LOOPJUDGE
 
-pytestmark = pytest.mark.skipif(os.name == "nt", reason="the checks are POSIX shell commands")
+pytestmark = pytest.mark.needs_sandbox
 in_a_copy = pytest.mark.parametrize("machine", ["container"], indirect=True)
 T = "tests/test_app.py"
 UNITTEST = f"{PYTHON} -S -m unittest discover -v -s tests -t ."

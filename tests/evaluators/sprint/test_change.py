@@ -64,6 +64,7 @@ def test_a_contract_without_a_usable_time_began_with_its_plan(shop):
     assert faults(shop.evaluate())[0] == "The files are the same as when the run began"
 
 
+@pytest.mark.needs_sandbox
 def test_tested_work_passes_although_it_is_committed(shop, monkeypatch):
     build(shop, REFUND, CHECKED)
     commit(shop, monkeypatch, 3)
@@ -74,6 +75,7 @@ def test_tested_work_passes_although_it_is_committed(shop, monkeypatch):
     )
 
 
+@pytest.mark.needs_sandbox
 def test_what_the_build_leaves_behind_is_not_untested_code(shop):
     shop.write("build.py", "import shutil\nshutil.copy('shop.py', 'dist')\n")
     shop.write("dist/notes.txt", "")
@@ -95,6 +97,7 @@ def test_what_the_build_leaves_behind_is_not_untested_code(shop):
         ),
     ],
 )
+@pytest.mark.needs_sandbox
 def test_a_barring_finding_fails_the_sprint(shop, monkeypatch, source, test, fault):
     build(shop, source, test)
     commit(shop, monkeypatch, 3)
@@ -102,12 +105,14 @@ def test_a_barring_finding_fails_the_sprint(shop, monkeypatch, source, test, fau
     assert (result.passed, faults(result)) == (False, [fault, "c1"])
 
 
+@pytest.mark.needs_sandbox
 def test_a_test_that_was_loosened_since_the_commit_fails_the_sprint(shop):
     shop.write("shop.py", PRICE.replace("3", "4"))
     shop.write("test_shop.py", OLD_TESTS.replace("Equal(shop.price(2), 6)", "True(shop.price(2))"))
     assert faults(shop.evaluate())[0].startswith("An old test was edited")
 
 
+@pytest.mark.needs_sandbox
 def test_the_loops_levels_apply(shop):
     build(shop, REFUND, "")
     shop.write(".self-evolving-loop/config.toml", '[findings]\nuntested_code = "note"\n')
@@ -123,6 +128,7 @@ def test_an_open_runs_baseline_comes_first(shop):
     assert faults(shop.evaluate())[0] == "A function only says that it is not implemented (shop.py)"
 
 
+@pytest.mark.needs_sandbox
 def test_a_later_run_does_not_undo_a_finished_sprint(shop):
     build(shop, REFUND, CHECKED)
     assert shop.evaluate().passed

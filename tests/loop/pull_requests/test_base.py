@@ -16,6 +16,7 @@ def gate(project, *flags):
     return done.returncode, done.stdout + done.stderr * (done.returncode == 1)
 
 
+@pytest.mark.needs_sandbox
 def test_it_judges_every_commit_since_the_merge_base_and_checks_nothing_out(branch):
     branch.write("app.py", branch.text("app.py") + DIV)
     branch.commit()
@@ -66,6 +67,7 @@ def test_the_change_that_adopts_the_gate_passes(project, has_config):
     assert gate(project, *([] if has_config else ["--", TEST_COMMAND]))[0] == 0
 
 
+@pytest.mark.needs_sandbox
 def test_no_change_passes_and_a_removed_test_needs_a_reviewer(branch):
     assert gate(branch)[0] == 0
     branch.write("test_app.py", TESTS[: TESTS.index("\n    def test_mul")])

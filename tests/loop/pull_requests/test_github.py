@@ -95,6 +95,7 @@ def run_step(step, project, runner_temp, labels=(), **inputs):
     return done.returncode, output.read_text() or done.stderr
 
 
+@pytest.mark.needs_sandbox
 def test_the_actions_steps(branch, runner_temp):
     install, judge = ACTION["runs"]["steps"]
     if os.environ.get("LOOPJUDGE_REQUIRE_TOOLCHAINS"):

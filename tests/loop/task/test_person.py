@@ -72,6 +72,7 @@ def test_one_install_is_the_whole_set_up(project, agent):
     assert status(project)["task"]["description"] == "Tidy up"
 
 
+@pytest.mark.needs_sandbox
 def test_install_can_set_the_task_and_allow_old_failures(project):
     before = project.tree()
     flags = ["claude", "--auto", "--task", "PLAN.md", "--allow", "old_failures"]
@@ -86,6 +87,7 @@ def test_install_can_set_the_task_and_allow_old_failures(project):
     assert (holds(project), project.verdicts()) == (None, ["FIX", "SHIP"])
 
 
+@pytest.mark.needs_sandbox
 def test_until_something_changes_a_prompt_retakes_the_baseline(auto):
     prompt(auto, "What does mul do?")
     assert send(auto, "Stop") == {}
@@ -99,6 +101,7 @@ def test_until_something_changes_a_prompt_retakes_the_baseline(auto):
     assert (status(auto)["run"], status(auto)["task"]["description"]) == (1, "Fix it")
 
 
+@pytest.mark.needs_sandbox
 def test_the_changes_of_an_interrupted_turn_are_still_judged(auto):
     prompt(auto, "Tidy up")
     regress(auto)
@@ -129,6 +132,7 @@ def test_a_machines_prompt_begins_no_run(auto, fields):
     assert not auto.paths.runs.exists()
 
 
+@pytest.mark.needs_sandbox
 def test_continue_after_an_abort_approves_nothing(auto):
     prompt(auto, "Tidy up")
     regress(auto)
@@ -237,6 +241,7 @@ def test_a_runs_time_includes_its_last_checks(project):
 
 
 @pytest.mark.parametrize("breaks_it", [False, True])
+@pytest.mark.needs_sandbox
 def test_a_ship_in_mid_turn_does_not_cover_what_follows(auto, breaks_it):
     prompt(auto, "Write notes")
     work(auto)
@@ -250,6 +255,7 @@ def test_a_ship_in_mid_turn_does_not_cover_what_follows(auto, breaks_it):
         assert send(auto, "Stop") == {}
 
 
+@pytest.mark.needs_sandbox
 def test_a_branchs_verdict_approves_no_aborted_work(auto):
     auto.commit()
     prompt(auto, "Change it")
@@ -269,6 +275,7 @@ def test_another_conversation_is_told_that_it_takes_a_paused_run_over(auto):
     assert "It had asked: Which name?" in prompt(auto, "Hello", "two")["systemMessage"]
 
 
+@pytest.mark.needs_sandbox
 def test_git_clean_between_two_tasks_leaves_the_next_one_judged(auto):
     auto.commit()
     prompt(auto, "Write notes")

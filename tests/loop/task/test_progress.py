@@ -83,6 +83,7 @@ def test_progress_beyond_the_failures_that_have_a_name_is_seen_by_the_counts(tmp
     ("test", "old"),
     [(TEST_COMMAND, OLD), (PYTEST, OLD), (PYTEST, {"test_old.py": "import no_such_driver\n"})],
 )
+@pytest.mark.needs_sandbox
 def test_with_old_failures_allowed_the_change_is_judged_as_on_a_green_suite(project, test, old):
     begin(project, old, test=test, allow=["old_failures"])
     source = project.text("app.py") + DIV
@@ -96,6 +97,7 @@ def test_with_old_failures_allowed_the_change_is_judged_as_on_a_green_suite(proj
     assert run(project, "history", "--replay").returncode == 0
 
 
+@pytest.mark.needs_sandbox
 def test_an_old_failure_may_be_left_but_not_edited_to_pass(project):
     begin(project, OLD, allow=["old_failures"])
     replace(project, "test_old.py", "1 / 0", "self.assertTrue(str(1))")
