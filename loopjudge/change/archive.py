@@ -20,7 +20,14 @@ from loopjudge.project.tree.blobs import LINK, SUBMODULE
 from loopjudge.project.tree.listing import Files, without
 from loopjudge.root import WORK, find_root, main_checkout
 from loopjudge.system import git
-from loopjudge.system.files import MAX_DOCUMENT_BYTES, MIB, open_regular, read_bytes, replacing
+from loopjudge.system.files import (
+    MAX_DOCUMENT_BYTES,
+    MIB,
+    OWNER_ONLY,
+    open_regular,
+    read_bytes,
+    replacing,
+)
 
 _LIST = "files.json"
 # Other files are kept, source first, to show and examine what changed in them.
@@ -62,7 +69,7 @@ def write_archive(root: Path, key: str, files: Files, is_needed: Callable[[str],
     other_bytes, committed_bytes = _OTHER_TOTAL_BYTES, _COMMITTED_TOTAL_BYTES if needed else 0
     kept = set()
     with (
-        replacing(archive_path(root, key)) as file,
+        replacing(archive_path(root, key), at_most=OWNER_ONLY) as file,
         zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
     ):
         archive.writestr(_LIST, json.dumps(files))

@@ -53,10 +53,10 @@ def commands_of(settings: Settings, suites: Iterable[str]) -> str:
 
 
 def run_command(label: str, command: str, site: Site, log: Path, budget: TimeBudget) -> Finished:
-    began = time.monotonic()
+    began, secrets = time.monotonic(), Secrets(site.folder)
 
     def progress() -> str:
-        last = _last_line(Secrets().mask(_tail(log)))
+        last = _last_line(secrets.mask(_tail(log)))
         return f"{label}: {time.monotonic() - began:.0f} s  {last}".rstrip()
 
     def cancelled() -> bool:
@@ -77,9 +77,11 @@ def run_command(label: str, command: str, site: Site, log: Path, budget: TimeBud
     )
 
 
-def describe(name: str, command: str, done: Finished, log: Path, budget: TimeBudget) -> CheckRun:
+def describe(
+    name: str, command: str, done: Finished, site: Site, log: Path, budget: TimeBudget
+) -> CheckRun:
     """This is the last reading of the log, so it leaves the file with its secrets masked."""
-    error, secrets = None, Secrets()
+    error, secrets = None, Secrets(site.folder)
     if done.is_stuck:
         error = watch_mode.ADVICE
     elif done.timed_out:
@@ -126,11 +128,11 @@ def run_tests(
     written = [site.folder / path for path in sorted(after) if after[path] != before.get(path)]
     for output in (log, *written):
         site.restore_paths(output)
-    read = read_log(log)
+    read = read_log(log, site.folder)
     tests = read.tests if read else TestRun()
     if written:
-        tests = _combine(tests, read_junit(written))
-    check = describe(name, command, done, log, budget).changed(tests=tests)
+        tests = _combine(tests, read_junit(written, site.folder))
+    check = describe(name, command, done, site, log, budget).changed(tests=tests)
     if name != TEST and tests.runner is None:
         return check
 

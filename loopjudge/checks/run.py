@@ -88,7 +88,8 @@ def site_of(root: Path, settings: Settings, *, runs_all: bool = False) -> Site:
 
 def _run_item(name: str, command: str, site: Site, log: Path, budget: TimeBudget) -> CheckRun:
     output = log_of(name, log)
-    return describe(name, command, run_command(name, command, site, output, budget), output, budget)
+    done = run_command(name, command, site, output, budget)
+    return describe(name, command, done, site, output, budget)
 
 
 def log_of(check: str, test_log: Path) -> Path:

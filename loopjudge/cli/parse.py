@@ -40,7 +40,7 @@ def command(
     from loopjudge.runners.read import read_log
 
     path = file if root is None else options.project_root(root) / file
-    log = read_log(path)
+    log = read_log(path, options.project_root(None))
     if log is None:
         raise InputError(f"{path}: does not exist")
     output.show(log.tests.model_dump(include=_FIELDS), _render(log.tests), as_json, jq)

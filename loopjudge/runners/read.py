@@ -36,12 +36,13 @@ class Log(NamedTuple):
     """It holds only white space, byte order marks and escapes."""
 
 
-def read_log(path: Path) -> Log | None:
-    """What the file says, or None if it is absent."""
+def read_log(path: Path, root: Path | None = None) -> Log | None:
+    """What the file says, or None if it is absent. `root` is the project, with its secrets."""
     reading = _Reading()
     if not reading.read_file(path):
         return None
-    return Log(_masked(reading.result()), reading.lines, f"{reading.checksum:08x}", reading.blank)
+    tests = _masked(reading.result(), Secrets(root))
+    return Log(tests, reading.lines, f"{reading.checksum:08x}", reading.blank)
 
 
 def parse_log(text: str) -> TestRun:
@@ -49,10 +50,10 @@ def parse_log(text: str) -> TestRun:
     reading = _Reading()
     starts = range(0, len(text), CHUNK_BYTES)
     reading.read(text[start : start + CHUNK_BYTES].encode(errors="replace") for start in starts)
-    return _masked(reading.result())
+    return _masked(reading.result(), Secrets())
 
 
-def read_junit(paths: Sequence[Path]) -> TestRun:
+def read_junit(paths: Sequence[Path], root: Path | None = None) -> TestRun:
     """JUnit XML files, added up. A missing, cut-off or invalid one makes it incomplete."""
     tally = Tally("junit")
     for path in paths:
@@ -61,15 +62,12 @@ def read_junit(paths: Sequence[Path]) -> TestRun:
             tally.progress()
             tally.explain(f"{path.name} holds no JUnit report.")
             tally.abandon()
-    return _masked(outcome.add_up([tally]))
+    return _masked(outcome.add_up([tally]), Secrets(root))
 
 
-def _masked(tests: TestRun) -> TestRun:
+def _masked(tests: TestRun, secrets: Secrets) -> TestRun:
     """Only now, since a secret may be spelt like a part of a runner's summary."""
     lists = ("failed_tests", "skipped_tests", "load_errors")
-    has_text = any(getattr(tests, key) for key in (*lists, "errors", "first_error"))
-    if not (has_text and (secrets := Secrets())):
-        return tests
     update: dict[str, object] = {
         key: list(dict.fromkeys(map(secrets.mask_name, getattr(tests, key)))) for key in lists
     }

@@ -8,6 +8,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -16,7 +17,10 @@ from loopjudge.errors import InputError, LoopjudgeError
 MIB = 1024 * 1024
 MAX_DOCUMENT_BYTES = 8 * MIB
 MAX_LOG_BYTES = 2048 * MIB
+# For whatever holds the content of the project's files, which may be private themselves.
+OWNER_ONLY = 0o600
 
+_ANY_MODE = 0o7777
 # It must match no pattern by which other tools look for reports.
 _DRAFT = ".loopjudge-{}.tmp"
 _BINARY = getattr(os, "O_BINARY", 0)
@@ -113,18 +117,21 @@ def writing(path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def replacing(path: Path, *, flush: bool = True) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` once it is whole. Links and permissions are kept."""
+def replacing(path: Path, *, flush: bool = True, at_most: int = _ANY_MODE) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` once it is whole.
+
+    Links are kept, and so are the permissions that are among `at_most`.
+    """
     with writing(path):
         target = Path(os.path.realpath(path)) if path.is_symlink() else path
         # Not a Path: pathlib interns each name, and Python 3.12 keeps those forever.
         draft = os.path.join(os.path.dirname(target), _DRAFT.format(os.urandom(6).hex()))
         try:
-            with open(draft, "xb") as file:
+            with open(draft, "xb", opener=partial(os.open, mode=0o666 & at_most)) as file:
                 with suppress(FileNotFoundError):
                     status = os.stat(target)
                     _require_regular(path, status)
-                    os.chmod(draft, stat.S_IMODE(status.st_mode))
+                    os.chmod(draft, stat.S_IMODE(status.st_mode) & at_most)
                 yield file
                 if flush:
                     file.flush()
@@ -146,14 +153,19 @@ def _replace(draft: str, target: Path) -> None:
     return os.replace(draft, target)
 
 
-def write_atomic(path: Path, content: bytes | str, *, flush: bool = True) -> None:
+def write_atomic(
+    path: Path, content: bytes | str, *, flush: bool = True, at_most: int = _ANY_MODE
+) -> None:
     """Replace the file whole. Text is saved as UTF-8 with its line ends as they are."""
-    with replacing(path, flush=flush) as file:
+    with replacing(path, flush=flush, at_most=at_most) as file:
         file.write(content if isinstance(content, bytes) else content.encode(errors="replace"))
 
 
 def copy_atomic(source: Path, path: Path) -> None:
-    with replacing(path, flush=False) as target, source.open("rb") as content:
+    """Nobody can read the copy who cannot read the source."""
+    with writing(path):
+        allowed = stat.S_IMODE(source.stat().st_mode) | OWNER_ONLY
+    with replacing(path, flush=False, at_most=allowed) as target, source.open("rb") as content:
         shutil.copyfileobj(content, target)
 
 

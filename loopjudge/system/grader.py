@@ -81,7 +81,8 @@ class Grader:
                 fault = str(error)
                 continue
             work_folder(self.root)
-            files.write_atomic(cached, json.dumps(value), flush=False)
+            # An answer may quote the code.
+            files.write_atomic(cached, json.dumps(value), flush=False, at_most=files.OWNER_ONLY)
             return result
         raise GraderError(f"the grader `{self.command}` failed twice: {fault}")
 

@@ -1,49 +1,57 @@
-"""Masking the environment's secrets in what tests print."""
+"""Masking secrets in what we keep or print of a test's output, a server's log or a prompt."""
 
 import json
 import os
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
-from urllib.parse import quote
+from typing import Any
+from urllib.parse import quote, unquote
 
+from loopjudge.system.env_files import read_variables
 from loopjudge.system.files import MIB, replacing
 
 MASK = "***"
 
+# A shorter value turns up in other text by chance.
 _MIN_CHARS = 8
-_NAME = re.compile(r"(?:KEY|TOKEN|SECRET|PASSW(?:OR)?D|PASSPHRASE|_PASS|_PWD)S?(?![A-Z])")
+_SECRET_NAME = re.compile(
+    r"(?:KEY|TOKEN|SECRET|PASSW(?:OR)?D|PASSPHRASE|CREDENTIAL|SALT|_PASS|_PWD?)S?(?![A-Z])"
+)
 # Such a variable says where a secret is.
 _PLACE = re.compile(r"_(?:FILE|PATH|DIR)$")
+# `postgres://shop:PASSWORD@db`. People leave an `@` in a password unescaped.
+_URL_PASSWORD = re.compile(r"""(?P<lead>://[^\s/:@]{0,200}:)(?P<secret>[^\s/?"'<>]{1,500})(?=@)""")
+# `https://TOKEN@github.com`, as git and Sentry have it. No user's name is this long.
+_URL_TOKEN = re.compile(r"(?P<lead>://)(?P<secret>[\w-]{32,500})(?=@)")
+# `jdbc:mysql://db/shop?password=PASSWORD`, and ADO.NET's `Server=db;Password=PASSWORD`.
+_PARAMETER = re.compile(
+    r"""(?P<lead>[?&;](?:[Pp]assword|PASSWORD|[Pp]wd|PWD)=)(?P<secret>[^\s&;"'<>]{1,500})"""
+)
+_IN_ADDRESSES = (_URL_PASSWORD, _URL_TOKEN, _PARAMETER)
+# A part of an ordinary setting: `development`, `New`, `UTC`, `sqlite3`, `5432`, `4o`.
+_WORD = re.compile(r"(?:[A-Z]?[a-z]{1,14}|[A-Z]{1,12})\d{0,2}|\d{1,5}|\w{0,3}")
+_MOST_WORDS = 3
 
 
 class Secrets:
-    """The values of the variables that are named like a secret, as they are now."""
+    """The secrets of the environment and of a project's `.env` files, read at their first use."""
 
-    def __init__(self) -> None:
-        lines = [
-            line.strip()
-            for name, value in os.environ.items()
-            if _NAME.search(name.upper()) and not _PLACE.search(name)
-            for line in value.splitlines()
-        ]
+    def __init__(self, root: Path | None = None) -> None:
+        self._root = root
+
+    @cached_property
+    def _values(self) -> list[str]:
+        """The longest first, since one may hold another."""
         spellings = {
             spelling
-            for line in lines
+            for secret in _read_secrets(self._root)
+            for line in map(str.strip, secret.splitlines())
             if len(line) >= _MIN_CHARS
-            for once in (
-                line,
-                json.dumps(line)[1:-1],
-                repr(line)[1:-1],
-                repr(os.fsencode(line))[2:-1],
-            )
-            for spelling in (once, repr(once)[1:-1], quote(os.fsencode(line), safe=""))
+            for spelling in _spellings(line)
         }
-        self._values = sorted(spellings, key=lambda value: (-len(value), value))
-
-    def __bool__(self) -> bool:
-        return bool(self._values)
+        return sorted(spellings, key=lambda value: (-len(value), value))
 
     def mask(self, text: str) -> str:
         """The text without any secret, nor the start or end of one that was cut with `...`."""
@@ -51,7 +59,17 @@ class Secrets:
             text = text.replace(secret, MASK)
             if (secret[:_MIN_CHARS] in text or secret[-_MIN_CHARS:] in text) and "..." in text:
                 text = _shortened(secret).sub(MASK, text)
+        for pattern in _IN_ADDRESSES:
+            text = pattern.sub(rf"\g<lead>{MASK}", text)
         return text
+
+    def mask_values(self, data: Any) -> Any:
+        """JSON with each string masked. Keys stay."""
+        if isinstance(data, dict):
+            return {key: self.mask_values(value) for key, value in data.items()}
+        if isinstance(data, list):
+            return [self.mask_values(item) for item in data]
+        return self.mask(data) if isinstance(data, str) else data
 
     def mask_name(self, name: str) -> str:
         """For a test's id. A secret that is a plain word may be a part of any name by chance."""
@@ -63,10 +81,51 @@ class Secrets:
         return name
 
     def mask_file(self, path: Path) -> None:
-        if self and any(piece != self.mask(piece) for piece in _pieces(path)):
+        if any(piece != self.mask(piece) for piece in _pieces(path)):
             with replacing(path, flush=False) as target:
                 for piece in _pieces(path):
                     target.write(self.mask(piece).encode(errors="surrogateescape"))
+
+
+def _read_secrets(root: Path | None) -> Iterator[str]:
+    for name, value in os.environ.items():
+        yield from _passwords_in(value)
+        if _is_named_a_secret(name):
+            yield value
+    for name, value in read_variables(root) if root else ():
+        passwords = list(_passwords_in(value))
+        yield from passwords
+        # Without its password, an address tells the reader which server was meant.
+        if _is_named_a_secret(name) or not (passwords or _is_ordinary(value)):
+            yield value
+
+
+def _is_named_a_secret(name: str) -> bool:
+    return bool(_SECRET_NAME.search(name.upper())) and not _PLACE.search(name.upper())
+
+
+def _is_ordinary(value: str) -> bool:
+    """A few words, a path or a plain address. Masking `shop_test` would garble tests' names."""
+    words = re.split(r"[\s_.,:/@-]+", value)
+    is_a_place = "/" in value or "." in value
+    return all(map(_WORD.fullmatch, words)) and (is_a_place or len(words) <= _MOST_WORDS)
+
+
+def _passwords_in(address: str) -> Iterator[str]:
+    """A driver may print the password by itself."""
+    for pattern in _IN_ADDRESSES:
+        for found in pattern.finditer(address):
+            # `postgres://postgres:postgres@db` hides nothing, and the word is all over the log.
+            if found["secret"] not in re.split(r"\W+", address[: found.start("secret")]):
+                yield from (found["secret"], unquote(found["secret"]))
+
+
+def _spellings(secret: str) -> Iterator[str]:
+    """As it is, in a URL, and as JSON and Python quote it, once or twice."""
+    yield quote(os.fsencode(secret), safe="")
+    quoted = (json.dumps(secret)[1:-1], repr(secret)[1:-1], repr(os.fsencode(secret))[2:-1])
+    for once in (secret, *quoted):
+        yield from (once, repr(once)[1:-1])
 
 
 def _pieces(path: Path) -> Iterator[str]:

@@ -16,9 +16,9 @@ from loopjudge.evaluators.app.layers.security import check_security
 from loopjudge.evaluators.app.layers.slo import check_slo
 from loopjudge.evaluators.app.outcome import CheckOutcome, Section
 from loopjudge.evaluators.app.read.baseline import Timing
-from loopjudge.evaluators.app.read.placeholders import Values
 from loopjudge.evaluators.app.read.project import REPORT, Project
 from loopjudge.evaluators.app.verdict_files import MatrixVerdict, SloVerdict
+from loopjudge.system.secrets import Secrets
 from loopjudge.text import numbered
 
 
@@ -56,13 +56,19 @@ def evaluate(project: Project) -> Evaluation:
     evaluation = _with_matrix(_unless_nothing_ran(evaluation))
     now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
     ids = numbered((outcome.id for outcome in evaluation.outcomes), "{}#{}")
-    outcomes = [_masked(one, project.values)._replace(id=next(ids)) for one in evaluation.outcomes]
+    outcomes = [each._replace(id=next(ids)) for each in _masked(evaluation.outcomes, project)]
     return replace(evaluation, outcomes=outcomes, timestamp=now)
 
 
-def _masked(outcome: CheckOutcome, values: Values) -> CheckOutcome:
-    evidence = [values.masked(line) for line in outcome.evidence]
-    return outcome._replace(detail=values.masked(outcome.detail), evidence=evidence)
+def _masked(outcomes: list[CheckOutcome], project: Project) -> Iterator[CheckOutcome]:
+    secrets = Secrets(project.root)
+
+    def mask(text: str) -> str:
+        return secrets.mask(project.values.masked(text))
+
+    for outcome in outcomes:
+        evidence = [mask(line) for line in outcome.evidence]
+        yield outcome._replace(detail=mask(outcome.detail), evidence=evidence)
 
 
 def _evaluate_live(project: Project, health: CheckOutcome) -> Evaluation:
