@@ -6,16 +6,23 @@ from pathlib import Path
 
 from loopjudge.errors import InputError, LoopjudgeError, MissingInputError
 from loopjudge.evaluators.sprint.judge import criteria, grading
+from loopjudge.evaluators.sprint.judge.masking import mask_opinions, mask_strategy
 from loopjudge.evaluators.sprint.judge.opinions import Opinions
 from loopjudge.evaluators.sprint.judge.verdict import Seen, judge
-from loopjudge.evaluators.sprint.read.baseline import read_change
+from loopjudge.evaluators.sprint.read.baseline import read_change, read_work_digest
 from loopjudge.evaluators.sprint.read.checkout import read_checkout
 from loopjudge.evaluators.sprint.read.config import BoberConfig, Panel
 from loopjudge.evaluators.sprint.read.contracts import Contract, Sprint
 from loopjudge.evaluators.sprint.read.earlier import Earlier
 from loopjudge.evaluators.sprint.read.target import Target, read_target
 from loopjudge.evaluators.sprint.read.workspace import Workspace, read_contract, read_plan
-from loopjudge.evaluators.sprint.results import CHANGE, CriterionResult, EvalResult, StrategyResult
+from loopjudge.evaluators.sprint.results import (
+    CHANGE,
+    CriterionResult,
+    EvalResult,
+    StrategyResult,
+    Work,
+)
 from loopjudge.evaluators.sprint.strategies.change import examine
 from loopjudge.evaluators.sprint.strategies.plugins import PluginContext
 from loopjudge.evaluators.sprint.strategies.run import run_strategies
@@ -23,6 +30,7 @@ from loopjudge.evaluators.sprint.write.report import Evaluation
 from loopjudge.evaluators.sprint.write.save import write_result
 from loopjudge.system.grader import Grader
 from loopjudge.system.lock import locked
+from loopjudge.system.secrets import Secrets
 from loopjudge.system.work import work_folder
 
 
@@ -48,7 +56,11 @@ def evaluate(
     strategies = run_strategies(root, config, target.contract, context, methods)
     if change:
         strategies.append(examine(root, change, strategies))
+    secrets = Secrets(root)
+    strategies = [mask_strategy(strategy, secrets) for strategy in strategies]
+    work = Work(digest=read_work_digest(root), has_changed=not change.is_empty if change else None)
     seen = _decide(workspace, target, strategies, grader, config.evaluator.panel)
+    seen = mask_opinions(seen, secrets)._replace(work=work)
     result, notes = _save(workspace, target, seen)
     notes += _remarks(workspace, config, grader, result)
     return Evaluation(target.contract.title, checkout, result, notes)
@@ -61,11 +73,15 @@ def _decide(
     grader: Grader | None,
     panel: Panel,
 ) -> Seen:
-    decided = []
+    decided, knows_change = [], any(each.kind == CHANGE for each in strategies)
     for criterion in target.contract.success_criteria:
         result = criteria.decide(criterion, strategies)
-        needs_opinion = grader and result and result.basis == criteria.GREEN_SUITE
-        decided.append((criterion, None if needs_opinion else result))
+        if result and result.basis == criteria.GREEN_SUITE:
+            if grader:
+                result = None
+            elif not knows_change:
+                result = criteria.without_a_change(criterion)
+        decided.append((criterion, result))
     undecided = [criterion for criterion, result in decided if result is None]
     checks: list[StrategyResult | CriterionResult] = [*strategies]
     checks += [result for _, result in decided if result]
@@ -129,11 +145,6 @@ def _remarks(
 ) -> list[str]:
     examined = [each for each in result.strategy_results if each.kind == CHANGE]
     remarks = [note for each in examined for note in each.output.splitlines()]
-    if not examined and any(c.basis == criteria.GREEN_SUITE for c in result.criteria_results):
-        remarks.append(
-            "Nothing shows that anything was built: there is no grader, and no baseline. "
-            "Run `loopjudge start` before a sprint, or give the contract its `startedAt`."
-        )
     if grader is None and (workspace.folder / "principles.md").is_file():
         remarks.append("The principles were not reviewed: that needs a grader.")
     if not result.passed and result.iteration >= (limit := config.evaluator.max_iterations):

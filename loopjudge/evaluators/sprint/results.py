@@ -28,6 +28,8 @@ class StrategyResult(Camel):
     faults: dict[str, str] = Field(default={}, exclude=True)
     """What failed within it, by stable id: tests or requests, each with its error."""
     checked_nothing: bool = Field(default=False, exclude=True)
+    unsent: list[str] = Field(default=[], exclude=True)
+    """The requests that the contract mentions, and that were not sent."""
 
 
 class CriterionResult(Camel):
@@ -78,6 +80,15 @@ class Score(Camel):
     required_total: int
 
 
+class Work(Camel):
+    """What later evaluations need to tell this sprint's work from the next one's."""
+
+    digest: str
+    """Of the files, once the strategies had run."""
+    has_changed: bool | None = None
+    """For this sprint. Absent if nothing showed it."""
+
+
 class EvalResult(Camel):
     eval_id: str
     contract_id: str
@@ -91,6 +102,7 @@ class EvalResult(Camel):
     regressions: list[Regression]
     generator_feedback: list[Feedback]
     summary: str
+    work: Work | None = None
     evaluator: Literal["panel"] | None = None
     lens_verdicts: list[LensVerdict] | None = None
     concerns: list[Feedback] = Field(default=[], exclude=True)

@@ -7,7 +7,7 @@ from loopjudge.evaluators.sprint.read.config import BUILT_IN, SUITES
 from loopjudge.evaluators.sprint.read.contracts import Criterion
 from loopjudge.evaluators.sprint.results import CHANGE, CriterionResult, Outcome, StrategyResult
 from loopjudge.lenient.values import kebab_case
-from loopjudge.text import one_line
+from loopjudge.text import listed, one_line
 
 _ALIASES = {"test": "unit-test", "tests": "unit-test", "unit-tests": "unit-test"}
 _ALIASES |= {"type-check": "typecheck", "e2e": "playwright"}
@@ -34,7 +34,10 @@ def decide(criterion: Criterion, strategies: Sequence[StrategyResult]) -> Criter
         reason = f"No `{kind}` strategy is configured."
         repair = f"Add a `{kind}` strategy to `evaluator.strategies`, or change the method."
         return conclude(criterion, "skipped", f"no {kind} strategy", reason, repair)
-    if checked := [strategy for strategy in named if not strategy.checked_nothing]:
+    checked = [strategy for strategy in named if not strategy.checked_nothing]
+    if _unsent(criterion, named) and all(each.result == "pass" for each in checked):
+        return None
+    if checked:
         if any(each.kind in SUITES for each in checked):
             checked += [each for each in strategies if each.kind == CHANGE and each.faults]
         return _from_strategies(criterion, checked)
@@ -47,6 +50,10 @@ def decide(criterion: Criterion, strategies: Sequence[StrategyResult]) -> Criter
 def without_grader(criterion: Criterion, strategies: Sequence[StrategyResult]) -> CriterionResult:
     idle = _named(kebab_case(criterion.verification_method), strategies)
     method = one_line(criterion.verification_method, 80)
+    if unsent := _unsent(criterion, idle):
+        reason = f"{listed(unsent)} was not sent: only a plain GET is guessed from a contract."
+        repair = "List the request under the strategy's `config.endpoints`, or pass --grader CMD."
+        return conclude(criterion, "skipped", "request not sent", reason, repair)
     cause = idle[0].details if idle else f"No strategy checks the method `{method}`."
     return conclude(
         criterion,
@@ -54,6 +61,18 @@ def without_grader(criterion: Criterion, strategies: Sequence[StrategyResult]) -
         "no grader",
         f"{cause} It needs an opinion, and no grader is configured.",
         "Pass --grader CMD or set `[grader] command`, or name a strategy that checks it.",
+    )
+
+
+def without_a_change(criterion: Criterion) -> CriterionResult:
+    """For a green suite, where there is neither a grader nor anything to compare the files with."""
+    return conclude(
+        criterion,
+        "skipped",
+        "no baseline",
+        "The suite is green, but nothing shows that anything was built for this sprint.",
+        "Before a sprint, commit the project to git or run `loopjudge start`. "
+        "To judge this one as it is, pass --grader CMD.",
     )
 
 
@@ -74,6 +93,16 @@ def conclude(
 def _named(method: str, strategies: Sequence[StrategyResult]) -> list[StrategyResult]:
     named = [each for each in strategies if method in (each.kind, kebab_case(each.strategy))]
     return named or [each for each in strategies if each.kind == _ALIASES.get(method)]
+
+
+def _unsent(criterion: Criterion, strategies: Sequence[StrategyResult]) -> list[str]:
+    words = " ".join(criterion.description.split())
+    return [
+        request
+        for strategy in strategies
+        for request in strategy.unsent
+        if re.search(rf"{re.escape(request)}(?![\w/-])", words)
+    ]
 
 
 def _told_to_run(

@@ -5,14 +5,14 @@ from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 
 from loopjudge.errors import InputError
 from loopjudge.evaluators.sprint.judge import opinions
-from loopjudge.evaluators.sprint.read.baseline import commit_before
-from loopjudge.evaluators.sprint.read.checkout import read_code
+from loopjudge.evaluators.sprint.read.beginning import commit_before
 from loopjudge.evaluators.sprint.read.config import Panel
 from loopjudge.evaluators.sprint.read.contracts import Criterion
 from loopjudge.evaluators.sprint.read.target import Target
 from loopjudge.evaluators.sprint.read.workspace import Workspace
 from loopjudge.evaluators.sprint.results import StrategyResult
 from loopjudge.lenient.values import kebab_case
+from loopjudge.project.excerpt import read_code
 from loopjudge.runners.ids import without_volatile
 from loopjudge.system.grader import Grader, GraderError
 

@@ -19,6 +19,7 @@ class Seen(NamedTuple):
     lens_verdicts: list[results.LensVerdict] | None = None
     regressions: Sequence[results.Regression] = ()
     """Those that the grader found."""
+    work: results.Work | None = None
 
 
 def judge(
@@ -44,6 +45,7 @@ def judge(
         regressions=regressions,
         generator_feedback=[*_feedback(seen), *seen.concerns],
         summary=" ".join([*_tally(seen, score), *bars]),
+        work=seen.work,
         evaluator="panel" if seen.lens_verdicts else None,
         lens_verdicts=seen.lens_verdicts,
         concerns=list(seen.concerns),

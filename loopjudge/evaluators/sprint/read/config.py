@@ -3,6 +3,7 @@
 from typing import Any
 
 from pydantic import Field, field_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from loopjudge.lenient.model import LenientCamel
 from loopjudge.lenient.values import kebab_case
@@ -10,8 +11,7 @@ from loopjudge.lenient.values import kebab_case
 BUILT_IN = ("build", "typecheck", "lint", "unit-test", "playwright", "api-check")
 SUITES = ("unit-test", "playwright")
 
-_TIMEOUT_SECONDS = {"build": 60, "typecheck": 60, "lint": 60, "unit-test": 60, "api-check": 10}
-_OTHER_TIMEOUT_SECONDS = 120
+_REQUEST_SECONDS = 10
 
 
 class Endpoint(LenientCamel):
@@ -39,6 +39,8 @@ class Strategy(LenientCamel):
     label: str | None = None
     plugin: str | None = None
     config: dict[str, Any] = {}
+    command_seconds: SkipJsonSchema[float] = Field(default=0, exclude=True)
+    """Our `[evidence] timeout_seconds`, which is filled in before the strategy runs."""
 
     @field_validator("config")
     @classmethod
@@ -54,7 +56,7 @@ class Strategy(LenientCamel):
     def timeout_seconds(self) -> float:
         if (timeout_ms := self.options.timeout) is not None:
             return timeout_ms / 1000
-        return _TIMEOUT_SECONDS.get(self.kind, _OTHER_TIMEOUT_SECONDS)
+        return _REQUEST_SECONDS if self.kind == "api-check" else self.command_seconds
 
     @property
     def kind(self) -> str:

@@ -30,6 +30,7 @@ class Sprint(LenientCamel):
     spec_id: str | None = None
     sprint_number: int | None = None
     status: KebabWord = "proposed"
+    completed_at: Time = None
 
     @property
     def number(self) -> int | None:

@@ -31,6 +31,11 @@ class EngineResult(LenientCamel):
     """Absent where the engine skipped the strategy, which it also calls passed."""
 
 
+class EarlierWork(LenientCamel):
+    digest: str = ""
+    has_changed: bool | None = None
+
+
 class Earlier(LenientCamel):
     eval_id: str = ""
     contract_id: str = ""
@@ -38,6 +43,11 @@ class Earlier(LenientCamel):
     strategy_results: list[EarlierStrategy] = []
     criteria_results: list[EarlierCriterion] = []
     results: list[EngineResult] = []
+    work: EarlierWork | None = None
+
+    @property
+    def passed(self) -> bool:
+        return _is_pass(self.overall_result)
 
     def strategy_passed(self, name: str) -> bool:
         outcomes = [(each.strategy, _is_pass(each.result)) for each in self.strategy_results] + [
@@ -50,7 +60,7 @@ class Earlier(LenientCamel):
     def criterion_passed(self, criterion_id: str, required: bool) -> bool:
         """Many results list no criteria; one that passed met all that were required."""
         if not self.criteria_results:
-            return required and _is_pass(self.overall_result)
+            return required and self.passed
         same = (
             each for each in self.criteria_results if each.criterion_id == kebab_case(criterion_id)
         )

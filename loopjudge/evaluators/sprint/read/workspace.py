@@ -108,6 +108,15 @@ class Workspace:
                 return earlier.model_copy(update={"eval_id": path.stem, "contract_id": contract_id})
         return None
 
+    def read_results(self) -> list[Earlier]:
+        """Every result that can be read. Each contract's are in order."""
+        results = []
+        # Among one contract's names, iteration 10 is longer than iteration 9.
+        for path in sorted(self._documents("eval-results"), key=lambda path: len(path.name)):
+            with suppress(InputError):
+                results.append(validate(Earlier, documents.read_object(path), str(path)))
+        return results
+
     def read_generator_report(self, contract_id: str) -> str | None:
         reports = self._numbered("handoffs", "gen-report", contract_id)
         return files.read_text(reports[max(reports)]) if reports else None

@@ -21,10 +21,14 @@ _PLACEHOLDER = re.compile(r"/:|[{<\[*$]")
 
 
 def check_api(strategy: Strategy, contract: Contract) -> StrategyResult:
-    endpoints = strategy.options.endpoints or guess_endpoints(contract)
+    endpoints, unsent = strategy.options.endpoints, []
     if not endpoints:
-        details = "No request was sent: `config.endpoints` is empty, and the contract names none."
-        return result_of(strategy, "pass", details, checked_nothing=True)
+        mentioned = _mentioned(contract)
+        endpoints = list(filter(_is_safe_to_guess, mentioned))
+        unsent = [_name(each) for each in mentioned if not _is_safe_to_guess(each)]
+    if not endpoints:
+        details = "No request was sent: `config.endpoints` is empty, and the contract names no GET."
+        return result_of(strategy, "pass", details, checked_nothing=True, unsent=unsent)
     answers = [(_name(endpoint), *_ask(strategy, endpoint)) for endpoint in endpoints]
     faults = {name: said for name, passed, said in answers if not passed}
     good = sum(passed for _, passed, _ in answers)
@@ -34,22 +38,26 @@ def check_api(strategy: Strategy, contract: Contract) -> StrategyResult:
     if faults:
         details += " " + listed([f"{name}: {said}" for name, said in faults.items()])
     output = "\n".join(f"{name}: {said}" for name, _, said in answers)
-    return result_of(strategy, "fail" if faults else "pass", details, output=output, faults=faults)
+    return result_of(
+        strategy, "fail" if faults else "pass", details, output=output, faults=faults, unsent=unsent
+    )
 
 
-def guess_endpoints(contract: Contract) -> list[Endpoint]:
-    """Each `METHOD /path` without a placeholder, expecting the status that is stated after it."""
+def _is_safe_to_guess(endpoint: Endpoint) -> bool:
+    """A contract may mention a write only to forbid it: "do not touch DELETE /api/orders"."""
+    return endpoint.method == "GET" and not _PLACEHOLDER.search(endpoint.path)
+
+
+def _mentioned(contract: Contract) -> list[Endpoint]:
+    """Each `METHOD /path`, expecting the status that is stated after it."""
     stated: dict[tuple[str, str], int | None] = {}
     for text in (contract.description, *(each.description for each in contract.success_criteria)):
         parts = _PHRASE.split(text)
         for method, path, rest in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
-            if not _PLACEHOLDER.search(path):
-                key, status = (method, path.rstrip(".:!?")), _STATED.search(rest)
-                stated[key] = stated.get(key) or (int(status[1]) if status else None)
+            key, status = (method, path.rstrip(".:!?")), _STATED.search(rest)
+            stated[key] = stated.get(key) or (int(status[1]) if status else None)
     return [
-        Endpoint(
-            method=method, path=path, expected_status=status or (201 if method == "POST" else 200)
-        )
+        Endpoint(method=method, path=path, expected_status=status or 200)
         for (method, path), status in stated.items()
     ]
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from loopjudge.change.baseline import Baseline
 from loopjudge.change.changeset import open_changes
 from loopjudge.checks.observation import Observation
 from loopjudge.checks.run import run_checks
@@ -34,19 +35,21 @@ def examine(root: Path, change: Change, strategies: Sequence[StrategyResult]) ->
         findings = apply_levels([found("nothing_changed", detail)], levels)
         return _result(findings, "Nothing has changed.")
     changed = f"Files have changed since {change.since}."
+    if (past := change.past) is None:
+        return _result([], f"{changed} They were not examined, for want of a baseline.")
     suites = [each for each in strategies if each.kind == "unit-test" and each.result == "pass"]
     if not suites or any(each.required and each.result != "pass" for each in strategies):
         return _result([], f"{changed} They are examined once unit tests and strategies pass.")
 
     checks = {"test": suites[0].command or ""} | change.settings.checks
     settings = change.settings.model_copy(update={"checks": checks})
-    generated = change.generated + build_products(root, change.paths_before)
+    generated = change.generated + build_products(root, past.files)
     with temporary_folder() as scratch:
         seen, files = run_checks(root, settings, generated, scratch / "output.txt", _quiet, _never)
     if not seen.is_green or seen.failed_checks or seen.unstable:
         return _result([], f"{changed} They were not examined, because [checks] do not all pass.")
 
-    examined = _examine(root, change, settings, seen, files)
+    examined = _examine(root, past.baseline, settings, seen, files)
     findings = apply_levels(examined.findings, levels)
     bars = [finding for finding in findings if finding.bars_ship]
     # The generator cannot put this right, so the sprint must not be sent back for it.
@@ -57,12 +60,9 @@ def examine(root: Path, change: Change, strategies: Sequence[StrategyResult]) ->
 
 
 def _examine(
-    root: Path, change: Change, settings: Settings, seen: Observation, today: Files
+    root: Path, baseline: Baseline, settings: Settings, seen: Observation, today: Files
 ) -> Examination:
-    baseline, budget = (
-        change.baseline,
-        TimeBudget(settings.evidence.timeout_seconds, _quiet, _never),
-    )
+    budget = TimeBudget(settings.evidence.timeout_seconds, _quiet, _never)
     with (
         open_changes(root, settings, baseline, today) as files,
         Sandbox(root, today, settings, seen, budget) as sandbox,

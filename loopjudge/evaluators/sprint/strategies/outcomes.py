@@ -57,7 +57,10 @@ def judge_command(
 
 def describe_ending(done: Finished, strategy: Strategy) -> str:
     if done.timed_out:
-        return f"timed out after {strategy.timeout_seconds:g} s (`config.timeout`, in ms)"
+        limit = "[evidence] timeout_seconds"
+        if strategy.options.timeout is not None:
+            limit = "`config.timeout`, in ms"
+        return f"timed out after {strategy.timeout_seconds:g} s ({limit})"
     if done.overflowed:
         return "printed more than the limit, and was stopped"
     return f"exited with {done.exit_code}"

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from loopjudge.config import read_config
 from loopjudge.errors import InputError
 from loopjudge.evaluators.sprint.read.config import BUILT_IN, SUITES, BoberConfig, Strategy
 from loopjudge.evaluators.sprint.read.contracts import Contract
@@ -18,6 +19,7 @@ from loopjudge.lenient.values import kebab_case
 from loopjudge.runners.read import read_log
 from loopjudge.system import documents
 from loopjudge.system.process import Command, run_logged
+from loopjudge.system.secrets import Secrets
 from loopjudge.text import numbered, printable
 
 _EXCERPT_BYTES = 2000
@@ -39,6 +41,8 @@ def run_strategies(
 ) -> list[StrategyResult]:
     """Run every strategy in order, even if earlier ones failed."""
     strategies, results = config.evaluator.strategies + _implied(root, config, methods), []
+    limit = {"command_seconds": read_config(root).evidence.timeout_seconds}
+    strategies = [strategy.model_copy(update=limit) for strategy in strategies]
     for strategy, name in zip(strategies, numbered(s.name for s in strategies), strict=True):
         if strategy.kind == "api-check":
             result = check_api(strategy, contract)
@@ -101,8 +105,10 @@ def _run(
             timeout_seconds=strategy.timeout_seconds,
             env={**os.environ, **env},
         )
-        read = read_log(log) if strategy.kind in SUITES and not done.overflowed else None
+        read = read_log(log, root) if strategy.kind in SUITES and not done.overflowed else None
         tests = read.tests if read else None
+        # Before the excerpt is cut, which could leave half a secret.
+        Secrets(root).mask_file(log)
         return judge_command(strategy, shown, done, _read_excerpt(log), tests)
 
 
