@@ -37,11 +37,16 @@ runs:
       shell: bash
       env:
         LOOPJUDGE_PYTHON: ${{ inputs.python }}
+        # Only in this step, which runs none of the project's code.
+        LOOPJUDGE_TOKEN: ${{ github.token }}
       run: |
         "$LOOPJUDGE_PYTHON" -m venv "$RUNNER_TEMP/loopjudge"
         bin="$RUNNER_TEMP/loopjudge/bin"
         [ -d "$bin" ] || bin="$RUNNER_TEMP/loopjudge/Scripts"
         "$bin/python" -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
+        if [ "$GITHUB_EVENT_NAME" = merge_group ]; then
+          "$bin/python" "$GITHUB_ACTION_PATH/action/queue_labels.py" "$RUNNER_TEMP/loopjudge-event.json"
+        fi
 
     - name: Judge
       id: judge
@@ -61,6 +66,14 @@ runs:
           echo "::error::This is no pull request, so the action needs its input 'base'."
           exit 1
         fi
+        [ "$GITHUB_EVENT_NAME" != merge_group ] || export GITHUB_EVENT_PATH="$RUNNER_TEMP/loopjudge-event.json"
+        # In a container job the checkout is another user's. We are about to run its code anyway.
+        count=${GIT_CONFIG_COUNT:-0}
+        for folder in "$GITHUB_WORKSPACE" "$GITHUB_WORKSPACE/*" "$PWD"; do
+          case $folder in "" | "/*") continue ;; esac
+          export "GIT_CONFIG_KEY_$count=safe.directory" "GIT_CONFIG_VALUE_$count=$folder"
+          export GIT_CONFIG_COUNT=$((count += 1))
+        done
         flags=(--dir . --github "--base=${LOOPJUDGE_BASE:-origin/$GITHUB_BASE_REF}")
         [ "$LOOPJUDGE_NETWORK" != true ] || flags+=(--network)
         for kind in ${LOOPJUDGE_ALLOW//,/ }; do flags+=("--allow=$kind"); done

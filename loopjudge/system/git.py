@@ -19,6 +19,16 @@ _TIMEOUT_SECONDS = 120
 _FILTERED_BYTES = 1 << 26
 # Windows allows a command line of 32,767 characters.
 _ARGUMENT_CHARACTERS = 24_000
+# There is a repository, and git will not open it. Going on as if there were none would lose the
+# baseline. git's own message has the cure.
+_REFUSALS = (
+    b"safe.directory",  # The folder is another user's, as in a container job.
+    b"fatal: bad config",
+    b"fatal: unknown repository extension",
+    b"fatal: Expected git repo version",
+    b"fatal: index file corrupt",
+    b"index file smaller than expected",
+)
 # A git hook sets these for its own repository, and they override the current folder.
 _HOOK_VARIABLES = {
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
@@ -44,29 +54,31 @@ class Question:
     def __init__(self, folder: Folder, *arguments: str, into: "IO[bytes] | None" = None) -> None:
         import subprocess
 
+        self._folder = folder
         self._name = f"{folder}: git {arguments[0]}"
         self._child: subprocess.Popen[bytes] | None
         try:
             self._child = subprocess.Popen(
                 ["git", "--no-optional-locks", *arguments],
                 cwd=folder,
-                env=environment(),
+                # In English, for `_REFUSALS`.
+                env=environment() | {"LANGUAGE": "en"},
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE if into is None else into,
-                stderr=subprocess.DEVNULL,
+                stderr=subprocess.PIPE,
             )
         except OSError:
             self._child = None
 
     def answer(self) -> bytes | None:
-        """What git printed, or None if it failed or is not installed."""
+        """What git printed, or None if it failed or is not installed. A refusal is an error."""
         import subprocess
 
         if self._child is None:
             return None
         with self._child as child:
             try:
-                output = child.communicate(timeout=_TIMEOUT_SECONDS)[0]
+                output, complaint = child.communicate(timeout=_TIMEOUT_SECONDS)
             except subprocess.TimeoutExpired:
                 raise LoopjudgeError(f"{self._name} took over {_TIMEOUT_SECONDS} s") from None
             finally:
@@ -74,6 +86,9 @@ class Question:
         # If a signal killed git, its exit code says nothing about the repository.
         if child.returncode < 0:
             raise LoopjudgeError(f"{self._name} was interrupted")
+        if child.returncode and any(refusal in complaint for refusal in _REFUSALS):
+            said = " ".join(os.fsdecode(complaint[:2000]).split()).removeprefix("fatal: ")
+            raise LoopjudgeError(f"{self._folder}: git refuses to read this repository: {said}")
         return (output or b"") if child.returncode == 0 else None
 
     def records(self) -> list[str] | None:

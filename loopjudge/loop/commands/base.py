@@ -1,6 +1,8 @@
 """`verify --base`: a run of one verdict on all that a branch has changed. It checks nothing out."""
 
+import os
 from collections.abc import Sequence
+from pathlib import Path
 
 from loopjudge.change.baseline import Baseline
 from loopjudge.change.recording import find_commit
@@ -8,6 +10,7 @@ from loopjudge.config import parse_config, read_config
 from loopjudge.config.loop import Settings
 from loopjudge.errors import LoopjudgeError
 from loopjudge.findings.levels import Levels, parse_flags
+from loopjudge.lenient.fields import Fields
 from loopjudge.loop.commands.decide import ask_now
 from loopjudge.loop.commands.start import begin
 from loopjudge.loop.model.decision import Result
@@ -16,7 +19,7 @@ from loopjudge.loop.paths import Paths
 from loopjudge.loop.read.filters import require_compilable
 from loopjudge.loop.store.locking import Tell, opened
 from loopjudge.project.tree.listing import list_files
-from loopjudge.system import files, git
+from loopjudge.system import documents, files, git
 from loopjudge.text import one_line
 
 _UNSHALLOW = (
@@ -35,8 +38,11 @@ def verify_against(
     *,
     network: bool = False,
 ) -> Result:
-    asked, commit = parse_flags(allow, require), _merge_base(paths, ref)
-    settings = _settings(paths, ref, commit, command)
+    asked = parse_flags(allow, require)
+    tip, commit = _find_base(paths, ref)
+    _require_proposed_code(paths, tip)
+    # At the tip: a branch that is older than the settings would otherwise bring its own.
+    settings = _settings(paths, ref, tip, command)
     if network:
         sandbox = settings.sandbox.model_copy(update={"network": True})
         settings = settings.model_copy(update={"sandbox": sandbox})
@@ -62,15 +68,16 @@ def verify_against(
     return ask_now(paths, Request(own_report=Verification(command, journal.run.number), tell=tell))
 
 
-def _merge_base(paths: Paths, ref: str) -> str:
+def _find_base(paths: Paths, ref: str) -> tuple[str, str]:
+    """The commit that `ref` names, and the one where the branch left it."""
     root = paths.root
     if git.head(root) is None:
         raise LoopjudgeError(f"{root}: --base needs a git repository with a commit")
     named = git.ask(
         root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}"
     )
-    if commit := named and git.ask(root, "merge-base", "HEAD", named):
-        return commit
+    if named and (commit := git.ask(root, "merge-base", "HEAD", named)):
+        return named, commit
     fault = "shares no history with HEAD here" if named else "is no commit of this clone"
     cure = "Fetch it, or name another."
     if git.ask(root, "rev-parse", "--is-shallow-repository") == "true":
@@ -78,6 +85,37 @@ def _merge_base(paths: Paths, ref: str) -> str:
     elif not named and git.ask(root, "rev-parse", "--verify", "--quiet", f"origin/{ref}"):
         cure = f"Did you mean origin/{ref}?"
     raise LoopjudgeError(f"--base: `{ref}` {fault}. {cure}")
+
+
+def _require_proposed_code(paths: Paths, tip: str) -> None:
+    """For some events GitHub checks out the default branch, in which there is nothing to judge."""
+    file, workspace = os.environ.get("GITHUB_EVENT_PATH"), os.environ.get("GITHUB_WORKSPACE")
+    # A job's tests may run us on repositories of their own, which the event is not about.
+    if not file or (workspace and not paths.root.is_relative_to(Path(workspace).resolve())):
+        return
+    event = Fields(documents.read_object(Path(file)))
+    heads = (
+        event.child("pull_request").child("head").scalar("sha"),
+        event.child("merge_group").scalar("head_sha"),
+        event.child("workflow_run").scalar("head_sha"),
+    )
+    if head := next(filter(None, heads), None):
+        is_checked_out = _is_ancestor(paths, head, "HEAD")
+    else:
+        # A comment's event does not name the pull request's commit.
+        is_comment = event.child("issue").get("pull_request") is not None
+        is_checked_out = not (is_comment and _is_ancestor(paths, "HEAD", tip))
+    if not is_checked_out:
+        raise LoopjudgeError(
+            "this job has not checked out the pull request, so there is nothing to judge. Run it "
+            "on `pull_request`. Under `pull_request_target`, `workflow_run` and `issue_comment`, "
+            "actions/checkout gives the default branch, and the proposed code must not run with "
+            "that job's secrets."
+        )
+
+
+def _is_ancestor(paths: Paths, commit: str, of: str) -> bool:
+    return git.ask(paths.root, "merge-base", "--is-ancestor", "--", commit, of) is not None
 
 
 def _settings(paths: Paths, ref: str, commit: str, command: str | None) -> Settings:
