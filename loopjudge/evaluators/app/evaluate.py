@@ -9,9 +9,11 @@ from datetime import UTC, datetime
 from loopjudge.evaluators.app.layers import api, latency
 from loopjudge.evaluators.app.layers.architecture import check_architecture
 from loopjudge.evaluators.app.layers.browser.checks import check_ui, flow_outcome
+from loopjudge.evaluators.app.layers.commit_gate import check_commit_gate
 from loopjudge.evaluators.app.layers.design import check_design
 from loopjudge.evaluators.app.layers.health import check_health
 from loopjudge.evaluators.app.layers.matrix import judge_matrix
+from loopjudge.evaluators.app.layers.prose import check_prose
 from loopjudge.evaluators.app.layers.security import check_security
 from loopjudge.evaluators.app.layers.slo import check_slo
 from loopjudge.evaluators.app.outcome import CheckOutcome, Section
@@ -20,6 +22,8 @@ from loopjudge.evaluators.app.read.project import REPORT, Project
 from loopjudge.evaluators.app.verdict_files import MatrixVerdict, SloVerdict
 from loopjudge.system.secrets import Secrets
 from loopjudge.text import numbered
+
+_LEFT_OUT_WHEN_LEAN = ("design", "accessibility")
 
 
 @dataclass(frozen=True)
@@ -49,9 +53,9 @@ class Evaluation:
 def evaluate(project: Project) -> Evaluation:
     health = check_health(project)
     if health.status == "PASS":
-        evaluation = _evaluate_live(project, health)
+        evaluation = _failing_unmade_checks(_evaluate_live(project, health))
     else:
-        offline = [*check_architecture(project), *check_security(project)]
+        offline = [*check_architecture(project), *check_prose(project), *check_security(project)]
         evaluation = Evaluation(project, [health, *_not_run(project), *offline])
     evaluation = _with_matrix(_unless_nothing_ran(evaluation))
     now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
@@ -77,6 +81,7 @@ def _evaluate_live(project: Project, health: CheckOutcome) -> Evaluation:
     outcomes += check_ui(project, values)
     outcomes += check_design(project)
     outcomes += check_architecture(project)
+    outcomes += check_prose(project)
     outcomes += check_security(project)
     timed, timings = latency.measure(project, exchanges, values)
     outcomes += timed
@@ -85,6 +90,26 @@ def _evaluate_live(project: Project, health: CheckOutcome) -> Evaluation:
         outcomes.append(CheckOutcome("performance", "performance", "baseline", "WARN", detail))
     slo_outcomes, slo_verdict = check_slo(project)
     return Evaluation(project, outcomes + slo_outcomes, timings, slo_verdict)
+
+
+def _failing_unmade_checks(evaluation: Evaluation) -> Evaluation:
+    """Unknown never counts as passed. A failure in the same layer already explains the gap."""
+    excused = {each.layer for each in evaluation.outcomes if each.status == "FAIL"} - {"unit_test"}
+    if "infrastructure" in excused:
+        excused.add("playwright")
+    if "api" in excused:
+        excused.add("performance")
+    if evaluation.project.mode == "lean":
+        excused.update(_LEFT_OUT_WHEN_LEAN)
+
+    def judged(outcome: CheckOutcome) -> CheckOutcome:
+        is_unmade = outcome.is_required and not outcome.ran and outcome.status != "FAIL"
+        if not is_unmade or outcome.layer in excused:
+            return outcome
+        detail = f"A required check was not made. {outcome.detail}"
+        return outcome._replace(status="FAIL", detail=detail, is_judged=False)
+
+    return replace(evaluation, outcomes=[*map(judged, evaluation.outcomes)])
 
 
 def _not_run(project: Project) -> Iterator[CheckOutcome]:
@@ -121,10 +146,11 @@ def _with_matrix(evaluation: Evaluation) -> Evaluation:
     if project.matrix is None:
         return evaluation
     modified = _read_times(project, project.matrix.paths(project.group))
+    seen = [*evaluation.outcomes, *check_commit_gate(project)]
     outcomes, verdict = judge_matrix(
-        project.matrix, project.contract, project.group, modified, evaluation.outcomes
+        project.matrix, project.contract, project.group, modified, seen
     )
-    return replace(evaluation, outcomes=evaluation.outcomes + outcomes, matrix_verdict=verdict)
+    return replace(evaluation, outcomes=seen + outcomes, matrix_verdict=verdict)
 
 
 def _read_times(project: Project, names: set[str]) -> dict[str, float]:

@@ -1,4 +1,4 @@
-"""Required files, and the parts of the contract that cannot be run."""
+"""Required files, and the checks that cannot be read."""
 
 import glob
 import os
@@ -8,7 +8,6 @@ from functools import partial
 from loopjudge.evaluators.app.outcome import CheckOutcome, Section
 from loopjudge.evaluators.app.read.contract import Contract
 from loopjudge.evaluators.app.read.project import Project
-from loopjudge.evaluators.app.read.required_files import is_optional
 
 # features.json allows no layer `architecture`; its layer for errors in the code is `unit_test`.
 _outcome = partial(CheckOutcome, "architecture", "unit_test")
@@ -30,17 +29,7 @@ def check_architecture(project: Project) -> Iterator[CheckOutcome]:
             yield _outcome(f"file {name}", "PASS", f"Exists: {name}", checks.matrix_ids)
         else:
             yield _outcome(f"file {name}", "FAIL", f"Missing: {name}", checks.matrix_ids)
-    for name, rule in (checks.model_extra or {}).items():
-        has_command = isinstance(rule, dict) and rule.get("command")
-        reason = "a contract's commands are not run" if has_command else "it is a description"
-        yield _outcome(
-            f"architecture {name}",
-            "SKIP",
-            f"{name}: not evaluated; {reason}",
-            is_required=bool(rule) and not is_optional(rule),
-            subject=name,
-        )
-    yield from _unrunnable(project.contract)
+    yield from _unreadable(project.contract)
 
 
 def _exists(project: Project, name: str) -> bool:
@@ -50,9 +39,7 @@ def _exists(project: Project, name: str) -> bool:
     return any(os.path.exists(project.root / path) for path in found)
 
 
-def _unrunnable(contract: Contract) -> Iterator[CheckOutcome]:
-    for key in contract.unknown_checks:
-        yield _outcome("contract", "WARN", f"Not evaluated: {key}", is_judged=False, subject=key)
+def _unreadable(contract: Contract) -> Iterator[CheckOutcome]:
     for check in contract.malformed:
         detail = f"{check.id}: not run, since it cannot be read: {check.fault}"
         yield CheckOutcome(*_PLACES[check.key], check.id, "FAIL", detail)

@@ -10,8 +10,7 @@ from loopjudge.evaluators.app.verdict_files import MatrixVerdict
 from loopjudge.text import counted
 
 _CONTRACT_LAYERS = ("api", "e2e", "accessibility", "security", "performance")
-_OUTCOME_LAYERS = {"e2e": "playwright"}
-_FAILURE_LAYERS = {**_OUTCOME_LAYERS, "unit": "unit_test", "integration": "unit_test"}
+_FAILURE_LAYERS = {"e2e": "playwright", "unit": "unit_test", "integration": "unit_test"}
 _EXPLANATIONS = {
     "missing_matrix_ids": "the {layer} check {check_id} has no matrix_ids",
     "unknown_matrix_id": "the {layer} check {check_id} names {matrix_id}, which is not a row",
@@ -41,12 +40,12 @@ def judge_matrix(
     rows, checks = matrix.rows_of(group), list(_contract_checks(contract))
     covered = {(name, layer) for layer, check in checks for name in check.matrix_ids}
     uncovered = [*_tracing_gaps(checks, rows, matrix.requirements), *_layer_gaps(rows, covered)]
-    ran = {(name, each.layer) for each in seen if each.ran for name in each.matrix_ids}
+    ran = layers_that_ran(seen)
     gaps = uncovered + [
         gap
         for row in rows
         for layer in row.required_layers
-        if (row.id, _OUTCOME_LAYERS.get(layer, layer)) not in ran
+        if (row.id, layer) not in ran
         for gap in _evidence_gaps(row, layer, modified)
     ]
     failures = [{"code": gap.code, **gap.facts} for gap in gaps]
@@ -64,6 +63,16 @@ def judge_matrix(
         "architecture", "evidence", "matrix", "PASS", detail, [row.id for row in rows]
     )
     return [*map(_outcome, gaps)] or [whole], verdict
+
+
+def layers_that_ran(seen: Sequence[CheckOutcome]) -> set[tuple[str, str]]:
+    """Each row's id with a layer, as the matrix names it, for which these checks are evidence."""
+    return {
+        (name, "e2e" if outcome.layer == "playwright" else outcome.layer)
+        for outcome in seen
+        if outcome.ran
+        for name in outcome.matrix_ids
+    }
 
 
 def _contract_checks(contract: Contract) -> Iterator[tuple[str, Traced]]:

@@ -8,13 +8,10 @@ from loopjudge.errors import InputError
 from loopjudge.evaluators.app.layers import reviewers
 from loopjudge.evaluators.app.outcome import CheckOutcome, Status
 from loopjudge.evaluators.app.read.contract import SEVERITIES, SecurityCheck
-from loopjudge.evaluators.app.read.project import SECURITY_VERDICT, Project
+from loopjudge.evaluators.app.read.project import COMMIT_GATE, SECURITY_VERDICT, Project
 from loopjudge.frozen import validate
 from loopjudge.lenient.model import Lenient, Name, Word
 from loopjudge.text import counted, one_line
-
-# A checkout or a copy writes the two files in either order.
-_COPY_SECONDS = 2
 
 
 class Finding(Lenient):
@@ -38,13 +35,15 @@ def check_security(project: Project) -> list[CheckOutcome]:
     checks = project.contract.security_checks or [SecurityCheck()]
     blocking = {severity for check in checks for severity in check.block_severities}
     failed: Status = "FAIL" if any(check.required for check in checks) else "WARN"
+    # The harness's commit gate wants a verdict that passes, whatever the contract says.
+    refused: Status = "FAIL" if (project.root / COMMIT_GATE).is_file() else failed
     ids = [name for check in checks for name in check.matrix_ids]
     try:
-        outcomes = list(judge_security(_read(project), blocking, failed))
+        outcomes = list(judge_security(_read(project), blocking, failed, refused))
     except InputError as error:
         detail = f"The security reviewer did not produce a verdict: {error}"
-        missing = CheckOutcome("security", "security", "security", failed, detail, is_judged=False)
-        outcomes = [missing._replace(is_required=failed == "FAIL")]
+        missing = CheckOutcome("security", "security", "security", refused, detail, is_judged=False)
+        outcomes = [missing._replace(is_required=refused == "FAIL")]
     return [outcome._replace(matrix_ids=ids) for outcome in outcomes]
 
 
@@ -53,19 +52,14 @@ def _read(project: Project) -> SecurityVerdict:
     verdict = validate(SecurityVerdict, data, SECURITY_VERDICT)
     if verdict.group.lower() not in ("", project.group.lower(), project.contract_path.stem.lower()):
         raise InputError(f"{SECURITY_VERDICT} is about group {verdict.group}")
-    if (
-        project.root / SECURITY_VERDICT
-    ).stat().st_mtime < project.contract_modified - _COPY_SECONDS:
-        raise InputError(
-            f"{SECURITY_VERDICT} is older than the contract, so it is about earlier work. "
-            "Have the security reviewer write it again"
-        )
+    reviewers.require_newer(project, SECURITY_VERDICT, project.contract_modified, "the contract")
     return verdict
 
 
 def judge_security(
-    verdict: SecurityVerdict, blocking: set[str], failed: Status
+    verdict: SecurityVerdict, blocking: set[str], failed: Status, refused: Status
 ) -> Iterator[CheckOutcome]:
+    """`failed` is for a blocking finding, and `refused` for the reviewer's own `pass: false`."""
     blocked = 0
     for finding in verdict.findings:
         if finding.severity in SEVERITIES:
@@ -77,7 +71,9 @@ def judge_security(
     said = "passes" if verdict.passed else "fails"
     found = counted(len(verdict.findings), "finding")
     detail = f"The security reviewer {said} the work, with {found}, {blocked} of them blocking"
-    status = "PASS" if verdict.passed and not blocked else failed
+    status: Status = failed if blocked else "PASS"
+    if not verdict.passed:
+        status = refused
     yield CheckOutcome("security", "security", "security", status, detail)
 
 

@@ -267,6 +267,7 @@ class Contract(Lenient):
 def _architecture(data: dict[str, Any]) -> dict[str, Any]:
     """The rules by name, with every file that the contract requires under `files_must_exist`."""
     rules = data.get("architecture_checks", {})
+    are_optional = is_optional(rules)
     if isinstance(rules, dict):
         rules = {key: rule for key, rule in normalised(rules).items() if key != "required"}
     else:
@@ -279,7 +280,14 @@ def _architecture(data: dict[str, Any]) -> dict[str, Any]:
     unchecked = {key: rule for key, rule in rules.items() if not is_only_files(key, rule)}
     if (unread := unchecked.pop("files_must_exist", None)) and not is_optional(unread):
         data["malformed"].append(Malformed("architecture_checks", "files_must_exist", "no paths"))
+    if are_optional:
+        unchecked = {key: _optional_by_default(rule) for key, rule in unchecked.items()}
+        unchecked |= {"matrix_ids": rules.get("matrix_ids", [])}
     return {**unchecked, "files_must_exist": files}
+
+
+def _optional_by_default(rule: Any) -> dict[str, Any]:
+    return {"required": False, **(rule if isinstance(rule, dict) else {"description": rule})}
 
 
 def _merged(first: Any, second: Any) -> Any:

@@ -31,6 +31,9 @@ SLO_VERDICT = "specs/reviews/slo-verdict.json"
 MATRIX_VERDICT = "specs/reviews/verification-matrix-verdict.json"
 BROWSER_EVIDENCE = "specs/reviews/evaluator-evidence.json"
 REPORT = "specs/reviews/evaluator-report.md"
+FAILURES = "specs/reviews/eval-failures-{:03}.json"
+COMMIT_GATE = ".claude/hooks/lib/gates-planning.js"
+MATRIX_GATE = ".claude/scripts/verification-matrix-gate.js"
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from loopjudge.text import counted, listed, markdown_line, one_line, printable
 
 LINE_LIMIT = 1200
 
+_MOST_FAILURE_FILES = 20
 _HEADINGS: dict[Section, str] = {
     "api": "API Checks",
     "playwright": "Playwright Checks",
@@ -126,6 +127,26 @@ def _browser_verdict(outcome: CheckOutcome) -> verdict_files.BrowserVerdict:
     if not outcome.actions:
         return "untested"
     return "pass" if outcome.status == "PASS" else "fail"
+
+
+def render_failures(evaluation: Evaluation) -> list[dict[str, Any]]:
+    """The content of each eval-failures-NNN.json. It guesses at no error type or file."""
+    failed = [outcome for outcome in evaluation.outcomes if outcome.status == "FAIL"]
+    return [
+        {
+            "failure": {
+                "layer": outcome.layer,
+                "gate": "evaluator",
+                "check": outcome.id,
+                "actual": {"detail": one_line(outcome.detail, LINE_LIMIT)},
+                "stack_trace": "\n".join(_evidence_lines(outcome)),
+                "error_type": "unknown",
+                "files_likely_involved": [],
+                "prior_attempts": [],
+            }
+        }
+        for outcome in failed[:_MOST_FAILURE_FILES]
+    ]
 
 
 def render_text(evaluation: Evaluation, *, with_evidence: bool = False) -> str:

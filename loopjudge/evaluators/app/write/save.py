@@ -1,11 +1,14 @@
 """Saving an evaluation. The report comes last, so that whoever sees it finds the rest."""
 
+from itertools import count
 from pathlib import Path
 
 from loopjudge.evaluators.app.evaluate import Evaluation
+from loopjudge.evaluators.app.layers.matrix import layers_that_ran
 from loopjudge.evaluators.app.read import features, project
 from loopjudge.evaluators.app.verdict_files import FeatureResult
 from loopjudge.evaluators.app.write import report
+from loopjudge.evaluators.app.write.matrix import mark_executed
 from loopjudge.system import documents, files
 from loopjudge.system.lock import locked
 from loopjudge.system.work import work_folder
@@ -21,12 +24,29 @@ def write_evaluation(evaluation: Evaluation) -> None:
         verdicts[project.BROWSER_EVIDENCE] = report.render_browser_evidence(evaluation)
     # Groups may be evaluated in parallel, and they share these files.
     with locked(work_folder(root) / "app.lock"):
+        _write_matrix(root / project.MATRIX, evaluation)
+        _write_failures(root, evaluation)
         _write_features(root / project.FEATURES, evaluation)
         _write_baseline(root / project.BASELINE, evaluation)
         for name, verdict in verdicts.items():
             if verdict is not None:
                 documents.write_json(root / name, verdict)
         files.write_atomic(root / project.REPORT, report.render_report(evaluation))
+
+
+def _write_matrix(path: Path, evaluation: Evaluation) -> None:
+    if evaluation.failure is None and (matrix := documents.read_object(path)):
+        mark_executed(matrix, layers_that_ran(evaluation.outcomes), str(path))
+        if matrix != documents.read_object(path):
+            documents.edit_json(path, matrix)
+
+
+def _write_failures(root: Path, evaluation: Evaluation) -> None:
+    """The harness hands these to the generator. Those of earlier rounds keep their numbers."""
+    paths = (root / project.FAILURES.format(number) for number in count(1))
+    unused = (path for path in paths if not path.exists())
+    for failure, path in zip(report.render_failures(evaluation), unused, strict=False):
+        documents.write_json(path, failure)
 
 
 def _write_features(path: Path, evaluation: Evaluation) -> None:
