@@ -104,6 +104,7 @@ def edit_json(path: Path, value: object) -> None:
     """Make somebody else's file hold `value`. What stays the same keeps its bytes."""
     file = files.read_editable(path)
     if not file.text.strip():
-        write_json(path, value)
-    else:
-        files.write_atomic(path, file.encode(splice.with_value(file.text, value, str(path))))
+        return write_json(path, value)
+    has_only_comments = not splice.without_comments(file.text).strip()
+    text = file.text + "\n{}\n" if has_only_comments else file.text
+    return files.write_atomic(path, file.encode(splice.with_value(text, value, str(path))))

@@ -77,7 +77,7 @@ def test_a_stop_that_claims_nothing_is_not_judged(project, agent, fields):
 
 @pytest.mark.parametrize(
     ("field", "work"),
-    [("background_tasks", {"status": "running"}), ("session_crons", {"recurring": True})],
+    [("background_tasks", {"type": "subagent"}), ("session_crons", {"recurring": True})],
 )
 def test_the_same_background_work_puts_off_only_one_stop(project, field, work):
     project.install("claude")

@@ -162,7 +162,8 @@ def test_an_awkward_path_survives_each_shell(monkeypatch):
     assert shlex.split(shell.render_command("hook", "codex"))[0] == sys.executable
     assert shell.render_for_windows([r"C:\py\python.exe", "-V"]) == "C:/py/python.exe -V"
     assert shell.render_for_windows([r"C:\it's a\python.exe", "-V"]) == (
-        "powershell -NoProfile -Command \"& 'C:/it''s a/python.exe' -V\""
+        'powershell -NoProfile -Command "Set-Variable LASTEXITCODE 1; '
+        "& 'C:/it''s a/python.exe' -V; exit (Get-Variable LASTEXITCODE -ValueOnly)\""
     )
 
 

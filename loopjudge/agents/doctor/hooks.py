@@ -6,7 +6,7 @@ from pathlib import Path
 from loopjudge.agents.doctor.installed import program_faults, reinstall
 from loopjudge.agents.hosts.host import Host
 from loopjudge.agents.install.handlers import Json, our_handlers, timeout_seconds
-from loopjudge.agents.install.settings import read_settings, read_shared_settings
+from loopjudge.agents.install.settings import hooks_root, read_settings, read_shared_settings
 from loopjudge.agents.models import Diagnosis, failure, success, warning
 from loopjudge.agents.time_limit import seconds_for_checks, seconds_needed
 from loopjudge.config.loop import Settings
@@ -17,7 +17,8 @@ def diagnose_hook(
     root: Path, host: Host, was_installed: bool, settings: Settings, rounds: int
 ) -> list[Diagnosis]:
     try:
-        own, shared = read_settings(host, root), read_shared_settings(host, root)
+        own = read_settings(host, hooks_root(host, root))
+        shared = read_shared_settings(host, root)
     except LoopjudgeError as error:
         return [(failure if was_installed else warning)(host.name, str(error), "fix the file")]
     handlers = our_handlers(host, own) + our_handlers(host, shared)

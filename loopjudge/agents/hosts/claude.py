@@ -21,12 +21,13 @@ _DEFAULT_CAP = 8
 # Ten rounds, each after four blocked attempts: the most that the default rule can hold.
 _LIFTED_CAP = "50"
 # What only a person may do. Claude Code refuses these to the agent.
-_DENIED = (
-    "Bash(*loopjudge override*)",
-    "Bash(*loopjudge start*--force*)",
-    "Bash(*loopjudge start*--allow*)",
-    "Bash(*loopjudge verify*--allow*)",
+_PERSONAL = ("override", "start*--force", "start*--allow", "verify*--allow")
+# A rule for one of its shells says nothing about the other.
+_DENIED = tuple(
+    f"{shell}(*loopjudge {command}*)" for shell in ("Bash", "PowerShell") for command in _PERSONAL
 )
+# Parts of the labels `subagent`, `workflow`, `teammate` and `cloud session`, raw or not.
+_AGENT_TASKS = ("agent", "workflow", "teammate", "cloud")
 _ENDED_TASKS = ("completed", "failed", "killed", "stopped", "cancelled")
 # From this version, there is a way to hold that is not shown as an error of the hook.
 _QUIET_HOLD = (2, 1, 163)
@@ -56,8 +57,12 @@ class Claude(Host):
         return not (is_planning or waits_to_be_woken)
 
     def background_work(self, event: Event) -> list[str]:
-        """Tasks that are still running, and wake-ups that repeat."""
-        tasks = _objects(event.get("background_tasks")) + _objects(event.get("session_crons"))
+        """Agents that are still at work, and wake-ups that repeat.
+
+        A shell or a monitor may never end, as a dev server does not, so no other stop may come.
+        """
+        agents = filter(_is_an_agent, _objects(event.get("background_tasks")))
+        tasks = [*agents, *_objects(event.get("session_crons"))]
         return [
             ascii(task.get("id") or task.get("command") or task)[:200]
             for task in tasks
@@ -112,6 +117,10 @@ class Claude(Host):
 def _objects(given: object) -> list[Event]:
     entries = given if isinstance(given, list) else []
     return [entry if isinstance(entry, dict) else {"id": entry} for entry in entries]
+
+
+def _is_an_agent(task: Event) -> bool:
+    return any(word in str(task.get("type")).lower() for word in _AGENT_TASKS)
 
 
 def _cap_in(settings: Json) -> Any:

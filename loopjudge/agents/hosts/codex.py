@@ -26,6 +26,7 @@ class Codex(Host):
     conversation_variables = ("CODEX_SESSION_ID", "CODEX_THREAD_ID")
 
     settings = ".codex/hooks.json"
+    reads_main_checkout = True
 
     def claims_to_be_done(self, event: Event) -> bool:
         return event.get("permission_mode") != "plan"

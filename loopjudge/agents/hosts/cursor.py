@@ -49,6 +49,10 @@ class Cursor(Host):
     def render_prompt_reply(self, notice: Reply | None) -> Reply:
         return {"continue": True}
 
+    def render_prompt_refusal(self, message: str) -> Reply:
+        # It shows `user_message` only for a prompt that is stopped.
+        return {"continue": False, "user_message": message}
+
     def handler_lists(self, entries: list[Any]) -> list[list[Any]]:
         """The handlers stand right under the event, in no groups."""
         return [entries]

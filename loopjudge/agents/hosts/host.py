@@ -54,7 +54,7 @@ class Host:
         return True
 
     def background_work(self, event: Event) -> list[str]:
-        """A name for each thing that goes on after this stop."""
+        """A name for each thing that goes on after this stop, and will wake the agent again."""
         return []
 
     # Our replies.
@@ -71,12 +71,19 @@ class Host:
         """Lets a person's prompt through."""
         return notice
 
+    def render_prompt_refusal(self, message: str) -> Reply | None:
+        """Turns a prompt back, where there is no other way to tell the person anything."""
+        return None
+
     # Its settings.
 
     settings: str
     """The file that we write, from the project's root."""
     shared_settings: str | None = None
     """Where the host has a file for the team, besides the personal one that we write."""
+    allows_comments = False
+    reads_main_checkout = False
+    """In a git worktree, it takes its hooks from the main checkout's file."""
     ticks_per_second = 1
     default_timeout_seconds = 600
     shapes: tuple[tuple[str, type], ...] = ()
@@ -86,6 +93,10 @@ class Host:
         """The lists of handlers among what `hooks` has for one event."""
         groups = [entry.get("hooks") for entry in entries if isinstance(entry, dict)]
         return [handlers for handlers in groups if isinstance(handlers, list)]
+
+    def guard_command(self, command: str) -> str:
+        """The command as the host should run it."""
+        return command
 
     def new_entry(self, command: str) -> Json:
         """What to add to `hooks` for one event."""

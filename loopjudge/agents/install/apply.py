@@ -42,6 +42,14 @@ def install(
         if test_command or task_file or allow:
             raise LoopjudgeError(f"--test, --task and --allow are for a loop, not for {agent}")
         return _install_evaluator(paths, tool)
+    if host and (main := settings.hooks_root(host, paths.root)) != paths.root:
+        outcome = install(
+            Paths(main), agent, test_command, auto=auto, task_file=task_file, allow=allow
+        )
+        # Codex looks for the main checkout's hooks only where the worktree has this folder too.
+        (paths.root / host.settings).parent.mkdir(exist_ok=True)
+        where = f"{host.title} takes a worktree's hooks from {main}, so they were installed there."
+        return outcome.model_copy(update={"next": [where, *outcome.next]})
     if host:
         settings.read_settings(host, paths.root)
         files.read_editable(paths.root / host.settings)
@@ -122,6 +130,10 @@ def _steps_for_director(paths: Paths) -> Iterator[str]:
 
 def uninstall(paths: Paths, agent: str) -> InstallReport:
     backups = Backups(paths)
+    main = settings.hooks_root(HOSTS[agent], paths.root) if agent in HOSTS else paths.root
+    # Earlier releases installed in the worktree itself.
+    if main != paths.root and agent not in backups.agents:
+        return uninstall(Paths(main), agent)
     if agent in evaluators.TOOLS:
         changes = list(evaluators.uninstall(evaluators.TOOLS[agent], backups))
     elif agent == DIRECTOR:

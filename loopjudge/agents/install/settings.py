@@ -17,14 +17,21 @@ from loopjudge.agents.install.handlers import (
 )
 from loopjudge.agents.models import Change
 from loopjudge.errors import InputError, MalformedError
-from loopjudge.system import documents, files
+from loopjudge.root import main_checkout
+from loopjudge.system import documents, files, splice
+
+
+def hooks_root(host: Host, root: Path) -> Path:
+    """The project whose hooks the host runs when it works in `root`."""
+    main = main_checkout(root) if host.reads_main_checkout else None
+    return Path(main) if main else root
 
 
 def read_settings(host: Host, root: Path) -> Json:
     try:
         return _read(host, root / host.settings)
     except InputError as error:
-        is_malformed = isinstance(error, MalformedError)
+        is_malformed = isinstance(error, MalformedError) and not host.allows_comments
         advice = ": it must be plain JSON, without comments" if is_malformed else ""
         raise InputError(f"{error}. The file was left alone{advice}.") from None
 
@@ -43,6 +50,7 @@ def is_shared(host: Host, root: Path) -> bool:
 
 def read_time_limit(host: Host, root: Path) -> float | None:
     """The seconds that the host gives our hook; None if the project's files do not say."""
+    root = hooks_root(host, root)
     handlers = our_handlers(host, read_shared_settings(host, root))
     with suppress(InputError):
         handlers += our_handlers(host, read_settings(host, root))
@@ -66,7 +74,7 @@ def install(host: Host, backups: Backups, seconds: int, *, auto: bool) -> Iterat
     events = _events_to_hook(host, shared, with_prompt=auto or has_prompt_hook(host, root))
     if not events:
         return
-    command = shell.render_command("hook", host.name)
+    command = host.guard_command(shell.render_command("hook", host.name))
     wanted = with_hooks(host, present, shared, events, command, seconds)
     if wanted != present:
         path = root / host.settings
@@ -119,6 +127,8 @@ def _withdraw(host: Host, backups: Backups, present: Json) -> bool:
 def parse_settings(host: Host, content: bytes | None, source: str) -> Json:
     """The settings, if they have a shape that we can add to."""
     text = files.decode(content or b"")
+    if host.allows_comments:
+        text = splice.without_comments(text)
     settings = documents.parse_json(text, source) if text.strip() else {}
     if not isinstance(settings, dict):
         raise InputError(f"{source}: must hold a JSON object")

@@ -9,7 +9,7 @@ from pathlib import Path
 from loopjudge.system.process import loopjudge_command
 
 _PLAIN = re.compile(r"[\w./:-]+")
-_POWERSHELL_PROGRAM = re.compile(r"""powershell .*?"& '((?:[^']|'')+)'""")
+_POWERSHELL_PROGRAM = re.compile(r"""powershell .*?& '((?:[^']|'')+)'""")
 
 
 def render_command(*arguments: str) -> str:
@@ -23,7 +23,13 @@ def render_for_windows(words: list[str]) -> str:
     if _PLAIN.fullmatch(program):
         return f"{program} {arguments}"
     quoted = program.replace("'", "''")
-    return f"powershell -NoProfile -Command \"& '{quoted}' {arguments}\""
+    # `-Command` turns every exit code above 1 into 1. `$LASTEXITCODE` is spelt without the `$`,
+    # which the outer shell would expand. It begins as 1, in case the program cannot start.
+    script = (
+        f"Set-Variable LASTEXITCODE 1; & '{quoted}' {arguments}; "
+        "exit (Get-Variable LASTEXITCODE -ValueOnly)"
+    )
+    return f'powershell -NoProfile -Command "{script}"'
 
 
 def render_for_typing(*arguments: str) -> str:

@@ -23,7 +23,7 @@ _PLACEHOLDER = re.compile(r"/:|[{<\[*$]")
 def check_api(strategy: Strategy, contract: Contract) -> StrategyResult:
     endpoints, unsent = strategy.options.endpoints, []
     if not endpoints:
-        mentioned = _mentioned(contract)
+        mentioned = mentioned_endpoints(contract)
         endpoints = list(filter(_is_safe_to_guess, mentioned))
         unsent = [_name(each) for each in mentioned if not _is_safe_to_guess(each)]
     if not endpoints:
@@ -48,7 +48,7 @@ def _is_safe_to_guess(endpoint: Endpoint) -> bool:
     return endpoint.method == "GET" and not _PLACEHOLDER.search(endpoint.path)
 
 
-def _mentioned(contract: Contract) -> list[Endpoint]:
+def mentioned_endpoints(contract: Contract) -> list[Endpoint]:
     """Each `METHOD /path`, expecting the status that is stated after it."""
     stated: dict[tuple[str, str], int | None] = {}
     for text in (contract.description, *(each.description for each in contract.success_criteria)):
