@@ -4,7 +4,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from loopjudge.evaluators.sprint.read.contracts import Contract
-from loopjudge.evaluators.sprint.strategies.api import guess_endpoints
+from loopjudge.evaluators.sprint.strategies.api import mentioned_endpoints
 from tests.evaluators.sprint.project import criterion
 
 
@@ -72,7 +72,18 @@ def test_the_status_decides(project, server, path, expected, output):
 
 def test_without_endpoints_requests_are_guessed(project, server):
     assert check(project, server, description="Add POST /items and GET /items.").passed
-    assert [seen[:2] for seen in server.seen] == [("POST", "/items"), ("GET", "/items")]
+    assert [seen[:2] for seen in server.seen] == [("GET", "/items")]
+
+
+@pytest.mark.parametrize(
+    "unsent", ["POST /items", "PUT /items", "PATCH /items", "DELETE /items", "GET /items/{id}"]
+)
+def test_a_request_that_is_not_guessed_leaves_its_criterion_undecided(project, server, unsent):
+    check(project, server)
+    texts = ("GET /items returns 200", f"{unsent} works, and GET /items shows it")
+    project.contract(*(criterion("api-check", description=text) for text in texts))
+    assert [each.result for each in project.again().criteria_results] == ["pass", "skipped"]
+    assert [seen[:2] for seen in server.seen] == [("GET", "/items")]
 
 
 def test_a_check_that_sent_nothing_passes_but_proves_no_criterion(project, server):
@@ -85,13 +96,13 @@ def test_a_check_that_sent_nothing_passes_but_proves_no_criterion(project, serve
 @pytest.mark.parametrize(
     ("text", "guessed"),
     [
-        ("`GET /a?x=1`, then (POST /b).", [("GET", "/a?x=1", 200), ("POST", "/b", 201)]),
+        ("`GET /a?x=1`, then (POST /b).", [("GET", "/a?x=1", 200), ("POST", "/b", 200)]),
         ("GET /a works. GET /b responds with a 404.", [("GET", "/a", 200), ("GET", "/b", 404)]),
         ("GET /a without a token is rejected with 401", [("GET", "/a", 401)]),
         ("GET /a returns 100 items", [("GET", "/a", 200)]),
-        ("DELETE /users/:id, PUT /users/{id}, GET //elsewhere.invalid, get /a", []),
+        ("GET //elsewhere.invalid, get /a", []),
     ],
 )
 def test_guesses(text, guessed):
-    endpoints = guess_endpoints(Contract(description=text))
+    endpoints = mentioned_endpoints(Contract(description=text))
     assert [(each.method, each.path, each.expected_status) for each in endpoints] == guessed
