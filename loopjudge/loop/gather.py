@@ -75,7 +75,7 @@ def _run_checks(root: Path, pending: PendingRound, scratch: Path, request: Reque
         observed=seen,
         files=files,
         log=log,
-        output=read_own_output(log),
+        output=read_own_output(log, root),
         stash=_orchestrators_stash(root) if pending.snapshot.checkpoint else None,
         work=work_digest(files, task.file) if baseline and baseline.work else None,
     )

@@ -46,9 +46,9 @@ def read_settings(paths: Paths, run: Run) -> tuple[Settings, str | None]:
     return pinned, f"config.toml has changed in {listed(tables, 5)}" if tables else None
 
 
-def read_output(path: Path) -> Output | None:
+def read_output(path: Path, root: Path) -> Output | None:
     saved = signature(path)
-    log = read_log(path)
+    log = read_log(path, root)
     if log is None:
         return None
     modified = 0.0
@@ -64,10 +64,10 @@ def read_output(path: Path) -> Output | None:
     )
 
 
-def read_own_output(log: Path) -> Output | None:
+def read_own_output(log: Path, root: Path) -> Output | None:
     """A check that printed past the limit has already failed for it."""
     with suppress(InputError):
-        return read_output(log)
+        return read_output(log, root)
     return None
 
 

@@ -19,6 +19,7 @@ from loopjudge.loop.paths import Paths
 from loopjudge.loop.read.filters import apply_filters
 from loopjudge.loop.read.report import parse_validation
 from loopjudge.system import documents, files
+from loopjudge.system.secrets import Secrets
 from loopjudge.system.stamps import read_stamp, stamp
 from loopjudge.text import listed, one_line
 
@@ -64,7 +65,7 @@ def read_stop(paths: Paths) -> str | None:
     for path in paths.stops:
         try:
             if (text := files.read_text(path)) is not None:
-                reasons.append(one_line(text, 1000))
+                reasons.append(one_line(Secrets(paths.tree).mask(text), 1000))
         except InputError:
             reasons += [""] * path.exists()
     return max(reasons, key=len, default=None)

@@ -1,6 +1,7 @@
 """Putting the snapshot together for a report that is to be judged."""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from loopjudge.check_result import Check, failed
@@ -31,6 +32,7 @@ from loopjudge.loop.read.staleness import find_newer_file
 from loopjudge.loop.read.task import read_task, read_ticks
 from loopjudge.project.classify.notes import work_digest
 from loopjudge.project.tree.listing import Code
+from loopjudge.system.secrets import Secrets
 
 _CHANGED_SINCE_CHECKS = failed(
     "code_unchanged",
@@ -65,7 +67,7 @@ def read_round(
     snapshot = snapshot if inputs.stop is not None else _with_task(paths, run, snapshot)
     snapshot, report = snapshot.changed(is_ours=request.own_report is not None), None
     if request.own_report is None:
-        snapshot, report = _with_their_report(snapshot, run, inputs)
+        snapshot, report = _with_their_report(snapshot, run, inputs, paths.tree)
     elif isinstance(request.own_report, Submission) and inputs.stop is None:
         report = own_report.from_submission(request.own_report, inputs.now)
         snapshot = _with_own_report(snapshot, report, None if evidence else inputs.code)
@@ -187,13 +189,15 @@ def _with_report(snapshot: Snapshot, filtered: Filtered) -> Snapshot:
 
 
 def _with_their_report(
-    snapshot: Snapshot, run: Run, inputs: Inputs
+    snapshot: Snapshot, run: Run, inputs: Inputs, root: Path
 ) -> tuple[Snapshot, dict[str, Any] | None]:
     file, filtered = inputs.report, Filtered(None)
     if file and file.fault:
         filtered = Filtered(None, faults=[file.fault])
     elif file and file.data is not None:
-        filtered = apply_filters(snapshot.settings.jq, file.data, adapt=True)
+        # A validator quotes the tests' errors, and the journal keeps what it says.
+        data = Secrets(root).mask_values(file.data)
+        filtered = apply_filters(snapshot.settings.jq, data, adapt=True)
     snapshot = _with_report(snapshot, filtered)
     identity = inputs.identity(snapshot.validation.timestamp if snapshot.validation else None)
     snapshot = snapshot.changed(
@@ -226,7 +230,7 @@ def _with_other_files(
         output = _submitted_output(request.own_report, snapshot.now)
     elif not snapshot.has_own_evidence:
         try:
-            output = read_output(paths.test_output)
+            output = read_output(paths.test_output, paths.tree)
         except InputError as error:
             faults.append(input_fault(paths, "test_output", error, "save the tests' output there"))
     return snapshot.changed(

@@ -10,6 +10,7 @@ from loopjudge.errors import InputError
 from loopjudge.loop.model.task import Item, Task
 from loopjudge.root import main_checkout
 from loopjudge.system import files
+from loopjudge.system.secrets import Secrets
 from loopjudge.text import numbered, one_line, printable
 
 if TYPE_CHECKING:
@@ -36,7 +37,7 @@ def read_task(
     ids = numbered(item.id for item in items)
     has_cap = "max_iterations" in settings.rule.model_fields_set
     return Task(
-        description=one_line(description or "") or None,
+        description=one_line(Secrets(root).mask(description or "")) or None,
         file=file or None,
         items=[item.model_copy(update={"id": id}) for item, id in zip(items, ids, strict=True)],
         extra_rounds=0 if has_cap else len(items),

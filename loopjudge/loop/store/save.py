@@ -16,6 +16,7 @@ from loopjudge.loop.store import publish
 from loopjudge.loop.store.journal import Journal
 from loopjudge.loop.store.locking import write_reply_cache
 from loopjudge.system import files
+from loopjudge.system.secrets import Secrets
 from loopjudge.system.stamps import read_stamp
 
 
@@ -52,7 +53,8 @@ def save_round(
 
 def _write_evidence(paths: Paths, pending: PendingRound, request: Request) -> None:
     if pending.evidence and pending.evidence.diff is not None:
-        files.write_atomic(paths.diff, pending.evidence.diff, flush=False)
+        diff = Secrets(paths.tree).mask(pending.evidence.diff)
+        files.write_atomic(paths.diff, diff, flush=False, at_most=files.OWNER_ONLY)
     if pending.evidence:
         _write_other_outputs(paths, pending.evidence)
     if pending.evidence and pending.evidence.log.exists():
