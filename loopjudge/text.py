@@ -7,7 +7,16 @@ from datetime import UTC, datetime
 _ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]{0,2000}(?:\x07|\x1b\\)|[@-_])")
 # Control characters, bidirectional overrides, and halves of surrogate pairs.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_MARKDOWN = re.compile(r"([\\`*\[\]<>|&]|(?<!\w)_|_(?!\w))")
+_MARKDOWN = re.compile(
+    r"""
+      [\\`*\[\]<>|&~$@]             # Besides CommonMark's: GitHub's strike-through, maths and mail.
+    | (?<!\w)_ | _(?!\w)            # Within a word it is no emphasis.
+    | :(?=//) | (?<=www)\.          # GitHub makes a link of a bare address.
+    | ^\# | ^[-+=](?=[-= ])         # A heading, a bullet or a rule.
+    | ^\d+[.)](?=[ ])               # A numbered list.
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
 
 
 def printable(text: str) -> str:
@@ -23,7 +32,12 @@ def one_line(text: str, limit: int = 300) -> str:
 
 def markdown_line(text: str, limit: int = 300) -> str:
     """One line that Markdown shows as it is, after a bullet or in a table cell."""
-    return _MARKDOWN.sub(r"\\\1", one_line(text, limit))
+    return escape_markdown(one_line(text, limit))
+
+
+def escape_markdown(line: str) -> str:
+    """The sign that would become markup is the last character of each match."""
+    return _MARKDOWN.sub(lambda found: f"{found[0][:-1]}\\{found[0][-1]}", line)
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:

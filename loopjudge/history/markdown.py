@@ -9,7 +9,7 @@ from loopjudge.history.models import History, Runs, Track
 from loopjudge.loop.judge.reply import render_reasons
 from loopjudge.loop.model.decision import Blocked
 from loopjudge.loop.model.task import ItemStatus
-from loopjudge.text import markdown_line, one_line, with_full_stop
+from loopjudge.text import escape_markdown, markdown_line, one_line, with_full_stop
 
 # GitHub drops a step's summary beyond 1 MiB. Four lists of this length stay well within that.
 _MOST = 50
@@ -87,10 +87,6 @@ def _code(text: str) -> str:
 def _prose(text: str) -> str:
     """Our own words, with other people's among them. Only what is in backticks becomes code."""
     parts = re.split(r"`([^`]+)`", one_line(text, 1500))
-    return "".join(_code(part) if place % 2 else _escaped(part) for place, part in enumerate(parts))
-
-
-def _escaped(text: str) -> str:
-    return re.sub(
-        r"[\\`*\[\]<>|&~#$@!]|(?<!\w)_|_(?!\w)|:(?=//)|^[-+=]|(?<=^\d)[.)]", r"\\\g<0>", text
+    return "".join(
+        _code(part) if place % 2 else escape_markdown(part) for place, part in enumerate(parts)
     )
