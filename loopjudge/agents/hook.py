@@ -10,6 +10,7 @@ from loopjudge.agents.hosts import HOSTS
 from loopjudge.agents.hosts.host import Host
 from loopjudge.agents.reply import Reply, render_notice, render_reply
 from loopjudge.agents.time_limit import usable_seconds
+from loopjudge.agents.unjudged import refuse_once
 from loopjudge.checks.worktree import is_untouched
 from loopjudge.config.loop import Settings
 from loopjudge.loop.model.records import Seen
@@ -56,14 +57,17 @@ def answer(
 
 
 def _answer_prompt(agent: str, event: Event, projects: list[Paths]) -> Reply | None:
-    """Whatever goes wrong here, the person's prompt goes through."""
+    """Whatever goes wrong here, the person's prompt goes through, in Cursor at the second try."""
     from loopjudge.loop.commands.prompt import choose_project, take_prompt
 
+    paths = projects[0]
     try:
         paths = choose_project(projects, conversation_of(event))
         notice = take_prompt(paths, str(event.get("prompt") or ""), conversation_of(event))
     except Exception as error:
         notice = f"this prompt began no run: {one_line(str(error) or repr(error), 1000)}"
+    if notice and (refusal := refuse_once(HOSTS[agent], paths, conversation_of(event), notice)):
+        return refusal
     return HOSTS[agent].render_prompt_reply(render_notice(agent, notice) if notice else None)
 
 
