@@ -9,6 +9,7 @@ from pydantic import TypeAdapter
 from loopjudge.agents.models import Checkup, InstallReport
 from loopjudge.config import Config
 from loopjudge.evaluators.app.layers.browser.flows import Translation
+from loopjudge.evaluators.app.layers.prose import RulesOpinion
 from loopjudge.evaluators.app.layers.security import SecurityVerdict
 from loopjudge.evaluators.app.read.baseline import Baseline
 from loopjudge.evaluators.app.read.contract import Contract
@@ -54,6 +55,7 @@ READ = {
     "sprint/plan": Plan,
     "ticket/ticket": Ticket,
     "grader/app-steps": Translation,
+    "grader/app-rules": RulesOpinion,
     "grader/sprint-opinion": Opinion,
     "grader/sprint-lens": LensOpinion,
     "grader/ticket-substance": Substance,

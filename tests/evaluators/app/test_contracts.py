@@ -10,6 +10,20 @@ from tests.support import loopjudge
 
 FILE = "src/cart.py"
 PROSE = {"required": True, "description": "The cart suite is green."}
+GRADER = """
+import json, sys
+lines = sys.stdin.read().split("\\n")
+asked = json.loads(lines[lines.index("DATA") + 1])["criteria"]
+answers = [{"id": each["id"], "result": sys.argv[1], "evidence": "Seen."} for each in asked]
+print(json.dumps({"criteria": answers}))
+"""
+
+
+def grader(site, answer):
+    command = f"{site.program(GRADER)} {answer}"
+    # Dated back, so that the security verdict is newer than this program.
+    os.utime(site.root / "program.py", (0, 0))
+    return command
 
 
 @pytest.mark.parametrize(
@@ -40,6 +54,38 @@ def test_a_required_file_is_checked_in_any_shape(site, checks):
     site.contract(**checks)
     assert site.run().failure.detail == f"Missing: {FILE}"
     site.write(FILE, "")
+    assert site.run(grader=grader(site, "pass")).verdict == "PASS"
+
+
+@pytest.mark.parametrize("key", ["architecture_checks", "structure_checks"])
+def test_a_rule_that_only_lists_files_needs_no_grader(site, key):
+    site.write(FILE, "")
+    site.contract(**{key: {"files_must_exist": [FILE]}})
+    assert site.run().verdict == "PASS"
+
+
+@pytest.mark.parametrize(
+    ("answer", "verdict"), [(None, "FAIL"), ("skipped", "FAIL"), ("fail", "FAIL"), ("pass", "PASS")]
+)
+@pytest.mark.parametrize(
+    "checks", [{"architecture_checks": {"layering": PROSE}}, {"acceptance_criteria": ["It adds"]}]
+)
+def test_a_required_rule_in_prose_passes_only_by_the_grader(site, checks, answer, verdict):
+    site.contract(api_checks=[get("/gone", 404, method="POST")], **checks)
+    assert site.run(grader=answer and grader(site, answer)).verdict == verdict
+    assert site.read("features.json")[0]["passes"] is (verdict == "PASS")
+
+
+@pytest.mark.parametrize(
+    "checks",
+    [
+        {"architecture_checks": {"layering": {**PROSE, "required": False}, "notes": "None yet."}},
+        {"architecture_checks": {"required": False, "layering": "The UI is thin."}},
+        {"unit_test_checks": [{**PROSE, "required": False}]},
+    ],
+)
+def test_a_rule_that_is_not_required_fails_nothing(site, checks):
+    site.contract(api_checks=[get("/gone", 404, method="POST")], **checks)
     assert site.run().verdict == "PASS"
 
 
@@ -71,7 +117,7 @@ def test_files_that_are_not_required_are_not_demanded(site):
     check = get("/gone", 404, method="POST", body={"required_files": ["scan.pdf"]})
     site.contract(api_checks=[check], architecture_checks=rules)
     evaluation = site.run()
-    assert evaluation.verdict == "PASS"
+    assert not any("Missing" in each.detail for each in evaluation.outcomes)
     assert evaluation.not_judged == list(rules)[:-1]
 
 
@@ -88,7 +134,8 @@ def test_files_that_are_not_required_are_not_demanded(site):
 )
 def test_a_contract_of_which_no_check_ran_fails(site, checks):
     site.contract(**checks)
-    assert site.run("lean").failure.detail.startswith("No check of the contract ran")
+    causes = ("No check of the contract ran", "A required check was not made")
+    assert site.run("lean").failure.detail.startswith(causes)
     assert site.read("features.json")[0]["passes"] is False
 
 
@@ -102,7 +149,7 @@ def test_what_was_not_judged_is_said_first(site):
     check = get("/gone", 404, method="POST", description="Leaves no row behind")
     site.contract(api_checks=[check], architecture_checks=rules, unit_test_checks=[PROSE])
     headline = loopjudge("eval", "app", "A", cwd=site.root).stdout.splitlines()[0]
-    assert headline.startswith("Group A: PASS")
+    assert headline.startswith("Group A: FAIL")
     assert headline.endswith("; not judged: layering, unit_test_checks")
     assert site.read(REPORT).partition("## ")[0].split("\n\n")[2:4] == [
         "Not judged: layering, unit_test_checks",
@@ -113,8 +160,8 @@ def test_what_was_not_judged_is_said_first(site):
 @pytest.mark.parametrize(
     ("description", "status"),
     [
-        ("As a customer; expect 403 FORBIDDEN", "WARN"),
-        ("Another owner -> 404", "WARN"),
+        ("As a customer; expect 403 FORBIDDEN", "FAIL"),
+        ("Another owner -> 404", "FAIL"),
         ("Returns 200, where it used to return 500", "PASS"),
         ("Returns 250 rows; expect 400 ms at most", "PASS"),
     ],

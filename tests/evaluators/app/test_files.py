@@ -126,10 +126,10 @@ def test_what_cannot_be_run_is_never_shown_as_passed(site):
     site.contract(architecture_checks=rules, unit_test_checks=units)
     evaluation = site.run()
     assert failing_layer(evaluation) == "unit_test"
-    assert outcome(evaluation, "architecture typing").status == "SKIP"
+    assert outcome(evaluation, "architecture typing").status == "FAIL"
     assert not (site.root / "ran").exists()
     site.contract(api_checks=[get("/health")], unit_test_checks=units)
-    assert outcome(site.run(), "contract")[3:5] == ("WARN", "Not evaluated: unit_test_checks")
+    assert outcome(site.run(), "architecture unit_test_checks").status == "FAIL"
 
 
 @pytest.mark.parametrize(

@@ -144,11 +144,11 @@ def test_an_api_checks_own_time_limit_is_its_budget(site, app, method):
     assert "over the budget of 0.001ms" in outcome(site.run(), f"latency {method} /cart").detail
 
 
-@pytest.mark.parametrize(("code", "status"), [(404, "WARN"), (500, "FAIL")])
-def test_an_error_page_never_becomes_the_baseline(site, app, code, status):
+@pytest.mark.parametrize("code", [404, 500])
+def test_an_error_page_never_becomes_the_baseline(site, app, code):
     app.routes["GET /items"] = (code, {})
     site.contract(performance_checks=[{"endpoint": "/items"}])
-    assert outcome(site.run(), "latency GET /items").status == status
+    assert outcome(site.run(), "latency GET /items").status == "FAIL"
     assert not (site.root / BASELINE).exists()
 
 

@@ -137,10 +137,51 @@ def test_a_later_run_does_not_undo_a_finished_sprint(shop):
 
 
 @pytest.mark.parametrize("began", [None, "2019-01-01T00:00:00Z", "2999-01-01T00:00:00Z"])
-def test_without_a_baseline_the_report_says_that_nothing_was_shown(shop, began):
+def test_without_a_usable_time_the_sprint_began_with_its_contracts_commit(shop, began):
     shop.contract(criterion("unit-test"), startedAt=began)
-    done = loopjudge("eval", "sprint", cwd=shop.root)
-    assert (done.returncode, "Nothing shows that anything was built" in done.stdout) == (0, True)
+    assert faults(shop.evaluate())[0] == "nothing_changed"
+    build(shop, REFUND, CHECKED)
+    assert shop.evaluate().passed
+
+
+@pytest.mark.parametrize("sprint_1", ["uncommitted", "committed", "under one start", "by bober"])
+def test_a_sprint_does_not_pass_on_the_work_of_the_one_before(shop, monkeypatch, sprint_1):
+    shop.configure({"type": "build"})
+    shop.write(".self-evolving-loop/config.toml", "")
+    shop.plan(sprints=[1, 2], createdAt="2020-05-02T09:00:00Z")
+    shop.contract()
+    shop.contract(number=2, status="proposed")
+    if sprint_1 == "under one start":
+        assert loopjudge("start", cwd=shop.root).returncode == 0
+    build(shop, REFUND, CHECKED)
+    if sprint_1 == "by bober":
+        shop.contract(status="completed")
+    else:
+        assert shop.evaluate().passed
+    if sprint_1 == "committed":
+        monkeypatch.delenv("GIT_COMMITTER_DATE")
+        git(shop.root, "commit", "-qam", "sprint 1")
+    assert [faults(shop.evaluate())[0] for _ in range(2)] == ["nothing_changed"] * 2
+    shop.write("button.py", "LABEL = 'Export'\n")
+    # Judging the first again must not claim the second's work for it.
+    assert shop.again().passed
+    assert shop.evaluate().passed
+
+
+def test_without_git_a_green_suite_passes_only_after_a_change_that_we_saw(project):
+    project.write("test.py", "open('left', 'a').write('x')\n" + saying("3 passed in 0.01s"))
+    project.contract(criterion("unit-test"))
+    assert [project.evaluate().criteria_results[0].result for _ in range(2)] == ["skipped"] * 2
+    project.write("refund.py", "")
+    assert project.evaluate().passed
+
+
+def test_secrets_are_masked_in_the_result_and_the_report(project):
+    project.write(".env", "export STRIPE='sk-made-up-0123456789'")
+    project.write("build.py", "import sys\nsys.exit('x' * 1975 + open('.env').read() + 'x' * 5000)")
+    done = loopjudge("eval", "sprint", cwd=project.root)
+    assert done.returncode == 10
+    assert "sk-made" not in done.stdout + str(project.state())
 
 
 def test_the_grader_decides_what_rests_only_on_a_green_suite(project):
@@ -158,7 +199,8 @@ def test_the_grader_decides_what_rests_only_on_a_green_suite(project):
 def test_a_criterion_runs_its_command_without_a_strategy(project, method, script, code):
     project.write(script, saying("3 passed in 0.01s", code))
     project.contract(criterion(method))
-    assert project.evaluate().criteria_results[0].result == ("fail" if code else "pass")
+    assert project.evaluate().strategy_results[1].result == ("fail" if code else "pass")
+    assert project.again().passed is (method == "lint" and not code)
 
 
 @pytest.mark.parametrize(("code", "status"), [(0, "completed"), (1, "needs-rework")])

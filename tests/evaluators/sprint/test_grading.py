@@ -95,9 +95,6 @@ def test_the_grader_sees_what_the_sprint_committed_and_what_it_names(project, mo
     code = project.questions()[0]["code"]
     assert code["files"] == {"src/named.py": "old\n", "edited.py": "new\n", "fresh.py": "fresh\n"}
     assert ("-old\n+new" in code["diff"], code["omitted"]) == (True, ["huge.txt"])
-    project.contract("Without a start, any file may be the sprint's.")
-    project.evaluate(grader=project.grader())
-    assert "untouched.py" in project.questions()[1]["code"]["files"]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="links need privileges")

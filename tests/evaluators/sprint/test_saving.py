@@ -36,6 +36,7 @@ def test_the_last_pass_completes_the_plan_once(project, sprints):
     assert project.stored_contract()["completedAt"] == first.timestamp
     assert project.stored_plan()["status"] == "in-progress"
     assert "planned\n\n1. [completed] Writer\n2. [proposed]" in progress.read_bytes().decode()
+    project.write("button.py", "")
     last = project.evaluate()
     project.again()
     plan = project.stored_plan()

@@ -6,7 +6,6 @@ import sys
 import pytest
 
 from loopjudge.errors import InputError, LoopjudgeError
-from loopjudge.evaluators.sprint.read.config import Strategy
 from loopjudge.evaluators.sprint.strategies.run import detect_command
 from tests.evaluators.sprint.project import INLINE_PYTHON, PYTHON, criterion, saying
 
@@ -79,9 +78,11 @@ def test_a_hanging_command_fails_at_its_timeout(project):
     assert "timed out after 0.2 s" in found.details
 
 
-def test_default_timeouts():
-    kinds = ("build", "typecheck", "lint", "unit-test", "playwright", "api-check", "k6")
-    assert [Strategy(type=kind).timeout_seconds for kind in kinds] == [60] * 4 + [120, 10, 120]
+def test_a_commands_time_limit_is_the_loops(project):
+    project.write("build.py", "import time\ntime.sleep(60)\n")
+    project.write(".self-evolving-loop/config.toml", "[evidence]\ntimeout_seconds = 0.2\n")
+    details = project.evaluate().strategy_results[0].details
+    assert "timed out after 0.2 s ([evidence] timeout_seconds)" in details
 
 
 def test_a_bad_setting_is_refused_before_anything_runs(project):

@@ -9,9 +9,9 @@ GREEN = "..\n" + "-" * 70 + "\nRan {} tests in 0.001s\n\nOK"
     ("method", "result", "evidence"),
     [
         ("build", "pass", "exited with 0"),
-        ("unit-test", "pass", "based only on a green suite"),
-        ("Unit Test", "pass", "2 tests passed"),
-        ("test", "pass", "2 tests passed"),
+        ("unit-test", "skipped", "nothing shows that anything was built"),
+        ("Unit Test", "skipped", "The suite is green"),
+        ("test", "skipped", "The suite is green"),
         ("lint", "fail", "exited with 1"),
         ("Docs check", "pass", "exited with 0"),
         ("custom", "fail", "custom: `"),

@@ -10,7 +10,7 @@ from loopjudge.errors import InputError
 from loopjudge.evaluators.app.outcome import CheckOutcome, Status
 from loopjudge.evaluators.app.read.contract import Contract
 from loopjudge.evaluators.app.read.project import Project
-from loopjudge.evaluators.app.read.required_files import is_optional
+from loopjudge.evaluators.app.read.required_files import is_only_files, is_optional
 from loopjudge.frozen import Frozen
 from loopjudge.lenient.values import as_list
 from loopjudge.project.excerpt import read_code
@@ -40,7 +40,7 @@ class Graded(Frozen):
     evidence: str = Field(pattern=r"\S")
 
 
-class Opinion(Frozen):
+class RulesOpinion(Frozen):
     criteria: list[Graded]
 
 
@@ -65,7 +65,11 @@ def _rules(contract: Contract) -> dict[str, object]:
     """The architecture rules, and the kinds of check that we cannot run."""
     architecture, others = contract.architecture_checks.model_extra, contract.model_extra or {}
     rules = {name: rule for name, rule in (architecture or {}).items() if name not in _REMARKS}
-    return rules | {key: others[key] for key in contract.unknown_checks}
+    for key in contract.unknown_checks:
+        # `"structure_checks": {"files_must_exist": [...]}` is checked with the other files.
+        if not (isinstance(others[key], dict) and is_only_files(key, others[key])):
+            rules[key] = others[key]
+    return rules
 
 
 def _is_required(rule: object) -> bool:
@@ -73,7 +77,7 @@ def _is_required(rule: object) -> bool:
 
 
 def _ask(grader: Grader, rules: Mapping[str, object]) -> dict[str, Graded]:
-    def answers_each(opinion: Opinion) -> None:
+    def answers_each(opinion: RulesOpinion) -> None:
         answered = [graded.id for graded in opinion.criteria]
         for name in rules:
             if answered.count(name) != 1:
@@ -81,7 +85,7 @@ def _ask(grader: Grader, rules: Mapping[str, object]) -> dict[str, Graded]:
 
     criteria = [{"id": name, "description": json.dumps(rule)} for name, rule in rules.items()]
     material = {"criteria": criteria, "code": read_code(grader.root, None, str(criteria))}
-    opinion = grader.ask(_TASK, material, Opinion, answers_each)
+    opinion = grader.ask(_TASK, material, RulesOpinion, answers_each)
     return {graded.id: graded for graded in opinion.criteria if graded.id in rules}
 
 
