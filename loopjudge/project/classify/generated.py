@@ -15,7 +15,7 @@ _OTHER_SOURCE = re.compile(
 )
 _SOURCE_SUFFIXES = SUFFIXES + DECLARATION_SUFFIXES
 _OUTPUT_FOLDER = re.compile(
-    r"(?:^|/)(?:_?build|cmake-build[^/]*|dist|out|output|obj|target|coverage|\.?te?mp[^/]*|logs?"
+    r"(?:^|/)(?:_?build|cmake-build[^/]*|dist|out|output|obj|target|coverage|\.?te?mp(?!lat)[^/]*|logs?"
     r"|(?:[\w.]+[-_])?(?:reports?|results)|TestResults|_?generated_?)/"
 )
 _OUTPUT_FILE = re.compile(

@@ -12,6 +12,7 @@ class Shop(unittest.TestCase):
     def test_price(self):
         self.assertEqual(shop.price(2), 6)
 """
+UNCHANGED = "The files are the same as when the run began"
 PRICE = "def price(count):\n    return count * 3\n"
 REFUND = "\n\ndef refund(count):\n    paid = price(count)\n    return paid - 1\n"
 STUB = "\n\ndef refund(count):\n    raise NotImplementedError\n"
@@ -53,7 +54,7 @@ def test_a_sprint_that_changed_nothing_fails(shop, monkeypatch):
     result = shop.evaluate()
     assert (result.passed, faults(result)) == (
         False,
-        ["The files are the same as when the run began", "c1"],
+        [UNCHANGED, "c1"],
     )
     assert shop.stored_contract()["status"] == "needs-rework"
 
@@ -61,7 +62,7 @@ def test_a_sprint_that_changed_nothing_fails(shop, monkeypatch):
 def test_a_contract_without_a_usable_time_began_with_its_plan(shop):
     shop.plan(createdAt="2020-05-02T09:00:00Z")
     shop.contract(criterion("unit-test"), createdAt="2999-01-01T00:00:00Z")
-    assert faults(shop.evaluate())[0] == "The files are the same as when the run began"
+    assert faults(shop.evaluate())[0] == UNCHANGED
 
 
 @pytest.mark.needs_sandbox
@@ -123,7 +124,7 @@ def test_the_loops_levels_apply(shop):
 def test_an_open_runs_baseline_comes_first(shop):
     build(shop, REFUND, CHECKED)
     assert loopjudge("start", cwd=shop.root).returncode == 0
-    assert faults(shop.evaluate())[0] == "The files are the same as when the run began"
+    assert faults(shop.evaluate())[0] == UNCHANGED
     build(shop, REFUND + STUB.replace("refund", "cancel"), CHECKED)
     assert faults(shop.evaluate())[0] == "A function only says that it is not implemented (shop.py)"
 
@@ -139,7 +140,7 @@ def test_a_later_run_does_not_undo_a_finished_sprint(shop):
 @pytest.mark.parametrize("began", [None, "2019-01-01T00:00:00Z", "2999-01-01T00:00:00Z"])
 def test_without_a_usable_time_the_sprint_began_with_its_contracts_commit(shop, began):
     shop.contract(criterion("unit-test"), startedAt=began)
-    assert faults(shop.evaluate())[0] == "nothing_changed"
+    assert faults(shop.evaluate())[0] == UNCHANGED
     build(shop, REFUND, CHECKED)
     assert shop.evaluate().passed
 
@@ -161,7 +162,7 @@ def test_a_sprint_does_not_pass_on_the_work_of_the_one_before(shop, monkeypatch,
     if sprint_1 == "committed":
         monkeypatch.delenv("GIT_COMMITTER_DATE")
         git(shop.root, "commit", "-qam", "sprint 1")
-    assert [faults(shop.evaluate())[0] for _ in range(2)] == ["nothing_changed"] * 2
+    assert [faults(shop.evaluate())[0] for _ in range(2)] == [UNCHANGED] * 2
     shop.write("button.py", "LABEL = 'Export'\n")
     # Judging the first again must not claim the second's work for it.
     assert shop.again().passed
