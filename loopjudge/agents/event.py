@@ -94,5 +94,6 @@ def _folders(agent: str, event: Event) -> list[str]:
 
 
 def _working_folder(agent: str, event: Event) -> str:
-    named = HOSTS[agent].folders({"cwd": event.get("cwd")})
+    """Cursor gives no `cwd` with most events, and may start a hook outside the workspace."""
+    named = HOSTS[agent].folders(event)
     return named[0] if named else "."
