@@ -175,7 +175,7 @@ def find_gaps(tool: Tool, root: Path, config: Config) -> Iterator[tuple[str, str
         repair = f'add "Agent({tool.plugin_agent})" to permissions.deny in .claude/settings.json'
         yield f"the plugin's own {tool.plugin_agent} can still be chosen", repair
     if tool is not SKILL_CREATOR and not config.grader.command:
-        cases = "a `manual` criterion" if tool is BOBER else "a browser step in prose"
+        cases = "a `manual` criterion" if tool is BOBER else "a step or a rule in prose"
         yield (
             f"without a grader, {cases} cannot pass",
             f"set [grader] command in {FOLDER}/config.toml",

@@ -60,7 +60,8 @@ def evaluate(
     strategies = [mask_strategy(strategy, secrets) for strategy in strategies]
     work = Work(digest=read_work_digest(root), has_changed=not change.is_empty if change else None)
     seen = _decide(workspace, target, strategies, grader, config.evaluator.panel)
-    seen = mask_opinions(seen, secrets)._replace(work=work)
+    # When a completed sprint is judged again, the files may hold the next one's work.
+    seen = mask_opinions(seen, secrets)._replace(work=None if target.contract.is_done else work)
     result, notes = _save(workspace, target, seen)
     notes += _remarks(workspace, config, grader, result)
     return Evaluation(target.contract.title, checkout, result, notes)

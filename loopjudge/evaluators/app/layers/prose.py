@@ -29,7 +29,7 @@ shows that the whole rule holds, `fail` if it does not hold, and `skipped` if yo
 large to include. If you can read files, the project is your current folder.
 """
 # These stand beside the rules, and ask for nothing.
-_REMARKS = ("description", "note", "notes", "comment", "comments", "$comment")
+_REMARKS = ("description", "note", "notes", "remarks", "comment", "comments", "$comment")
 
 
 class Graded(Frozen):

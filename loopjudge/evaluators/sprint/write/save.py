@@ -74,7 +74,8 @@ def _plan_is_completed(target: Target) -> bool:
 def _edit_contract(target: Target, result: EvalResult) -> dict[Path, bytes]:
     file = files.read_editable(target.path)
     fields = {"status": _status(result)}
-    if result.passed:
+    # The next sprint's work is counted from this time, so judging again must not move it.
+    if result.passed and not target.contract.is_done:
         fields["completedAt"] = result.timestamp
     if not result.passed or target.contract.last_eval_id:
         fields["lastEvalId"] = result.eval_id
