@@ -1,27 +1,33 @@
 """The changed source and tests, parsed."""
 
 import re
-from collections.abc import Iterator
+import zlib
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from loopjudge.change.changeset import ChangeSet
 from loopjudge.change.functions import ChangedFunction, compare_functions
-from loopjudge.change.tests import Versions, compare_tests
+from loopjudge.change.tests import Located, Versions, compare_tests
 from loopjudge.config.loop import Settings
 from loopjudge.findings.finding import Place
 from loopjudge.languages.models import Source, Statement
-from loopjudge.languages.names import DECLARATION_SUFFIXES, from_all, language_of
+from loopjudge.languages.names import DECLARATION_SUFFIXES, language_of
 from loopjudge.languages.source import parse_source
-from loopjudge.project.classify.exempt import is_exempt, is_generated, languages_run_by
-from loopjudge.project.classify.generated import is_source
+from loopjudge.project.classify.exempt import (
+    is_exempt,
+    is_generated,
+    languages_run_by,
+    needs_no_tests,
+)
+from loopjudge.project.classify.generated import folders_of, is_source
 from loopjudge.project.classify.protected import holds_tests
+from loopjudge.system import git
 from loopjudge.system.budget import TimeBudget
 from loopjudge.system.files import MIB
 from loopjudge.text import one_line, printable
 
 MAX_SOURCE_BYTES = MIB // 2
 _MAX_FILES = 500
-_RENDERS = re.compile(rb"@testing-library/(?!jest-dom)|enzyme|react-dom|react-test-renderer")
 
 
 class CodeChange:
@@ -33,8 +39,9 @@ class CodeChange:
         self.new: dict[str, Source] = {}
         self.unexamined: list[Place] = []
         paths = [path for path in changes.paths if is_source(path)]
+        self._marked_generated = _marked_generated(changes, paths[:_MAX_FILES])
         # If there are too many, those that the suite should reach come first.
-        for count, path in enumerate(sorted(paths, key=self._is_exempt_path)):
+        for count, path in enumerate(sorted(paths, key=self.is_set_aside)):
             budget.keep_alive(lambda: f"reading {len(paths)} changed files")
             has_room = count < _MAX_FILES and budget.left_seconds > 0
             cause = self._parse(path) if has_room else "there was no time for so many files"
@@ -47,16 +54,19 @@ class CodeChange:
     def is_test(self, path: str) -> bool:
         return self.changes.protection.covers(path)
 
+    def is_set_aside(self, path: str) -> bool:
+        """By the settings. Nothing in such a file bars SHIP."""
+        return not self.is_test(path) and is_exempt(path, self._settings.evidence.exempt)
+
     def is_exempt(self, path: str) -> bool:
-        """The suite is not meant to reach the file."""
-        language, source = language_of(path), self.new.get(path)
-        if language and self._languages_run is not None and language not in self._languages_run:
-            return True
-        if self.is_test(path):
-            return False
-        return self._is_exempt_path(path) or bool(
-            source and source.has_markup and not self._tests_components
-        )
+        """The suite is not meant to reach the file, or runs only other languages."""
+        language, languages_run = language_of(path), self._languages_run
+        is_foreign = bool(language and languages_run is not None and language not in languages_run)
+        return is_foreign or self.is_set_aside(path)
+
+    def needs_no_tests(self, path: str) -> bool:
+        patterns = self._settings.evidence.exempt
+        return needs_no_tests(path, patterns, self.changes.today, self._old_folders)
 
     def place(self, path: str, line: int | None, name: str = "", detail: str = "") -> Place:
         return Place(
@@ -80,6 +90,15 @@ class CodeChange:
     @cached_property
     def tests(self) -> list[Versions]:
         return compare_tests(self.old.values(), self.new.values(), self.functions)
+
+    @cached_property
+    def changed_tests(self) -> set[Located]:
+        """Today's form of those that are new or edited."""
+        return {
+            new
+            for old, new in self.tests
+            if new and not (old and old.test.tokens == new.test.tokens)
+        }
 
     @cached_property
     def changed_source(self) -> list[str]:
@@ -110,14 +129,28 @@ class CodeChange:
 
     def likely_tested(self, language: str) -> Iterator[Source]:
         """Source files that hold functions, beginning with those that a test file is named for."""
-        today = self.changes.today
-        words = set(re.split(r"[/_.-]|Test", " ".join(filter(holds_tests, today))))
-        paths = [path for path in today if language_of(path) == language and not self.is_test(path)]
-        for path in sorted(
-            paths, key=lambda path: words.isdisjoint(re.split(r"[/_.-]", path)[-2:-1])
-        ):
+        words = set(re.split(r"[/_.-]|Test", " ".join(filter(holds_tests, self.changes.today))))
+
+        def has_no_test_file(path: str) -> bool:
+            return words.isdisjoint(re.split(r"[/_.-]", path)[-2:-1])
+
+        return self._sources(sorted(self._source_paths(language), key=has_no_test_file))
+
+    def sources_in(self, language: str, folder: str) -> Iterator[Source]:
+        """Source files at any depth that hold functions, in an order that favours no subfolder."""
+        prefix = f"{folder}/" if folder else ""
+        paths = [path for path in self._source_paths(language) if path.startswith(prefix)]
+        paths.sort(key=lambda path: zlib.crc32(path.encode(errors="replace")))
+        return self._sources(path for path in paths if not self.needs_no_tests(path))
+
+    def _source_paths(self, language: str) -> list[str]:
+        paths = (path for path in self.changes.today if language_of(path) == language)
+        return [path for path in paths if not (self.is_test(path) or self.is_set_aside(path))]
+
+    def _sources(self, paths: Iterable[str]) -> Iterator[Source]:
+        for path in paths:
             content = self.changes.new(path, MAX_SOURCE_BYTES)
-            if content and not self._is_exempt_path(path) and not is_generated(content):
+            if content and not is_generated(content):
                 source = self.new.get(path) or parse_source(path, content)
                 if source.functions:
                     yield source
@@ -131,21 +164,22 @@ class CodeChange:
             return "its old version was not kept"
         if new is None or len(old) > MAX_SOURCE_BYTES:
             return f"it is larger than {MAX_SOURCE_BYTES // 1024} KiB"
-        if is_generated(new):
+        if is_generated(new) or path in self._marked_generated:
             return "it is generated"
         then, now = (parse_source(path, one, is_test_file=self.is_test(path)) for one in (old, new))
-        if now.error_line:
-            return f"it does not parse at line {now.error_line}"
-        if then.error_line:
-            return f"its old version does not parse at line {then.error_line}"
         if path in self.changes.past.files:
             self.old[path] = then
         if path in self.changes.today:
             self.new[path] = now
+        known = {flaw.shape for flaw in then.flaws}
+        for flaw in now.flaws:
+            if flaw.shape not in known:
+                return f"we cannot parse the code at line {flaw.line}"
         return None
 
-    def _is_exempt_path(self, path: str) -> bool:
-        return is_exempt(path, self.changes.today, self._settings.evidence.exempt)
+    @cached_property
+    def _old_folders(self) -> set[str]:
+        return folders_of(self.changes.past.files)
 
     @cached_property
     def _languages_run(self) -> set[str] | None:
@@ -153,17 +187,15 @@ class CodeChange:
         known = languages_run_by(self._runner)
         return (set(filter(None, tests)) or None) if known is None else known
 
-    @cached_property
-    def _tests_components(self) -> bool:
-        """Some test of the baseline imports a UI component."""
-        past = self.changes.past
-        suffixes = from_all(lambda files: files.markup)
-        components = [path for path in past.files if path.endswith(suffixes)]
-        stems = {path.rpartition("/")[2][:-4].encode() for path in components} - {b"index"}
-        for path in filter(holds_tests, past.files):
-            is_same = past.files[path] == self.changes.today.get(path)
-            text = (self.changes.new(path) if is_same else past.read(path)) or b""
-            imported = re.findall(rb"""["'][.@~][^"'\n]*/([\w-]+)(?:\.[jt]sx?)?["']""", text)
-            if path in components or _RENDERS.search(text) or not stems.isdisjoint(imported):
-                return True
-        return False
+
+def _marked_generated(changes: ChangeSet, paths: list[str]) -> set[str]:
+    """By `linguist-generated` in a `.gitattributes` file."""
+    if not paths or not any(path.endswith(".gitattributes") for path in changes.today):
+        return set()
+    question = git.Question(changes.root, "check-attr", "-z", "linguist-generated", "--", *paths)
+    fields = question.records() or []
+    return {
+        path
+        for path, value in zip(fields[::3], fields[2::3], strict=True)
+        if value in ("set", "true")
+    }

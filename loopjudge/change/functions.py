@@ -22,6 +22,11 @@ class ChangedFunction(NamedTuple):
         return self.was is None and 2 * len(self.statements) > len(self.function.statements)
 
     @property
+    def entry(self) -> tuple[str, Statement]:
+        """Its file, and the statement that runs whenever it is called."""
+        return self.source.path, self.function.statements[0]
+
+    @property
     def title(self) -> str:
         return ".".join(filter(None, (self.function.owner, self.function.name)))
 

@@ -2,6 +2,8 @@
 
 import glob
 import os
+import re
+import shlex
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
@@ -45,6 +47,8 @@ class Site(NamedTuple):
     restore_paths: Callable[[Path], None] = lambda output: None
     """Is given the log and each report before they are read."""
     memory_limit_bytes: int | None = None
+    python_hook: Path | None = None
+    """The folder of our `sitecustomize`, which a command that sets PYTHONPATH would drop."""
 
 
 def commands_of(settings: Settings, suites: Iterable[str]) -> str:
@@ -65,6 +69,9 @@ def run_command(label: str, command: str, site: Site, log: Path, budget: TimeBud
 
     budget.tell(one_line(f"{label}: {command}", 120))
     command = rewritten(command, site.rewriters)
+    if site.python_hook:
+        first = shlex.quote(str(site.python_hook)) + os.pathsep
+        command = re.sub(r"\bPYTHONPATH=", lambda assignment: assignment[0] + first, command)
     return run_logged(
         [*site.launcher, "/bin/sh", "-c", command] if site.launcher else command,
         log,

@@ -9,9 +9,12 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Callable
+from importlib.machinery import ModuleSpec, PathFinder
 
 
-def install(places: dict[str, str], sources: list[str]) -> None:
+def install(
+    places: dict[str, str], sources: list[str], packages: dict[str, tuple[str, int]]
+) -> None:
     def moved(path: str) -> str:
         reached = os.path.realpath(path) if os.path.isabs(path) else path
         if reached.startswith(tuple(places.values())):
@@ -34,6 +37,33 @@ def install(places: dict[str, str], sources: list[str]) -> None:
     _run_the_hidden_sitecustomize()
     # The setting that lets the tests import the source may be new, and so left out of the copy.
     sys.path += sources
+    if packages:
+        sys.meta_path.insert(0, _SourceFirst(packages))
+
+
+class _SourceFirst:
+    """After a plain `pip install .` the tests import a copy of the source, which no probe edits."""
+
+    def __init__(self, packages: dict[str, tuple[str, int]]) -> None:
+        """For each name, the folder that holds its source and the checksum of its first file."""
+        self._packages = packages
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        if path is not None or name not in self._packages:
+            return None
+        from zlib import crc32
+
+        folder, checksum = self._packages[name]
+        installed, ours = PathFinder.find_spec(name), PathFinder.find_spec(name, [folder])
+        if not (installed and installed.origin and ours and installed.origin != ours.origin):
+            return None
+        with open(installed.origin, "rb") as file:
+            if crc32(file.read()) != checksum:
+                return None  # Another project's, of the same name.
+        # What the build made, such as `_version.py` or an extension, is only in the installed one.
+        if ours.submodule_search_locations and installed.submodule_search_locations:
+            ours.submodule_search_locations += installed.submodule_search_locations
+        return ours
 
 
 def _move_values(mapping: dict[str, str | list[str]], moved: Callable[[str], str]) -> None:
@@ -54,7 +84,6 @@ def _keep_pip_from_installing(places: dict[str, str]) -> None:
 
 
 def _run_the_hidden_sitecustomize() -> None:
-    from importlib.machinery import PathFinder
     from importlib.util import module_from_spec
 
     later = sys.path[sys.path.index(os.path.dirname(__file__)) + 1 :]

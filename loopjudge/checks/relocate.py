@@ -184,7 +184,10 @@ def rewritten(text: str, rewriters: Sequence[PathRewriter]) -> str:
 
 
 def environment_for(
-    rewriters: Sequence[PathRewriter], python_folder: Path, sources: Sequence[Path] = ()
+    rewriters: Sequence[PathRewriter],
+    python_folder: Path,
+    sources: Sequence[Path] = (),
+    packages: dict[str, tuple[str, int]] | None = None,
 ) -> dict[str, str]:
     """Variables with which a run reads the files at the last rewriter's end."""
     env = {
@@ -198,7 +201,7 @@ def environment_for(
     }
     python_folder.mkdir(exist_ok=True)
     hook = Path(__file__).with_name("redirect.py").read_text(encoding="utf-8")
-    call = f"\ninstall({places!a}, {list(map(str, sources))!a})\n"
+    call = f"\ninstall({places!a}, {list(map(str, sources))!a}, {packages or {}!a})\n"
     (python_folder / "sitecustomize.py").write_text(hook + call, encoding="utf-8")
     env["PYTHONPATH"] = os.pathsep.join(filter(None, [str(python_folder), env.get("PYTHONPATH")]))
     return env

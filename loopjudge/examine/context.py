@@ -8,6 +8,7 @@ from typing import Any
 from loopjudge.change.changeset import ChangeSet
 from loopjudge.change.code import CodeChange
 from loopjudge.change.functions import ChangedFunction
+from loopjudge.change.tests import Located
 from loopjudge.checks.observation import Observation
 from loopjudge.config.loop import Settings
 from loopjudge.examine.gaps import Gaps, Marked
@@ -43,7 +44,8 @@ class Context:
     proof: Proof = field(default_factory=Proof)
     ran: set[Marked] = field(default_factory=set)
     """The marked statements that ran."""
-    new_functions: int = 0
+    tests_reaching: dict[Marked, set[Located | None]] = field(default_factory=dict)
+    """For the entry of each changed function, where that is known. None is an unknown test."""
 
     @cached_property
     def suite(self) -> Suite:

@@ -7,12 +7,12 @@ from loopjudge.change.code import CodeChange
 from loopjudge.examine.context import Change, Context
 from loopjudge.examine.gaps import Gaps
 from loopjudge.examine.models import Examination
-from loopjudge.examine.probes.markers import find_unrun_code
 from loopjudge.examine.probes.old_tests.findings import find_weakened_tests
 from loopjudge.examine.probes.open_items import find_open_items
 from loopjudge.examine.probes.own_files import check_own_files
 from loopjudge.examine.probes.reading import read_change
 from loopjudge.examine.probes.silenced import find_silenced_checks
+from loopjudge.examine.probes.unrun_code import find_unrun_code
 from loopjudge.examine.probes.without_change import check_a_test_needs_the_change
 from loopjudge.examine.probes.wrong_results import find_unchecked_results
 from loopjudge.findings.cures import Obstacle
@@ -35,7 +35,7 @@ class Probe(NamedTuple):
 
 
 PROBES = (
-    Probe(read_change, ("stub", "empty_test", "special_cased", "change_not_examined"), False),
+    Probe(read_change, ("stub", "empty_test", "special_cased", "unproven_change"), False),
     Probe(find_open_items, ("open_items",), False),
     Probe(
         find_weakened_tests,
@@ -86,7 +86,6 @@ def examine(change: Change, sandbox: Sandbox) -> Examination:
         findings=findings,
         proof=context.proof,
         source_changed=code.has_source_for_the_tests,
-        new_functions=context.new_functions,
     )
 
 

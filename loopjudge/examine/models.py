@@ -21,5 +21,3 @@ class Examination(Frozen):
     proof: Proof = Field(default_factory=Proof)
     source_changed: bool = False
     """Code that the suite should reach differs in more than comments and layout."""
-    new_functions: int = 0
-    """Those that ran. Not all of them are tried."""

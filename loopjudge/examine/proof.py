@@ -21,7 +21,7 @@ def render_shown(proof: Proof) -> Iterator[str]:
         caught = str(proof.functions_checked or "none")
         if proof.functions_checked == tried:
             caught = "it" if tried == 1 else "them all"
-        functions = counted(tried, "new function")
+        functions = counted(tried, "function")
         yield f"We broke {functions} on purpose, and the tests caught {caught}."
     if proof.fails_without_change is not None:
         yield f"{'A' if proof.fails_without_change else 'No'} test fails without the change."
@@ -31,7 +31,5 @@ def _not_shown(examination: Examination) -> Iterator[str]:
     proof = examination.proof
     if proof.statements_run is None:
         yield "We have not seen the changed code run."
-    if untried := examination.new_functions - (proof.functions_tried or 0):
-        yield f"We did not try to break {counted(untried, 'new function')}."
     if proof.fails_without_change is None:
         yield "We have not seen a test fail without the change."

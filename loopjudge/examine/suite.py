@@ -9,7 +9,9 @@ from loopjudge.change.code import CodeChange
 from loopjudge.change.tests import find_test
 from loopjudge.examine.old_source import edits_for_old_source
 from loopjudge.findings.cures import Obstacle
-from loopjudge.languages.names import files_like
+from loopjudge.languages.models import Source
+from loopjudge.languages.names import files_like, language_of
+from loopjudge.languages.source import parse_source
 from loopjudge.project.classify.protected import holds_tests
 from loopjudge.project.edits import Edits
 from loopjudge.sandbox.results import Control, Result
@@ -18,7 +20,7 @@ from loopjudge.sandbox.runs import Sandbox
 Scope = Literal["changed", "all"]
 
 _NOT_KEPT = Obstacle("some of the baseline's files were not kept")
-_MAX_TESTS_TRACED = 200
+_MAX_TESTS_TRACED, _MAX_FILES_TRACED = 200, 50
 
 
 class Suite:
@@ -73,15 +75,27 @@ class Suite:
         if edits_old_code or len(control.unreliable) > _MAX_TESTS_TRACED:
             return True
         in_changed_files = [new for _, new in self._code.tests if new]
-        unchanged = {
-            new
-            for old, new in self._code.tests
-            if old and new and old.test.tokens == new.test.tokens
-        }
-        return any(
-            test and test not in unchanged
-            for test in (find_test(name, in_changed_files) for name in control.unreliable)
-        )
+        failing = (find_test(name, in_changed_files) for name in control.unreliable)
+        return not self._code.changed_tests.isdisjoint(failing)
+
+    @cached_property
+    def test_files(self) -> list[Source]:
+        """Those that the first scope runs. Empty if no test has changed, or there are too many."""
+        code, left_out = self._code, set(self._left_out)
+        paths = [
+            path
+            for path in code.changes.today
+            if language_of(path)
+            and (holds_tests(path) or (path in code.new and code.new[path].tests))
+            if path not in left_out
+        ]
+        if not code.changed_tests or len(paths) > _MAX_FILES_TRACED:
+            return []
+        return [
+            code.new.get(path)
+            or parse_source(path, code.changes.new(path) or b"", is_test_file=True)
+            for path in paths
+        ]
 
     def _within(self, scope: Scope, label: str, edits: Edits) -> tuple[str, Edits]:
         if scope == "all":
@@ -92,11 +106,7 @@ class Suite:
     def _left_out(self) -> list[str]:
         """Leaving the other test files out selects the changed ones, for any runner."""
         changes = self._code.changes
-        kept = {
-            new.path
-            for old, new in self._code.tests
-            if new and not (old and old.test.tokens == new.test.tokens)
-        }
+        kept = {new.path for new in self._code.changed_tests}
         kept |= {path for path in changes.paths if holds_tests(path) and path in changes.today}
         if not kept:
             return []

@@ -36,9 +36,13 @@ class Kind(NamedTuple):
 KINDS: dict[FindingKind, Kind] = {
     "stub": Kind("A function only says that it is not implemented.", "bar"),
     "empty_test": Kind("A new test checks nothing, or is always skipped.", "bar"),
-    "untested_code": Kind("No test calls a new function, and most of the change never ran.", "bar"),
+    "untested_code": Kind(
+        "No test calls a new function, and most of the change never ran.",
+        "bar",
+        "the suite runs at most half of the functions around it, and under 75 statements never ran",
+    ),
     "unchecked_result": Kind(
-        "We broke a new function on purpose, and the tests still passed.",
+        "We broke a function on purpose, and its tests still passed.",
         "bar",
         "the tests caught at least half of the functions that we broke",
     ),
@@ -65,7 +69,7 @@ KINDS: dict[FindingKind, Kind] = {
         "loopjudge does not run the tests itself",
     ),
     "unproven_change": Kind(
-        "No test fails without the change, or a changed line never ran.",
+        "No test fails without the change, a changed line never ran, or we cannot read a file.",
         "note",
         may_be_intended=False,
     ),

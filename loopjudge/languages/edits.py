@@ -1,4 +1,4 @@
-"""A file's content with markers, with one function made wrong, or with other tests.
+"""A file's content with markers, with functions broken, or with other tests.
 
 A marker is a folder that the edited code makes inside `folder`.
 """
@@ -6,8 +6,10 @@ A marker is a folder that the edited code makes inside `folder`.
 import json
 import re
 import zlib
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping, Sequence
 from enum import IntEnum
+from functools import lru_cache
+from typing import Literal, NamedTuple
 
 from tree_sitter import Node
 
@@ -18,52 +20,67 @@ from loopjudge.languages.outline import Outline, parse_tree
 
 
 class Wrong(IntEnum):
-    """How a value is made wrong. The languages' templates have the number as «HOW»."""
+    """How a function is broken. The languages' templates have the number as «HOW»."""
 
     SLIGHTLY = 0
     REVERSED = 1
     """A larger number becomes a smaller one."""
     MISSING = 2
-    """A number, a text or a list becomes what `with_no_effect` gives."""
+    """A number, a text or a list becomes what an idle function gives."""
+    IDLE = 3
+    """The function returns at once. Its old body stays, so that its imports are used."""
 
 
-def with_markers(source: Source, markers: Mapping[Statement, str], folder: str) -> bytes:
+class Marker(NamedTuple):
+    statement: Statement
+    name: str
+    role: Literal["once", "trace", "enter"] = "once"
+    """It is made once; once for each test that reaches it; or it says which test is running."""
+
+
+def with_markers(source: Source, markers: Sequence[Marker], folder: str) -> bytes:
     """Each marker is made when its statement is about to run."""
     language, wraps = language_for(source.path), []
-    for number, (statement, name) in enumerate(markers.items()):
+    calls = {"once": language.call, "trace": language.trace_call, "enter": language.enter_call}
+    for number, (statement, name, role) in enumerate(markers):
         before, after = language.marks[statement.kind]
-        indent = source.content[
-            source.content.rfind(b"\n", 0, statement.start) + 1 : statement.start
-        ]
-        if language.marks_on_own_line and statement.kind == "line" and not indent.strip():
-            before = f"@\n{indent.decode()}"
-        wraps += _calling(
-            source, [Wrap(statement.start, statement.end, before, after)], name, number
-        )
-    return _edited(source, parse_tree(source.path, source.content), wraps, folder, len(markers))
+        indent = _indent_of(source.content, statement.start)
+        if language.marks_on_own_line and statement.kind == "line" and indent is not None:
+            before = f"@\n{indent}"
+        if call := calls[role]:
+            wraps += _calling(
+                call, [Wrap(statement.start, statement.end, before, after)], name, number
+            )
+    return _edited(source, _parsed(source.path, source.content), wraps, folder, len(markers))
+
+
+def _indent_of(content: bytes, offset: int) -> str | None:
+    """None unless a line of its own begins there."""
+    start = content.rfind(b"\n", 0, offset) + 1
+    is_continued = content.endswith((b"\\\n", b"\\\r\n"), 0, start)
+    return None if is_continued or content[start:offset].strip() else content[start:offset].decode()
 
 
 def with_load_marker(source: Source, name: str, folder: str) -> bytes:
     """For a test file: the marker is made when any of its tests runs."""
-    outline = Outline(language_for(source.path), parse_tree(source.path, source.content))
-    first = [body.steps[0].statement for body in outline.functions if body.steps]
-    return with_markers(source, dict.fromkeys(first, name), folder)
+    outline = Outline(language_for(source.path), _parsed(source.path, source.content))
+    readable = (body for body in outline.functions if body.steps and not body.node.has_error)
+    return with_markers(
+        source, [Marker(body.steps[0].statement, name) for body in readable], folder
+    )
 
 
-def with_wrong_result(
-    source: Source, function: Function, name: str, folder: str, how: Wrong = Wrong.SLIGHTLY
-) -> bytes | None:
-    """The function runs, and gives a wrong value of the same type, which makes the marker.
-
-    None if it has no result, or none of a type that we can make wrong.
-    """
-    alter = language_for(source.path).wrong_result
-    return _altered(source, function, alter, name, folder, how) if function.has_result else None
+def can_break(source: Source, function: Function, how: Wrong) -> bool:
+    """False if that would alter nothing, or its result has no type that we can make wrong."""
+    return bool(_breaking(source, function, how))
 
 
-def with_no_effect(source: Source, function: Function, name: str, folder: str) -> bytes | None:
-    """The function makes the marker and returns. The old body stays, so its imports are used."""
-    return _altered(source, function, language_for(source.path).no_effect, name, folder)
+def with_broken(source: Source, names: Mapping[Function, str], folder: str, how: Wrong) -> bytes:
+    """Each function makes its marker when it gives a wrong value of the same type, or idles."""
+    call, wraps = language_for(source.path).call, []
+    for number, (function, name) in enumerate(names.items()):
+        wraps += _calling(call, _breaking(source, function, how), name, number)
+    return _edited(source, _parsed(source.path, source.content), wraps, folder, len(names), how)
 
 
 def with_tests_of(source: Source, other: Source) -> bytes:
@@ -97,27 +114,31 @@ def _test_code(source: Source) -> list[tuple[int, int]]:
     return spans
 
 
-def _altered(
-    source: Source,
-    function: Function,
-    alter: Callable[[Node], list[Wrap]],
-    name: str,
-    folder: str,
-    how: Wrong = Wrong.SLIGHTLY,
-) -> bytes | None:
-    root, kinds = parse_tree(source.path, source.content), language_for(source.path).functions
-    node = next(
-        one
-        for one in descend(root)
-        if one.start_byte == function.start and one.type in kinds and one.is_named
-    )
-    wraps = _calling(source, alter(node), name, 0)
-    return _edited(source, root, wraps, folder, 1, how) if wraps else None
+def _breaking(source: Source, function: Function, how: Wrong) -> list[Wrap]:
+    language = language_for(source.path)
+    node = _function_nodes(source.path, source.content)[function.start]
+    if function.does_nothing:
+        return []
+    if how is Wrong.IDLE:
+        return language.no_effect(node)
+    return language.wrong_result(node) if function.has_result else []
 
 
-def _calling(source: Source, wraps: list[Wrap], name: str, number: int) -> list[Wrap]:
-    call = language_for(source.path).call
+# A file is edited again for each run.
+_parsed = lru_cache(maxsize=64)(parse_tree)
 
+
+@lru_cache(maxsize=64)
+def _function_nodes(path: str, content: bytes) -> dict[int, Node]:
+    """By their start. Of two that start at one place, the outer."""
+    kinds = language_for(path).functions
+    nodes = [
+        node for node in descend(_parsed(path, content)) if node.type in kinds and node.is_named
+    ]
+    return {node.start_byte: node for node in reversed(nodes)}
+
+
+def _calling(call: str, wraps: list[Wrap], name: str, number: int) -> list[Wrap]:
     def filled(template: str) -> str:
         return template.replace("@", call).replace("«NAME»", name).replace("«NUMBER»", str(number))
 

@@ -63,6 +63,15 @@ func ljMark«TAG»(number int, name string) {
 		_ = ljos.Mkdir(«FOLDER»+name, 0777)
 	}
 }
+func ljTrace«TAG»(number int, name string) {
+	test, hash := ljos.Getenv("LOOPJUDGE_RUNNING"), uint32(1)
+	for _, digit := range test {
+		hash = hash*10 + uint32(digit-'0')
+	}
+	if ljatomic.SwapUint32(&ljSeen«TAG»[number], hash) != hash {
+		_ = ljos.Mkdir(«FOLDER»+name+"-"+test, 0777)
+	}
+}
 """
 _WRONG = """
 func ljWrong«TAG»(v ljreflect.Value, depth int) (changed bool) {
@@ -220,6 +229,8 @@ LANGUAGE = Language(
     detects_tests=r"testing \. Testing\b|flag \. Lookup test\.|os \. Args .* (?:\.test|-test\.)",
     exits=r"(?:os|syscall) \. Exit\b",
     call='ljMark«TAG»(«NUMBER», "«NAME»")',
+    trace_call='ljTrace«TAG»(«NUMBER», "«NAME»")',
+    enter_call='_ = ljos.Setenv("LOOPJUDGE_RUNNING", "«NAME»")',
     marks={"line": ("@; ", "")},
     frame=_frame,
     wrong_result=_wrong_result,

@@ -71,6 +71,14 @@ final class Lj«TAG» {
     }
     return false;
   }
+  static final java.lang.String[] last = new java.lang.String[«COUNT»];
+  static void trace(int number, java.lang.String name) {
+    java.lang.String test = java.lang.System.getProperty("loopjudge.running", "");
+    if (!test.equals(last[number])) {
+      last[number] = test;
+      new java.io.File(«FOLDER» + name + "-" + test).mkdir();
+    }
+  }
 """
 _WRONG = """
   static <T> T wrong(T value, Runnable mark) { return (T) made(value, mark, 0); }
@@ -199,6 +207,8 @@ LANGUAGE = Language(
     ),
     exits=r"System \. exit\b|Runtime \. getRuntime \. (?:halt|exit)\b",
     call='Lj«TAG».mark(«NUMBER», "«NAME»")',
+    trace_call='Lj«TAG».trace(«NUMBER», "«NAME»")',
+    enter_call='java.lang.System.setProperty("loopjudge.running", "«NAME»")',
     marks={"line": ("@; ", ""), "lone": ("{ @; ", " }"), "unless": ("((", ") || @)")},
     frame=lambda root, makes_wrong: [at(root.end_byte, _MARK + _WRONG * makes_wrong + "}\n")],
     wrong_result=_wrong_result,

@@ -27,7 +27,6 @@ _SUFFIX = r"\.[cm]?[jt]sx?"
 _FILES = Files(
     suffixes=(".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts"),
     declarations=(".d.ts", ".d.mts", ".d.cts"),
-    markup=(".jsx", ".tsx"),
     tests=(
         rf"(?:[^/]+[._-])?(?:test|spec){_SUFFIX}",
         # Mocha, node:test and Jest run every file of such a folder.
@@ -75,10 +74,6 @@ _NODES = Nodes(
     cases=kinds("switch_case"),
     choices=kinds("ternary_expression"),
     interpolations=kinds("template_substitution"),
-    markup=kinds(
-        "jsx_attribute jsx_closing_element jsx_element jsx_expression jsx_namespace_name "
-        "jsx_opening_element jsx_self_closing_element jsx_text"
-    ),
 )
 
 _CLOSURES = ("arrow_function", "function_expression", "generator_function")
@@ -121,6 +116,12 @@ _MARK = """
     var builtin = globalThis.process.getBuiltinModule;
     (builtin ? builtin("fs") : require("fs")).mkdirSync(«FOLDER» + name);
   } catch (error) {}
+}
+function __ljTrace(name) {
+  try { __ljMark(name + "-" + (globalThis.process.env.LOOPJUDGE_RUNNING || "")); } catch (error) {}
+}
+function __ljEnter(name) {
+  try { globalThis.process.env.LOOPJUDGE_RUNNING = name; } catch (error) {}
 }
 """
 _WRONG = """
@@ -286,6 +287,8 @@ LANGUAGE = Language(
     ),
     exits=r"process \. (?:exit|reallyExit)\b",
     call='__ljMark("«NAME»")',
+    trace_call='__ljTrace("«NAME»")',
+    enter_call='__ljEnter("«NAME»")',
     marks={
         "line": ("@; ", ""),
         "lone": ("{ @; ", " }"),

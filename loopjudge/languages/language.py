@@ -44,8 +44,6 @@ class Files(NamedTuple):
     """Patterns for source that builds or manages the project, which no test is meant to reach."""
     declarations: tuple[str, ...] = ()
     """Suffixes of files that only declare types."""
-    markup: tuple[str, ...] = ()
-    """Suffixes of files that hold UI components."""
     package_marks: tuple[str, ...] = ()
     """Names of files that mark the top of a package, and have no test settings."""
     are_scripts: bool = False
@@ -83,7 +81,6 @@ class Nodes(NamedTuple):
     interpolations: Collection[str] = ()
     effects: Collection[str] = ()
     """Statements that reach outside their function, whatever they hold."""
-    markup: Collection[str] = ()
     decorated: Collection[str] = ()
     """These hold a function together with its decorators."""
     statement_lists: Collection[str] = ()
@@ -131,6 +128,10 @@ class Language:
     is_abstract: Callable[[Node], bool] = lambda node: False
     is_test_code: Callable[[Node], bool] = lambda node: False
     """In a file of source."""
+    trace_call: str | None = None
+    """Like `call`, but the marker's name ends with `-` and the test that is running, if any."""
+    enter_call: str | None = None
+    """Says that the test «NAME» is running. Rust has neither, since its tests run at once."""
     mixin_calls: Collection[str] = ()
     """Methods by which a class's body takes in another class."""
     marks_on_own_line: bool = False

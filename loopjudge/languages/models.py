@@ -52,6 +52,8 @@ class Function:
     """It may change something that outlives the call: a field, an argument, a global, a file."""
     is_incidental: bool
     """Tests rarely look at what it does: it only logs, or is a repr, a main or an empty hook."""
+    does_nothing: bool
+    """Its whole body is `pass`, or returns nothing."""
     literal_answers: tuple[LiteralAnswer, ...]
 
 
@@ -76,6 +78,17 @@ class Test:
     """It does nothing, asserts only constants, or returns before it calls anything."""
     is_skipped: bool
     """Without a condition, itself or through a group or its file."""
+    first: Statement | None = field(default=None, compare=False)
+    """The statement with which it begins."""
+
+
+@dataclass(frozen=True)
+class Flaw:
+    """Code that the grammar rejects. A function that holds some has no statements for us."""
+
+    line: int
+    shape: str
+    """That of the function that holds it, or else its own."""
 
 
 @dataclass(frozen=True)
@@ -84,8 +97,7 @@ class Source:
     language: str
     """python, javascript (TypeScript too), go, rust, java or ruby."""
     content: bytes
-    error_line: int | None = None
-    """Where the grammar first rejects the file. The other fields are then empty."""
+    flaws: tuple[Flaw, ...] = ()
     shape: str = ""
     """All of it but test code, which stays the same when only comments or layout change."""
     functions: tuple[Function, ...] = ()
@@ -101,5 +113,3 @@ class Source:
     """Where the code asks whether tests are running, so as to give another result."""
     load_exits: tuple[Statement, ...] = ()
     """Calls that can end the process while the file is being loaded by another."""
-    has_markup: bool = False
-    """It holds JSX."""

@@ -66,7 +66,6 @@ class Outline:
         self.test_code: list[Node] = []
         self.bases: dict[str, frozenset[str]] = {}
         self.defined: set[str] = set()
-        self.has_markup = False
         pending: list[tuple[Node, Body, Step | None, str | None, StatementKind | None]]
         pending = [(root, self.top, None, None, None)]
         while pending:
@@ -74,7 +73,6 @@ class Outline:
             if language.is_test_code(node):
                 self.test_code.append(node)
                 continue
-            self.has_markup |= node.type in language.nodes.markup
             self._note_definition(node, body)
             if kind and node.type not in language.not_statements and language.is_statement(node):
                 if step:

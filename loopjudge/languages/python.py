@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from loopjudge.languages.language import (
@@ -85,6 +86,10 @@ def __lj_mark__(name, seen=set(), mkdir=__import__(__import__("os").name).mkdir)
             mkdir(«FOLDER» + name)
         except OSError:
             pass
+def __lj_trace__(name, environ=__import__("os").environ):
+    __lj_mark__(name + "-" + environ.get("LOOPJUDGE_RUNNING", ""))
+def __lj_enter__(name, environ=__import__("os").environ):
+    environ["LOOPJUDGE_RUNNING"] = name
 """
 _WRONG = """\
 def __lj_wrong__(value, mark):
@@ -136,14 +141,21 @@ def __lj_wrong__(value, mark):
 
 
 def _decorators(node: Node) -> list[str]:
-    return [text(one) for one in parts(node.parent) if one.type == "decorator"]
+    if node.parent is None or node.parent.type != "decorated_definition":
+        return []
+    return [text(part) for part in parts(node.parent) if part.type == "decorator"]
+
+
+@lru_cache(maxsize=1)
+def _aliases(root: Node) -> dict[str, str]:
+    statements = (node for node in parts(root) if node.type == "expression_statement")
+    assigned = (part for statement in statements for part in parts(statement))
+    return {f"@{text(child(node, 'left'))}": text(child(node, "right")) for node in assigned}
 
 
 def _skips(node: Node, marks: list[str]) -> bool:
     """A mark may have been given a name at the top of the file. Its reason says nothing."""
-    root = [node, *ancestors(node)][-1]
-    named = (it for one in parts(root) if one.type == "expression_statement" for it in parts(one))
-    aliases = {f"@{text(child(one, 'left'))}": text(child(one, "right")) for one in named if marks}
+    aliases = _aliases([node, *ancestors(node)][-1]) if marks else {}
     said = (_STRING.sub("''", aliases.get(mark, mark)) for mark in marks)
     return any(_SKIP_MARK.search(one) for one in said if "parametrize" not in one)
 
@@ -242,6 +254,8 @@ LANGUAGE = Language(
     ),
     exits=r"(?:(?:os|sys) \. )?(?:_?exit|quit)\b|raise SystemExit",
     call='__lj_mark__("«NAME»")',
+    trace_call='__lj_trace__("«NAME»")',
+    enter_call='__lj_enter__("«NAME»")',
     marks={"line": ("@; ", ""), "unless": ("((", ") or @)")},
     marks_on_own_line=True,  # No semicolon may stand before an `if`.
     frame=_frame,

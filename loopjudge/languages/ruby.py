@@ -66,6 +66,13 @@ module Lj«TAG»
     SEEN[name] = true
     nil
   end
+  def self.trace(name)
+    # Tests often stub ENV's [] and fetch, and refuse other keys.
+    mark("#{name}-#{::ENV.values_at('LOOPJUDGE_RUNNING').first}")
+  end
+  def self.enter(name)
+    ::ENV.store('LOOPJUDGE_RUNNING', name)
+  end
 """
 _WRONG = """
   def self.wrong(v, depth = 0, &mark)
@@ -182,6 +189,8 @@ LANGUAGE = Language(
     ),
     exits=r"(?:(?:Kernel|Process) \. )?exit!?(?: \w+)?$",
     call='::Lj«TAG».mark("«NAME»")',
+    trace_call='::Lj«TAG».trace("«NAME»")',
+    enter_call='::Lj«TAG».enter("«NAME»")',
     marks={
         "line": ("@; ", ""),
         "lone": ("(@; ", ")"),

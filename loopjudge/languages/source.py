@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from loopjudge.languages.answers import literal_answers, parameters
-from loopjudge.languages.language import ancestors, child, descend, parts, text
-from loopjudge.languages.models import Function, Source
+from loopjudge.languages.language import ancestors, child, descend, text
+from loopjudge.languages.models import Flaw, Function, Source
 from loopjudge.languages.names import language_for, language_of
 from loopjudge.languages.outline import Body, Outline, Step, parse_tree
 from loopjudge.languages.tests import find_tests
@@ -26,6 +26,7 @@ _MEANT = re.compile(r"(?i)support|cannot|can't|not allowed|instead")
 _FOR_SUBCLASSES = re.compile(r"(?i)subclass|overrid|abstract|deriv|must ")
 _NOTHING = r"(?:None|null|nil|undefined|[Ff]alse|0|\[ \])"
 _TRIVIAL = re.compile(rf"pass|\.\.\.|nil|return ?(?:{_NOTHING}(?: ,)? ?)*")
+_NO_RESULT = re.compile(r"pass|\.\.\.|(?:return ?)?(?:None|null|nil|undefined)?;?")
 # Keeps a compiler or a linter quiet about an argument that is not used.
 _DISCARDS = re.compile(r"(?:let )?_ (?:, _ )*=|(?:del|void) \w+")
 _INCIDENTAL_NAME = re.compile(
@@ -50,19 +51,18 @@ def parse_source(path: str, content: bytes, *, is_test_file: bool = False) -> So
     # Compilers take a carriage return alone for the end of a line, and the grammars do not.
     content = content if b"\n" in content else content.replace(b"\r", b"\n")
     root, name = parse_tree(path, content), language_of(path) or ""
-    if root.has_error:
-        bad = next((node for node in descend(root) if node.is_error or node.is_missing), root)
-        return Source(path, name, content, error_line=bad.start_point[0] + 1)
     outline = Outline(language_for(path), root)
     tokens = outline.tokens.of(root, [] if is_test_file else outline.test_code)
     tests = find_tests(outline, [root] if is_test_file else outline.test_code)
     names, literals = of_kind("name", tokens), of_kind("literal", tokens)
+    flaws = tuple(_flaws(outline))
     if is_test_file:
-        return Source(path, name, content, tests=tests, names=names, literals=literals)
+        return Source(path, name, content, flaws, tests=tests, names=names, literals=literals)
     return Source(
         path,
         name,
         content,
+        flaws,
         shape=shape(tokens),
         functions=tuple(_function(outline, body) for body in outline.functions),
         tests=tests,
@@ -72,14 +72,28 @@ def parse_source(path: str, content: bytes, *, is_test_file: bool = False) -> So
         bases=outline.bases,
         test_detections=tuple(step.statement for step in _test_detections(outline)),
         load_exits=tuple(step.statement for step in _load_exits(outline)),
-        has_markup=outline.has_markup,
     )
+
+
+def _flaws(outline: Outline) -> Iterator[Flaw]:
+    functions = {body.node.id for body in outline.functions}
+    pending = [(outline.root, outline.root)] if outline.root.has_error else []
+    while pending:
+        node, holder = pending.pop()
+        holder = node if node.id in functions else holder
+        inner = [part for part in node.children if part.has_error]
+        if node.is_error or not inner:
+            unread = node if holder is outline.root else holder
+            yield Flaw(node.start_point[0] + 1, shape(outline.tokens.of(unread)))
+        else:
+            pending += [(part, holder) for part in reversed(inner)]
 
 
 def _function(outline: Outline, body: Body) -> Function:
     language, inside = outline.language, child(body.node, "body")
-    is_abstract = language.is_abstract(body.node) or _refuses_on_purpose(body)
-    steps = [] if is_abstract else body.steps
+    # A marker in code that was misread could break the file.
+    is_idle = body.node.has_error or language.is_abstract(body.node) or _refuses_on_purpose(body)
+    steps = [] if is_idle else body.steps
     return Function(
         name=body.name,
         owner=body.owner,
@@ -87,10 +101,11 @@ def _function(outline: Outline, body: Body) -> Function:
         start=body.node.start_byte,
         shape=shape(outline.tokens.of(inside)),
         statements=tuple(step.statement for step in steps),
-        is_stub=not is_abstract and inside is not None and _is_stub(body),
+        is_stub=not is_idle and inside is not None and _is_stub(body),
         has_result=language.has_result(body.node),
         has_effects=_has_effects(outline, body),
         is_incidental=_is_incidental(body, steps),
+        does_nothing=all(_NO_RESULT.fullmatch(text(step.node)) for step in steps),
         literal_answers=tuple(literal_answers(outline, body)) if steps else (),
     )
 
@@ -167,7 +182,10 @@ def _has_effects(outline: Outline, body: Body) -> bool:
 def _is_only_a_value(step: Step) -> bool:
     """The last expression of a block in Rust or Ruby, unless it assigns."""
     node = step.node
-    is_last = "statement" not in node.type and node == parts(node.parent)[-1]
+    following = node.next_named_sibling
+    while following and "comment" in following.type:
+        following = following.next_named_sibling
+    is_last = "statement" not in node.type and following is None
     return bool(_LOGS.match(step.words)) or (
         is_last and not re.search(r" (?:[-+|]*=|<<) ", step.words)
     )
@@ -204,4 +222,8 @@ def _load_exits(outline: Outline) -> Iterator[Step]:
 
 
 def _is_guarded(node: Node) -> bool:
-    return any(_IS_MAIN.search(text(child(outer, "condition"))) for outer in ancestors(node))
+    """What the grammar has misread may be the inside of a function."""
+    return any(
+        outer.is_error or _IS_MAIN.search(text(child(outer, "condition")))
+        for outer in ancestors(node)
+    )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from loopjudge.languages.language import TestHead, child, descend, parts
-from loopjudge.languages.models import Test
+from loopjudge.languages.models import Statement, StatementKind, Test
 from loopjudge.languages.outline import Outline
 from loopjudge.languages.tokens import Token, of_kind, words
 
@@ -93,9 +93,19 @@ def _test(
         ),
         names=names,
         literals=of_kind("literal", tokens) - {head.name},
-        is_empty=not is_skipped and _is_empty(outline, head.body),
+        is_empty=not (is_skipped or node.has_error) and _is_empty(outline, head.body),
         is_skipped=is_skipped,
+        first=None if node.has_error else _first_statement(outline, head.body),
     )
+
+
+def _first_statement(outline: Outline, body: Node | None) -> Statement | None:
+    kind: StatementKind = "line" if body and body.type in outline.language.blocks else "value"
+    for node in _nodes(outline, body):
+        # A docstring has no tokens, and must stay first.
+        if outline.tokens.of(node) and kind in outline.language.marks:
+            return Statement(node.start_point[0] + 1, node.start_byte, node.end_byte, kind, "")
+    return None
 
 
 def _nodes(outline: Outline, body: Node | None) -> list[Node]:

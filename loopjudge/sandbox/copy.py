@@ -51,10 +51,12 @@ class Copy:
 
         # As in a worktree itself, the main checkout's path is rewritten in commands, not in files.
         rewriters = [*rewriters_for(layout.project), self._rewriter]
-        env = environment_for(rewriters, layout.shared / "python", [root, root / "src"])
+        hook = layout.shared / "python"
+        env = environment_for(rewriters, hook, [root, root / "src"], self._packages)
         env |= toolchains.environment_in_copy(env, root, self._temporary) | self._poetry
         junit = layout.junit and self._rewriter.text(layout.junit)
-        return Site(root, env, junit, rewriters, self._launcher(root), self._rewriter.undo)
+        launcher = self._launcher(root)
+        return Site(root, env, junit, rewriters, launcher, self._rewriter.undo, python_hook=hook)
 
     @property
     def leaves_files_out(self) -> bool:
@@ -95,6 +97,10 @@ class Copy:
             os.path.abspath(self._layout.project): str(self._root),
         }
         return PathRewriter(places, str(self._layout.scratch))
+
+    @cached_property
+    def _packages(self) -> dict[str, tuple[str, int]]:
+        return toolchains.python_packages(self._layout.project, self._layout.today, self._root)
 
     @cached_property
     def _poetry(self) -> dict[str, str]:

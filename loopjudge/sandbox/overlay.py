@@ -17,6 +17,7 @@ from loopjudge.checks.worktree import find_tops, rewriters_for
 from loopjudge.project.edits import Edits, Version
 from loopjudge.project.tree.blobs import REGULAR
 from loopjudge.root import find_root
+from loopjudge.sandbox import toolchains
 from loopjudge.sandbox.launcher.plan import write_plan
 from loopjudge.sandbox.launcher.servers import read_unix_sockets
 from loopjudge.sandbox.method import Layout, stage_edits
@@ -39,6 +40,7 @@ class Overlay:
         self._layers = layout.scratch / "layers"
         self._mount_points = _read_mount_points()
         self._mounts: list[Mount] = []
+        self._packages = toolchains.python_packages(layout.project, layout.today, layout.project)
 
     def trial(self) -> list[str]:
         # Linux would refuse the overlay, or hide the mounted folder, as with a Docker volume.
@@ -58,10 +60,12 @@ class Overlay:
         rewriters = rewriters_for(layout.project)
         sources = [layout.project, layout.project / "src"]
         launcher = self._launcher(edits)
-        env = environment_for(rewriters, layout.shared / "python", sources)
+        hook = layout.shared / "python"
+        env = environment_for(rewriters, hook, sources, self._packages)
         # A member of a monorepo has an overlay of its own, and git would not look above it.
         env["GIT_DISCOVERY_ACROSS_FILESYSTEM"] = "1"
-        return Site(layout.project, env, self._written(layout.junit), rewriters, launcher)
+        junit = self._written(layout.junit)
+        return Site(layout.project, env, junit, rewriters, launcher, python_hook=hook)
 
     def widen(self) -> None:
         """It shows every file already."""

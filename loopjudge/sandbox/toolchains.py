@@ -1,11 +1,15 @@
 """What particular toolchains need in a sandbox."""
 
 import os
+import posixpath
 import sys
+import zlib
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from loopjudge.checks.run import PYTEST_GOES_ON
+from loopjudge.project.classify.protected import is_protected_by_default
 from loopjudge.system.process import run_captured
 
 _ASKING_SECONDS = 30
@@ -44,6 +48,26 @@ def poetry_environment(project: Path, files: Collection[str]) -> dict[str, str]:
     words = ["poetry", "env", "info", "--path"]
     done = run_captured(words, cwd=project, timeout_seconds=_ASKING_SECONDS)
     return {} if done.exit_code else {"VIRTUAL_ENV": os.fsdecode(done.stdout).strip()}
+
+
+def python_packages(
+    project: Path, files: Collection[str], root: Path
+) -> dict[str, tuple[str, int]]:
+    """What `pip install .` may have copied: by name, its folder under `root` and a checksum."""
+    packages = {}
+    for path in files:
+        if path.endswith("/__init__.py"):
+            folder, name = posixpath.split(posixpath.dirname(path))
+            is_top = posixpath.join(folder, "__init__.py") not in files or not folder
+        elif path.endswith(".py"):
+            folder, name = posixpath.split(path.removesuffix(".py"))
+            is_top = folder in ("", "src")
+        else:
+            continue
+        if is_top and not is_protected_by_default(path):
+            with suppress(OSError):
+                packages[name] = (str(root / folder), zlib.crc32((project / path).read_bytes()))
+    return packages
 
 
 def build_caches() -> list[str]:

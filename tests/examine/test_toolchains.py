@@ -9,7 +9,7 @@ import os
 
 import pytest
 
-from loopjudge.languages.edits import Wrong, with_wrong_result
+from loopjudge.languages.edits import Wrong, with_broken
 from loopjudge.languages.source import parse_source
 from tests.examine.shop import decision, judged
 from tests.examine.toolchains import TOOLCHAINS, set_up, write
@@ -102,6 +102,43 @@ def test_a_change(project, change, name):
         assert list(decision(project)["proof"].values()) == [1, 1, 1, 1, True]
 
 
+ONE_OF_EACH_LANGUAGE = ["pytest", "node", "jest", "go", "cargo", "maven", "rspec"]
+
+
+def begin(project, name):
+    toolchain = set_up(project, name)
+    pieces = Pieces(toolchain.syntax)
+    write(project, toolchain, [pieces.fee], [pieces.fee_test])
+    project.open_run(toolchain.command)
+    return toolchain, pieces
+
+
+@pytest.mark.parametrize("name", ONE_OF_EACH_LANGUAGE)
+def test_each_new_function_is_broken_and_told_from_the_others(project, name):
+    toolchain, pieces = begin(project, name)
+    functions = [pieces.giving(f"step{n}", f"n + {n}") for n in (1, 2, 3)]
+    tests = [pieces.exact("step1", 1, 2), pieces.exact("step3", 1, 4)]
+    tests.append(pieces.test("step2", 1, toolchain.syntax.positive))
+    write(project, toolchain, [pieces.fee, *functions], [pieces.fee_test, *tests])
+    assert judged(project) == "SHIP unchecked_result", decision(project)["reasoning"]
+    proof = decision(project)["proof"]
+    assert (proof["functions_tried"], proof["functions_checked"]) == (3, 2)
+    assert "step2" in decision(project)["findings"][0]["detail"]
+
+
+# Rust's tests run side by side in one process, so we cannot tell which of them reached a function.
+@pytest.mark.parametrize("name", [name for name in ONE_OF_EACH_LANGUAGE if name != "cargo"])
+def test_an_old_test_does_not_vouch_for_an_edit(project, name):
+    toolchain, pieces = begin(project, name)
+    form, edited = toolchain.syntax.test.replace("NAME", "again"), pieces.giving("fee", "4 + n")
+    weak = pieces.test("fee", 5, toolchain.syntax.positive, form)
+    write(project, toolchain, [edited], [pieces.fee_test, weak])
+    assert judged(project).startswith("FIX unchecked_result!"), decision(project)["reasoning"]
+    write(project, toolchain, [edited], [pieces.fee_test, pieces.exact("fee", 5, 9, form)])
+    assert judged(project).startswith("SHIP"), decision(project)["reasoning"]
+    assert decision(project)["proof"]["functions_checked"] == 1
+
+
 @pytest.mark.parametrize(
     ("edit", "expected"),
     [
@@ -131,7 +168,7 @@ def test_each_way_of_being_wrong_builds_and_runs(project, tmp_path, name, how):
     pieces, path = Pieces(toolchain.syntax), toolchain.source[0]
     write(project, toolchain, [pieces.tax], [pieces.tax_test])
     source = parse_source(path, (project.root / path).read_bytes())
-    wrong = with_wrong_result(source, source.functions[0], "altered", str(tmp_path), how)
+    wrong = with_broken(source, {source.functions[0]: "altered"}, str(tmp_path), how)
     (project.root / path).write_bytes(wrong)
     project.configure(toolchain.command)
     assert (project.check().tests.failed, (tmp_path / "altered").exists()) == (1, True)

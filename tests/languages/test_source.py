@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from loopjudge.languages.edits import with_markers, with_no_effect, with_tests_of, with_wrong_result
+from loopjudge.languages.edits import Marker, Wrong, with_broken, with_markers, with_tests_of
 from loopjudge.languages.source import parse_source
 
 WRAPPERS = {"go": "package a\n{}\n", "java": "class A {{ {} }}"}
@@ -14,7 +14,7 @@ def parsed(suffix, text, **options):
     source = parse_source(
         f"a.{suffix}", WRAPPERS.get(suffix, "{}\n").format(text).encode(), **options
     )
-    assert source.error_line is None
+    assert not source.flaws
     return source
 
 
@@ -266,10 +266,7 @@ def test_functions_in_javascript_are_named_by_their_place():
     const Button = memo(() => <b />); class A { press = () => 1; static of() {} }"""
     source = parsed("jsx", text)
     names = [one.name for one in source.functions]
-    assert (names, source.has_markup) == (
-        ["app.get('/cart')", "total", "inner", "Button", "press", "of"],
-        True,
-    )
+    assert names == ["app.get('/cart')", "total", "inner", "Button", "press", "of"]
 
 
 def test_rusts_tests_can_be_swapped_for_those_of_another_version():
@@ -294,12 +291,8 @@ def test_a_file_as_people_save_it_is_marked_and_runs(tmp_path, save):
     source = parse_source("a.py", save('def f(a):\n    if a:\n        return "é"\n    return 1\n'))
     [function] = source.functions
     names = {}
-    exec(
-        with_markers(
-            source, dict(zip(function.statements, "abc", strict=True)), tmp_path.as_posix()
-        ),
-        names,
-    )
+    markers = list(map(Marker, function.statements, "abc"))
+    exec(with_markers(source, markers, tmp_path.as_posix()), names)
     assert (names["f"](1), sorted(path.name for path in tmp_path.iterdir())) == ("é", ["a", "b"])
 
 
@@ -323,7 +316,10 @@ def test_a_wrong_value_has_the_same_type(tmp_path, value):
     text = f"""from datetime import date\nfrom dataclasses import dataclass
 @dataclass(frozen=True)\nclass Point:\n    x: int\ndef f(): return {value}\nright = {value}"""
     source, names = parsed("py", text), {"__name__": __name__}
-    exec(with_wrong_result(source, source.functions[0], "made", tmp_path.as_posix()), names)
+    exec(
+        with_broken(source, {source.functions[0]: "made"}, tmp_path.as_posix(), Wrong.SLIGHTLY),
+        names,
+    )
     wrong = names["f"]()
     assert (type(wrong), wrong == names["right"], wrong == names["f"]()) == (
         type(names["right"]),
@@ -369,18 +365,16 @@ def test_no_text_makes_reading_or_editing_raise(suffix):
         source = parse_source(f"a.{suffix}", text.encode("latin-1"))
         for function in source.functions:
             parsed_some = True
-            assert (
-                b"lj" in with_markers(source, dict.fromkeys(function.statements, "a"), "/a").lower()
-                or not function.statements
-            )
-            with_wrong_result(source, function, "a", "/a")
-            with_no_effect(source, function, "a", "/a")
+            markers = [Marker(statement, "a") for statement in function.statements]
+            assert b"lj" in with_markers(source, markers, "/a").lower() or not markers
+            for how in (Wrong.SLIGHTLY, Wrong.IDLE):
+                with_broken(source, {function: "a"}, "/a", how)
     assert parsed_some
 
 
 def test_a_zero_byte_in_a_string_is_parsed():
     source = parse_source("a.js", b"function nul() {\n  return '\0';\n}\n")
-    assert (source.error_line, [one.name for one in source.functions]) == (None, ["nul"])
+    assert (source.flaws, [one.name for one in source.functions]) == ((), ["nul"])
 
 
 @pytest.mark.parametrize(

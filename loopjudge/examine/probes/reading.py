@@ -30,7 +30,10 @@ def _stubs(code: CodeChange) -> Iterator[Place]:
         was_stub = changed.was and changed.was.is_stub
         if changed.function.is_stub and not was_stub and not _is_overridden(code, changed):
             detail = "had a working body, and now" if changed.was else "is new, and"
-            yield code.place(changed.source.path, changed.function.line, changed.title, detail)
+            path = changed.source.path
+            place = code.place(path, changed.function.line, changed.title, detail)
+            # Reading needs no suite, so it counts in a language that none runs.
+            yield place.model_copy(update={"is_exempt": code.is_set_aside(path)})
 
 
 def _is_overridden(code: CodeChange, changed: ChangedFunction) -> bool:
@@ -83,4 +86,4 @@ def _unread_files(code: CodeChange) -> Iterator[Found]:
         text = f"This file was not examined, because {cause}."
         if others:
             text += f" Nor was {listed([place.file for place in others])}."
-        yield found("change_not_examined", text, first, bars=False)
+        yield found("unproven_change", text, first)

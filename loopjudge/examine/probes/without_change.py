@@ -10,7 +10,7 @@ from loopjudge.project.classify.protected import holds_tests
 
 
 def check_a_test_needs_the_change(context: Context) -> Iterator[Found]:
-    if not context.code.has_source_for_the_tests:
+    if context.proof.fails_without_change or not context.code.has_source_for_the_tests:
         return
     answer = _fails_without_change(context)
     if isinstance(answer, Obstacle):

@@ -1,4 +1,4 @@
-"""Whether the tests look at what a new function does: we break it, and they must fail."""
+"""Whether the tests look at what a function does: we break it, and they must fail."""
 
 import re
 from collections.abc import Iterator
@@ -6,110 +6,127 @@ from typing import Literal
 
 from loopjudge.change.code import CodeChange
 from loopjudge.change.functions import ChangedFunction
+from loopjudge.examine.breaking import Fate, break_each
 from loopjudge.examine.context import Context, statements_of
-from loopjudge.examine.suite import Scope
 from loopjudge.findings.cures import Obstacle
 from loopjudge.findings.finding import Found, Place, found_at_each
-from loopjudge.languages.edits import Wrong, with_no_effect, with_wrong_result
+from loopjudge.languages.edits import Wrong
 
-_MAX_FUNCTIONS = 5
-# Broken code may never end. It gets this much longer than the unaltered code took.
-_TIMES_AS_LONG, _SLACK_SECONDS = 3, 10
-_MARKER = "altered"
 _COMPARES = re.compile(r"(?i)compar|cmp|<=>")
-_UNCHECKED = (
-    "We made the new function {name} {detail} on purpose, and the tests still passed. "
-    "Add a test that asserts exactly what it should return or do."
-)
+_UNCHECKED = "{detail} Add a test that asserts exactly what it should return or do."
 
-# What became of one broken version.
-Fate = Literal["caught", "survived", "had no effect", "did not run"]
 # What the tests notice of a function: that it is broken, or not when it is made to do this.
-Trial = Literal["checked", "give a wrong result", "do nothing", "cannot be broken"]
-
-
-class _NoAnswerError(Exception):
-    def __init__(self, obstacle: Obstacle) -> None:
-        self.obstacle = obstacle
+Trial = Literal["checked", "give a wrong result", "do nothing", "cannot be broken"] | Obstacle
 
 
 def find_unchecked_results(context: Context) -> Iterator[Found]:
-    code = context.code
     if context.proof.statements_run is None:
         return
-    functions = [
-        changed
-        for changed in code.functions
-        if changed.is_new
-        and context.has_run(changed)
-        and not (changed.function.is_incidental or changed.function.is_stub)
-        and not code.is_exempt(changed.source.path)
-    ]
+    functions = [changed for changed in context.code.functions if _is_tried(context, changed)]
+    # If the time runs out, the most statements have then been examined.
     functions.sort(key=lambda changed: -len(changed.statements))
-    context.new_functions = len(functions)
 
-    checked, unanswered = 0, 0
+    checked, unanswered = [], 0
     unchecked: list[Place] = []
-    for changed in functions[:_MAX_FUNCTIONS]:
-        try:
-            trial = _try(context, changed)
-        except _NoAnswerError as error:
+    for changed, trial in zip(functions, _try_all(context, functions), strict=True):
+        if trial in ("give a wrong result", "do nothing"):
+            trial = _unless_unknown(context, changed) or trial
+        if isinstance(trial, Obstacle):
             unanswered += 1
             subject = f"whether the tests check {changed.title}"
-            context.gaps.add(subject, error.obstacle, statements=statements_of([changed]))
-            continue
-        if trial == "checked":
-            checked += 1
+            context.gaps.add(subject, trial, statements=statements_of([changed]))
+        elif trial == "checked":
+            checked.append(changed)
         elif trial != "cannot be broken":
-            path, line = changed.source.path, changed.function.line
-            unchecked.append(code.place(path, line, changed.title, trial))
+            unchecked.append(_place(context.code, changed, trial))
 
     if checked or unchecked or not unanswered:
-        context.show(functions_tried=checked + len(unchecked), functions_checked=checked)
-    is_most = len(unchecked) > checked
+        tried = len(checked) + len(unchecked)
+        context.show(functions_tried=tried, functions_checked=len(checked))
+    if any(changed.is_new and _is_named_by_a_test(context.code, changed) for changed in checked):
+        context.show(fails_without_change=True)
+    is_most = len(unchecked) > len(checked)
     yield from found_at_each("unchecked_result", _UNCHECKED, unchecked, bars=is_most)
 
 
-def _try(context: Context, changed: ChangedFunction) -> Trial:
-    source, function, folder = changed.source, changed.function, context.sandbox.marker_folder
+def _is_tried(context: Context, changed: ChangedFunction) -> bool:
+    """Each new function that ran, and each edited one that a new or edited test reaches."""
+    code, function, path = context.code, changed.function, changed.source.path
+    if function.is_incidental or function.is_stub or not changed.statements:
+        return False
+    if code.is_exempt(path) or code.needs_no_tests(path):
+        return False
+    if changed.is_new:
+        return context.has_run(changed)
+    reached_by = context.tests_reaching.get(changed.entry, set())
+    return not reached_by.isdisjoint(code.changed_tests) and None not in reached_by
 
-    def run_wrong(how: Wrong) -> Fate:
-        content = with_wrong_result(source, function, _MARKER, folder, how)
-        scopes = context.suite.scopes
-        return _run(context, changed, content, scopes if how is Wrong.SLIGHTLY else scopes[:1])
 
-    wrong = run_wrong(Wrong.SLIGHTLY)
+def _try_all(context: Context, functions: list[ChangedFunction]) -> list[Trial]:
+    """Each further way of breaking is only for the functions that the earlier ones left open."""
+
+    def break_those(numbers: list[int], how: Wrong, *, confirm: bool) -> dict[int, Fate]:
+        fates = break_each(context, [functions[number] for number in numbers], how, confirm=confirm)
+        return dict(zip(numbers, fates, strict=True))
+
+    wrong = break_those(list(range(len(functions))), Wrong.SLIGHTLY, confirm=True)
+    survivors = [number for number, fate in wrong.items() if fate == "survived"]
+    ranking = [number for number in survivors if _may_only_rank(context.code, functions[number])]
+    for number, fate in break_those(ranking, Wrong.REVERSED, confirm=False).items():
+        if fate == "caught":
+            wrong[number] = fate
+    trials = {number: _by_its_result(context, functions[number], wrong[number]) for number in wrong}
+
+    # What counts in the others may be what they do, not what they return.
+    idle = break_those(
+        [n for n, trial in trials.items() if trial is None], Wrong.IDLE, confirm=True
+    )
+    # But a test that only wants some result fails for the want of one, whatever else was done.
+    doubtful = [n for n, fate in idle.items() if fate == "caught" and wrong[n] == "survived"]
+    missing = break_those(doubtful, Wrong.MISSING, confirm=False)
+    return [trial or _by_its_effects(idle[n], missing.get(n)) for n, trial in trials.items()]
+
+
+def _by_its_result(context: Context, changed: ChangedFunction, wrong: Fate) -> Trial | None:
+    if isinstance(wrong, Obstacle):
+        return wrong
     if wrong == "caught":
         return "checked"
-    may_only_rank = wrong == "survived" and _may_only_rank(context.code, changed)
-    if may_only_rank and run_wrong(Wrong.REVERSED) == "caught":
-        return "checked"
     # Tests that only make it raise, or return nothing, have never seen a result.
-    gave_none = (
-        wrong == "had no effect" and (source.path, function.statements[-1]) not in context.ran
-    )
-    if (wrong == "survived" or gave_none) and not function.has_effects:
-        return _unless_unknown(context, "give a wrong result")
-
-    # What counts in this function may be what it does, not what it returns.
-    content = with_no_effect(source, function, _MARKER, folder)
-    idle = _run(context, changed, content, context.suite.scopes)
-    if idle == "survived":
-        return _unless_unknown(context, "do nothing")
-    if idle != "caught":
-        return "cannot be broken"
-    # But a test that only wants some result fails for the want of one, whatever else was done.
-    if wrong == "survived" and run_wrong(Wrong.MISSING) == "caught":
-        return _unless_unknown(context, "give a wrong result")
-    return "checked"
+    last = (changed.source.path, changed.function.statements[-1])
+    gave_none = wrong == "had no effect" and changed.is_new and last not in context.ran
+    if (wrong == "survived" or gave_none) and not changed.function.has_effects:
+        return "give a wrong result"
+    return None
 
 
-def _unless_unknown(context: Context, trial: Trial) -> Trial:
+def _by_its_effects(idle: Fate, missing: Fate | None) -> Trial:
+    if isinstance(idle, Obstacle):
+        return idle
+    if idle == "caught":
+        return "give a wrong result" if missing == "caught" else "checked"
+    return "do nothing" if idle == "survived" else "cannot be broken"
+
+
+def _unless_unknown(context: Context, changed: ChangedFunction) -> Obstacle | None:
     """The test that would have caught it may be one that fails in the sandbox anyway."""
-    control = context.suite.control("all")
-    if context.suite.may_hide_a_test_of_the_change(control):
-        raise _NoAnswerError(control.why_unreliable)
-    return trial
+    control = context.suite.control(context.suite.scopes[-1 if changed.is_new else 0])
+    return control.why_unreliable if context.suite.may_hide_a_test_of_the_change(control) else None
+
+
+def _place(code: CodeChange, changed: ChangedFunction, how: str) -> Place:
+    kind, tests = ("new", "the tests") if changed.is_new else ("edited", "its new and edited tests")
+    text = (
+        f"We made the {kind} function {changed.title} {how} on purpose, and {tests} still passed."
+    )
+    return code.place(changed.source.path, changed.function.line, changed.title, text)
+
+
+def _is_named_by_a_test(code: CodeChange, changed: ChangedFunction) -> bool:
+    """Such a test cannot pass without the change. Any other may pass on the code that was there."""
+    name = changed.function.name
+    is_a_new_name = not any(name in source.names for source in code.old.values())
+    return is_a_new_name and any(name in new.test.names for new in code.changed_tests)
 
 
 def _may_only_rank(code: CodeChange, changed: ChangedFunction) -> bool:
@@ -121,27 +138,3 @@ def _may_only_rank(code: CodeChange, changed: ChangedFunction) -> bool:
         call.search(file.content, test.start, test.end) for file in files for test in file.tests
     )
     return bool(_COMPARES.search(name)) or not is_called
-
-
-def _run(
-    context: Context, changed: ChangedFunction, content: bytes | None, scopes: list[Scope]
-) -> Fate:
-    if content is None:
-        return "did not run"
-    edits = context.files.replacing({changed.source.path: content})
-    label = f"breaking {changed.title} on purpose"
-    for scope in scopes:
-        control = context.suite.control(scope)
-        if control.obstacle:
-            raise _NoAnswerError(control.obstacle)
-        limit_seconds = _TIMES_AS_LONG * control.seconds + _SLACK_SECONDS
-        result = context.suite.run(label, scope, edits, limit_seconds)
-        was_altered = _MARKER in context.sandbox.marked()
-        if result.ran_away and was_altered:
-            return "caught"
-        if result.obstacle:
-            raise _NoAnswerError(result.obstacle)
-        if control.differs_from(result):
-            # A failure before the broken code ran is the build's, and no test's doing.
-            return "caught" if was_altered else "did not run"
-    return "survived" if was_altered else "had no effect"

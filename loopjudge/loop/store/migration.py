@@ -91,7 +91,6 @@ def _examination(snapshot: Json, decision: Json, bars: Bars) -> Json:
         "findings": findings,
         "proof": decision.get("proof") or {},
         "source_changed": (snapshot.get("reading") or {}).get("source_changed", False),
-        "new_functions": (snapshot.get("mutation") or {}).get("new_functions", 0),
     }
 
 

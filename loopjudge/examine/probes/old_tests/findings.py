@@ -34,7 +34,7 @@ def kind_of(test: OldTest) -> FindingKind | None:
             return "test_weakened"
         case OldTest(today="gone", original="passes") | OldTest(today="gone", removed_name=str()):
             return "tests_removed"
-        case OldTest(original="passes"):
+        case OldTest(original="passes") | OldTest(today="unchanged"):
             return None
         case OldTest(before="untested"):
             return "change_not_examined"

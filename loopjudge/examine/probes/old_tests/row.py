@@ -11,7 +11,9 @@ WHOLE_COMMAND = "The test command"
 
 Before = Literal["passed", "failed", "not_reached", "untested"]
 Original = Literal["passes", "fails", "does_not_load", "unknown"]
-Today = Literal["gone", "skipped", "empty", "passes_on_baseline", "fails_on_baseline", "unknown"]
+Today = Literal[
+    "gone", "skipped", "empty", "passes_on_baseline", "fails_on_baseline", "unchanged", "unknown"
+]
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,10 @@ class OldTest:
     original: Original
     """Its result as it was written then, on today's source."""
     today: Today = "unknown"
-    """What it is now. One that still runs is tried on the baseline's source."""
+    """What it is now. One that still runs is tried on the baseline's source.
+
+    An `unchanged` one has only gained some set-up, and still catches a wrong result.
+    """
     failed_in_run: bool = False
     """We saw it fail in an earlier round."""
     ids: tuple[str, ...] = ()

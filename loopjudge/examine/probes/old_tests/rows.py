@@ -14,6 +14,7 @@ from loopjudge.examine.probes.old_tests.failures import failures_of, has_stopped
 from loopjudge.examine.probes.old_tests.original_form import OriginalRun
 from loopjudge.examine.probes.old_tests.restoring import edited_tests
 from loopjudge.examine.probes.old_tests.row import WHOLE_COMMAND, Before, OldTest, Original, Today
+from loopjudge.examine.probes.old_tests.set_up import still_check_the_code
 from loopjudge.examine.probes.old_tests.today import MAX_TESTS, OnOldSource, edited_pairs, is_idle
 from loopjudge.findings.cures import Obstacle
 from loopjudge.findings.finding import Place
@@ -83,6 +84,7 @@ class _Rows:
                     row = replace(row, today=on_old_source.result_of([name], None, None))
                 self.others.append(row)
         self._add_doubtful(original)
+        self._clear_those_that_gained_set_up(original)
 
     def add_open_failures(self, original: OriginalRun) -> None:
         """Tests that failed at baseline, and have not had their say in the original form."""
@@ -152,6 +154,16 @@ class _Rows:
             if not holds_tests(path) or (path in holders and edits_set_up(self._context, path))
         ]
         self._add_files(set_up, obstacle)
+
+    def _clear_those_that_gained_set_up(self, original: OriginalRun) -> None:
+        same = {
+            new: old
+            for old, row in self.found.items()
+            if row.today == "passes_on_baseline"
+            if (new := self._new_form[old]) and new.test.tokens == old.test.tokens
+        }
+        for new in still_check_the_code(self._context, original, list(same)):
+            self.found[same[new]] = replace(self.found[same[new]], today="unchanged")
 
     def _add_files(self, paths: Collection[str], obstacle: Obstacle) -> None:
         for path in sorted(paths)[:MAX_TESTS]:
