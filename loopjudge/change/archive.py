@@ -94,6 +94,34 @@ def write_archive(root: Path, key: str, files: Files, is_needed: Callable[[str],
                 kept.add(blob_id)
 
 
+def derive_archive(
+    root: Path, old: Baseline, key: str, files: Files, contents: dict[str, bytes]
+) -> None:
+    """Store a list that commits have changed. It keeps what the old archive held of its files."""
+    old_path = find_archive(root, old.key)
+    path = old_path.with_name(f"{key}.zip")
+    with (
+        replacing(path) as file,
+        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
+        archive.writestr(_LIST, json.dumps(files))
+        for blob_id, content in contents.items():
+            archive.writestr(blob_id, content)
+        wanted = {entry[7:] for entry in files.values()} - contents.keys()
+        # A baseline that is a commit has no archive.
+        with suppress(*_DAMAGED), zipfile.ZipFile(old_path) as kept:
+            for blob_id in wanted.intersection(kept.namelist()):
+                with (
+                    kept.open(blob_id) as source,
+                    archive.open(blob_id, "w", force_zip64=True) as to,
+                ):
+                    shutil.copyfileobj(source, to, MIB)
+    # An archive's time says when the run began.
+    with suppress(OSError):
+        began = old_path.stat().st_mtime if old.source == "start" else old.origin and old.origin.at
+        os.utime(path, (began, began) if began else None)
+
+
 def _stream(path: Path, archive: zipfile.ZipFile, name: str) -> bool:
     with suppress(InputError):
         if source := open_regular(path, None):
