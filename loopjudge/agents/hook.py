@@ -22,7 +22,7 @@ from loopjudge.loop.read.task import read_ticks
 from loopjudge.loop.store.journal import Journal
 from loopjudge.loop.store.locking import opened, write_reply_cache
 from loopjudge.project.classify.notes import work_digest
-from loopjudge.project.tree.listing import digest, list_files
+from loopjudge.project.tree.listing import Files, digest, list_files
 from loopjudge.text import one_line
 
 _IN_THE_BACKGROUND = (
@@ -88,9 +88,12 @@ def _answer_stop(agent: str, event: Event, run: Run, paths: Paths, deadline: flo
     if paths.tree != paths.root and is_untouched(paths.tree):
         paths = Paths(paths.root)
     is_stopped = read_stop(paths) is not None
-    if not is_stopped and _has_nothing_new(run, paths):
-        _note(paths, run, Seen(turn="ended"))
-        return None
+    known = run.shipped_code if run.awaits_stop else run.idle_code
+    if known and not is_stopped:
+        files = list_files(paths.tree, run.generated)
+        if digest(files) == known or _has_done_no_work(run, paths, files):
+            _note(paths, run, Seen(turn="ended", code=digest(files)))
+            return None
     if not HOSTS[agent].claims_to_be_done(event):
         return None
     if not (is_stopped or set(work := HOSTS[agent].background_work(event)) <= set(run.background)):
@@ -106,16 +109,14 @@ def _answer_stop(agent: str, event: Event, run: Run, paths: Paths, deadline: flo
     return render_reply(agent, event, result, Journal.read(paths).run, paths)
 
 
-def _has_nothing_new(run: Run, paths: Paths) -> bool:
-    """Since the prompt, or since a SHIP in mid-turn. Writing a plan is no work, but a tick is."""
-    if not (known := run.shipped_code if run.awaits_stop else run.idle_code):
-        return False
-    files = list_files(paths.tree, run.generated)
-    if digest(files) == known:
-        return True
+def _has_done_no_work(run: Run, paths: Paths, files: Files) -> bool:
+    """Although the files have changed since the prompt. Writing a plan is no work; a tick is."""
     work = run.baseline.work if run.baseline and run.idle_code and not run.keeps_baseline else None
     if work != work_digest(files, run.task.file):
-        return False
+        # Imported here, since a stop after a mere question does not need it.
+        from loopjudge.loop.no_round import is_no_round
+
+        return is_no_round(paths, run, files)
     ticks, _ = read_ticks(paths.tree, run.task)
     return not any(ticks.get(item.id) and not item.was_ticked for item in run.task.items)
 

@@ -8,13 +8,13 @@ from loopjudge.change.baseline import Baseline
 from loopjudge.change.changeset import ChangeSet, open_changes
 from loopjudge.change.new_tests import find_new_tests
 from loopjudge.change.patch import render_patch
-from loopjudge.change.recording import find_head
 from loopjudge.checks.old_failures import with_old_failures_excused
 from loopjudge.checks.run import run_checks
 from loopjudge.config.loop import Settings
 from loopjudge.examine.baseline import needs_results, with_results
 from loopjudge.examine.context import Change
 from loopjudge.examine.examination import examine
+from loopjudge.loop.baselines import find_baseline
 from loopjudge.loop.judge.assessment import Assessment, assess
 from loopjudge.loop.model.pending import Evidence, PendingRound
 from loopjudge.loop.model.request import Request
@@ -42,7 +42,7 @@ def gather(paths: Paths, pending: PendingRound, request: Request, scratch: Path)
 
     root, stoppable = paths.tree, replace(request, cancelled=cancelled)
     evidence = pending.evidence or _run_checks(root, pending, scratch, stoppable)
-    evidence, facts = _compare(root, pending, evidence, stoppable)
+    evidence, facts = _compare(paths, pending, evidence, stoppable)
     if facts is None or not facts.regression_recurs or evidence.first_run:
         return evidence
 
@@ -52,7 +52,7 @@ def gather(paths: Paths, pending: PendingRound, request: Request, scratch: Path)
     if timed_out or again.observed.code != evidence.observed.code:
         return evidence
     again = replace(again, baseline=evidence.baseline, first_run=evidence.observed.tests)
-    return _compare(root, pending, again, stoppable)[0]
+    return _compare(paths, pending, again, stoppable)[0]
 
 
 def _run_checks(root: Path, pending: PendingRound, scratch: Path, request: Request) -> Evidence:
@@ -82,12 +82,11 @@ def _run_checks(root: Path, pending: PendingRound, scratch: Path, request: Reque
 
 
 def _compare(
-    root: Path, pending: PendingRound, evidence: Evidence, request: Request
+    paths: Paths, pending: PendingRound, evidence: Evidence, request: Request
 ) -> tuple[Evidence, Assessment | None]:
     """Compare with the baseline, if there is one. Also gives the round before the probes."""
-    run, settings, seen = pending.run, _settings(pending), evidence.observed
-    known = evidence.baseline or run.baseline
-    baseline = seen.test and (known or find_head(root, evidence.files, seen.generated))
+    root, run, settings, seen = paths.tree, pending.run, _settings(pending), evidence.observed
+    baseline = seen.test and find_baseline(paths, pending, evidence)
     if not baseline:
         diff = render_patch(None, seen.generated) if seen.test else None
         return replace(evidence, diff=diff, is_complete=True), None
@@ -101,14 +100,14 @@ def _compare(
         diff = render_patch(files, seen.generated)
         evidence = replace(evidence, diff=diff, changed_files=_changed_files(files))
         is_sound = not seen.unstable and all(check.started for check in seen.results)
-        # After the first round, HEAD may hold the agent's own work.
-        if known is None and (run.memory.rounds or not is_sound):
+        if run.baseline is None and not is_sound:
             return replace(evidence, is_complete=True), None
 
         if files:
             files.add_suites(seen.suites)
         if is_sound and needs_results(baseline, settings):
             baseline = with_results(baseline, files, settings, sandbox)
+        if baseline != run.baseline:
             evidence = replace(evidence, baseline=baseline)
         evidence = _with_old_and_new_failures(root, evidence, baseline, files, settings)
 

@@ -38,6 +38,7 @@ class Paths:
         # What we write for ourselves.
         self.runs = folder / "history/runs"
         self.work = root / WORK
+        self.watcher_lock = self.work / "watch.lock"
 
     def journal(self, run: int) -> Path:
         return self.runs / f"{run}.jsonl"

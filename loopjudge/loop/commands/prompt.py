@@ -15,6 +15,8 @@ from loopjudge.loop.store.locking import opened, write_reply_cache
 from loopjudge.project.tree.listing import digest, list_files
 from loopjudge.system import files, spare
 
+_REMEMBERED_PROMPTS = 20
+
 
 def choose_project(projects: list[Paths], conversation: str | None) -> Paths:
     """A worktree has runs of its own, unless the conversation brought an unfinished one along."""
@@ -106,12 +108,22 @@ def _begin(journal: Journal, text: str, conversation: str | None) -> str | None:
         "session": conversation,
         "task": task,
         "idle_code": None if is_cured else code,
+        "earlier_prompts": _states_to_undo_to(run, code),
         "generated": run.generated,
         "inherited": _inherited(run.memory) if kept else None,
     }
     begin(journal, baseline, fields)
     baselines.forget_others(root, baseline)
     return notice
+
+
+def _states_to_undo_to(run: Run, code: str) -> list[str]:
+    """Going back past the person's own edits could drop a failing test that they have written."""
+    person_has_edited = run.last_code not in (None, code)
+    if person_has_edited:
+        return [code]
+    others = [other for other in run.earlier_prompts if other != code]
+    return [*others, code][-_REMEMBERED_PROMPTS:]
 
 
 def _keeps_baseline(run: Run, is_idle: bool) -> bool:

@@ -69,7 +69,7 @@ def _ran_to_its_end(snapshot: Snapshot, baseline: Baseline | None) -> bool:
 def _nothing_changed(
     snapshot: Snapshot, baseline: Baseline | None, earlier: Earlier
 ) -> Iterator[Found]:
-    if baseline is None or baseline.source != "start":
+    if baseline is None or baseline.source != "start" or baseline.is_inferred:
         return
     # With no files and no checks here, the work is done somewhere that we cannot see.
     if not (baseline.file_count or snapshot.has_own_evidence):

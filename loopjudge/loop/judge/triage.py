@@ -15,8 +15,6 @@ from loopjudge.loop.model.snapshot import Checkpoint, ReportIdentity
 # Beyond these, each correction is a round: otherwise a frozen timestamp could loop for ever.
 MAX_CORRECTIONS = 3
 
-_IN_PROGRESS = (None, "in_progress", "running", "active", "paused")
-
 NO_REPORT = failed(
     "validation", "reports/validation.json is missing", "run the tests and write the report"
 )
@@ -114,7 +112,7 @@ def is_another_task(run: Run, checkpoint: Checkpoint | None) -> bool:
     if run.status != "aborted":
         return False
     was, now = run.checkpoint.current_iteration, checkpoint.current_iteration
-    has_ended = run.checkpoint_ended or run.checkpoint.status not in _IN_PROGRESS
+    has_ended = run.checkpoint_ended or not run.checkpoint.is_in_progress
     is_lower = was is not None and now is not None and now < was
     return is_lower or (has_ended and checkpoint.status == "in_progress")
 
@@ -169,6 +167,6 @@ def worth_noting(run: Run, inputs: Inputs, *, asked: bool) -> Seen | None:
         seen = inputs.identity()
     elif report and known and (known.saved != report.saved or (run.attempt and asked)):
         seen = known.model_copy(update={"saved": report.saved})
-    status = inputs.checkpoint.status if inputs.checkpoint else None
-    ended = run.status == "aborted" and not run.checkpoint_ended and status not in _IN_PROGRESS
+    is_over = inputs.checkpoint is not None and not inputs.checkpoint.is_in_progress
+    ended = run.status == "aborted" and not run.checkpoint_ended and is_over
     return Seen(report=seen, checkpoint_ended=ended) if seen or ended else None

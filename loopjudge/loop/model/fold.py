@@ -10,6 +10,8 @@ from loopjudge.loop.model.task import Task
 
 _REMEMBERED_FINGERPRINTS = 10
 _REMEMBERED_DIAGNOSTICS = 1000
+# Each run's first line holds these, and a red one can be large.
+_REMEMBERED_OBSERVATIONS = 3
 
 
 def fold(run: Run, record: Record) -> Run:
@@ -40,6 +42,8 @@ def following(run: Run, now: float) -> Begun:
         history_since=run.decided_at or run.history_since,
         digests=dict(list(run.digests.items())[-_REMEMBERED_FINGERPRINTS:]),
         generated=run.generated,
+        earlier_prompts=run.earlier_prompts,
+        observations=run.observations,
     )
 
 
@@ -59,6 +63,8 @@ def with_earlier(memory: Memory, snapshot: Snapshot) -> Memory:
 
 
 def _begun(record: Begun) -> Run:
+    # A baseline that was tested in the sandbox may have failed only there.
+    tested = record.baseline.seen if record.baseline and not record.baseline.sandbox else None
     return Run(
         number=record.run,
         begun_by=record.by,
@@ -74,6 +80,8 @@ def _begun(record: Begun) -> Run:
         keeps_baseline=record.inherited is not None,
         memory=record.inherited or Memory(),
         idle_code=record.idle_code,
+        earlier_prompts=record.earlier_prompts,
+        observations=_with_observation(record.observations, tested),
         generated=record.generated,
         checkpoint_at_start=record.checkpoint_saved,
         report=record.report,
@@ -127,7 +135,19 @@ def _with_evidence(run: Run, snapshot: Snapshot, digests: list[str]) -> Run:
         # A file as old as a forgotten report must not count a second time.
         history_since=max([run.history_since, *(at for _, at in forgotten)]),
         generated=snapshot.observed.generated if snapshot.observed else run.generated,
+        observations=_with_observation(run.observations, snapshot.observed),
+        last_code=snapshot.code or run.last_code,
     )
+
+
+def _with_observation(known: list[Observation], seen: Observation | None) -> list[Observation]:
+    """Only a whole run of the checks, on files that stayed as they were, can stand for another."""
+    if seen is None or not seen.results or seen.unstable:
+        return known
+    if any(check.timed_out or not check.started for check in seen.results):
+        return known
+    others = [other for other in known if other.code != seen.code]
+    return [*others, Observation(code=seen.code, results=seen.results)][-_REMEMBERED_OBSERVATIONS:]
 
 
 def _after_round(memory: Memory, record: Judged) -> Memory:
@@ -234,6 +254,7 @@ def _seen(run: Run, record: Seen) -> Run:
         awaits_stop=run.awaits_stop and record.turn is None,
         begun_by="prompt" if record.turn and run.begun_by == "report" else run.begun_by,
         turn_ended=run.turn_ended if record.turn is None else record.turn == "ended",
+        last_code=record.code or run.last_code,
         background=run.background if record.background is None else record.background,
         cleared=run.cleared if record.cleared is None else record.cleared,
     )

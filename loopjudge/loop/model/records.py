@@ -3,6 +3,7 @@
 from typing import ClassVar, Final, Literal, get_args
 
 from loopjudge.change.baseline import Baseline
+from loopjudge.checks.observation import Observation
 from loopjudge.config.loop import Settings
 from loopjudge.findings.finding import Bars
 from loopjudge.findings.levels import Levels
@@ -36,6 +37,10 @@ class Begun(Line):
     base: str | None = None
     idle_code: str | None = None
     """For a run that a prompt began: the fingerprint at that moment."""
+    earlier_prompts: list[str] = []
+    """The fingerprints of the latest prompts' baselines."""
+    observations: list[Observation] = []
+    """The latest results of earlier runs. One of them may be this baseline's."""
     inherited: Memory | None = None
     """What the run before had seen, if this one keeps its baseline."""
     settings: Settings | None = None
@@ -115,6 +120,8 @@ class Seen(Line):
     """The conversation that owns the run from now on."""
     turn: Literal["began", "ended"] | None = None
     """A person's prompt began a turn, or one ended with nothing changed."""
+    code: str | None = None
+    """The fingerprint with which that turn ended."""
     background: list[str] | None = None
     """The background work for which a stop was not judged."""
     cleared: str | None = None

@@ -87,7 +87,13 @@ class Run(Frozen):
 
     idle_code: str | None = None
     """The fingerprint at the prompt that began the run, until there is something to judge."""
+    earlier_prompts: list[str] = []
+    """The fingerprints of the latest prompts' baselines."""
+    observations: list[Observation] = []
+    """What the checks last showed in the project itself, for a few different fingerprints."""
     turn_ended: bool = False
+    last_code: str | None = None
+    """The fingerprint with which the agent last stopped, or was judged."""
     awaits_stop: bool = False
     """The SHIP came in mid-turn, so the agent may yet change the code."""
     background: list[str] = []
@@ -138,6 +144,11 @@ class Run(Frozen):
         """A stop hook acts only on such a run."""
         is_open = self.status in ("open", "paused") or self.awaits_stop
         return self.begun_by in ("start", "prompt") and is_open
+
+    @property
+    def is_unburdened(self) -> bool:
+        """It has no items to meet, and no FIX or ABORT stands against it."""
+        return not (self.task.items or self.memory.rounds or self.standing or self.keeps_baseline)
 
     @property
     def task_status(self) -> TaskStatus | None:

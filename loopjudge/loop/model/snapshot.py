@@ -13,6 +13,8 @@ from loopjudge.frozen import Frozen
 from loopjudge.loop.model.task import Task
 from loopjudge.runners.result import TestRun
 
+_IN_PROGRESS = (None, "in_progress", "running", "active", "paused")
+
 
 class Failure(Frozen):
     """A failed criterion or a failed test."""
@@ -59,6 +61,18 @@ class Checkpoint(Frozen):
     status: str | None = None
     started_at: str | None = None
     request: str | None = None
+    """A digest of it."""
+    description: str | None = None
+    """The request, in one line."""
+
+    @property
+    def task(self) -> str | None:
+        """What tells this task from the next, if the loop names it at all."""
+        return f"{self.started_at} {self.request}" if self.started_at or self.request else None
+
+    @property
+    def is_in_progress(self) -> bool:
+        return self.status in _IN_PROGRESS
 
 
 class ReportIdentity(Frozen):
@@ -148,7 +162,7 @@ class Snapshot(Frozen):
 
     observed: Observation | None = None
     baseline: Baseline | None = None
-    """What this round found: git's HEAD, or the results that a baseline from `start` lacked."""
+    """Only if this round found it, added commits to it, or got its results."""
     new_tests: list[str] = []
     """Failed tests that the baseline's files do not name."""
     changed_files: dict[str, Literal["added", "edited", "removed"]] = {}

@@ -30,7 +30,7 @@ def read_inputs(
     checkpoint, fault = None, None
     saved = read_stamp(paths.checkpoint)
     try:
-        checkpoint = _read_checkpoint(paths)
+        checkpoint = read_checkpoint(paths)
     except InputError as error:
         fault = input_fault(paths, "checkpoint", error, "restore the loop's checkpoint")
     report = _read_report(paths)
@@ -116,7 +116,7 @@ def _read_report(paths: Paths) -> ReportFile | None:
     return ReportFile(digest_of(data), saved, modified, data)
 
 
-def _read_checkpoint(paths: Paths) -> Checkpoint | None:
+def read_checkpoint(paths: Paths) -> Checkpoint | None:
     found = _read_saved(paths.checkpoint)
     if found is None:
         return None
@@ -130,6 +130,7 @@ def _read_checkpoint(paths: Paths) -> Checkpoint | None:
         status=status and values.as_word(status),
         started_at=fields.text("started_at"),
         request=digest_of(request) if request else None,
+        description=one_line(request) if isinstance(request, str) else None,
     )
     if fields.faults:
         raise InputError(f"{paths.checkpoint}: {listed(fields.faults)}")

@@ -102,8 +102,12 @@ def _bare_snapshot(paths: Paths, run: Run, inputs: Inputs) -> Snapshot:
 
 
 def _with_task(paths: Paths, run: Run, snapshot: Snapshot) -> Snapshot:
-    """A run that `start` did not begin pins the configured task file with its first verdict."""
-    task, file = run.task, snapshot.settings.task.file
+    """A run that `start` did not begin pins its task with its first verdict."""
+    task, file, checkpoint = run.task, snapshot.settings.task.file, snapshot.checkpoint
+    request = checkpoint.description if checkpoint and checkpoint.is_in_progress else None
+    if request and run.begun_by == "report" and not task.description:
+        task = task.model_copy(update={"description": request})
+        snapshot = snapshot.changed(task=task)
     if file and run.begun_by in ("prompt", "report") and not task.file:
         try:
             task = read_task(paths.root, snapshot.settings, task.description, file, ())

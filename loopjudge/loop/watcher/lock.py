@@ -14,10 +14,6 @@ _LEAVE_SECONDS = 20
 _RETURN_SECONDS = 3
 
 
-def _lock_path(paths: Paths) -> Path:
-    return paths.work / "watch.lock"
-
-
 def leave_path(paths: Paths) -> Path:
     """A file, not a signal, asks the watcher to leave: that works on Windows and in containers."""
     return paths.work / "watch.stop"
@@ -28,7 +24,7 @@ def log_path(paths: Paths) -> Path:
 
 
 def is_watched(paths: Paths) -> bool:
-    return lock.is_held(_lock_path(paths))
+    return lock.is_held(paths.watcher_lock)
 
 
 def watcher_pid(paths: Paths) -> int | None:
@@ -47,7 +43,7 @@ class WatcherLock:
         """False before it is taken, and after the folder has been deleted."""
         with suppress(OSError):
             if self._descriptor is not None:
-                return os.path.samestat(os.fstat(self._descriptor), _lock_path(self._paths).stat())
+                return os.path.samestat(os.fstat(self._descriptor), self._paths.watcher_lock.stat())
         return False
 
     def take(self) -> bool:
@@ -55,7 +51,7 @@ class WatcherLock:
         work_folder(self._paths.root)
         # `status` holds the lock for an instant, to see whether anyone does.
         for _ in range(5):
-            if (descriptor := lock.try_lock(_lock_path(self._paths))) is not None:
+            if (descriptor := lock.try_lock(self._paths.watcher_lock)) is not None:
                 self._descriptor = descriptor
                 files.remove(leave_path(self._paths))
                 files.write_atomic(self._paths.work / "watch.pid", f"{os.getpid()}\n", flush=False)
@@ -78,7 +74,7 @@ class WatcherLock:
 
 def stop_watcher(paths: Paths) -> bool:
     """Ask the project's watcher to leave, and wait until it has. False if there is none."""
-    if not _lock_path(paths).exists():
+    if not paths.watcher_lock.exists():
         _let_watcher_return(paths)
     if not is_watched(paths):
         with suppress(LoopjudgeError):

@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import Literal
 
 from loopjudge.errors import CancelledError, LoopjudgeError
-from loopjudge.loop.model.decision import Result
+from loopjudge.loop.model.decision import Blocked, Decision, Result
 from loopjudge.loop.model.request import Answer, Request
 from loopjudge.loop.paths import Paths
 from loopjudge.loop.read.settling import SettleTimer
 from loopjudge.loop.reconcile import reconcile
-from loopjudge.loop.watcher.lock import WatcherLock, leave_path, watcher_pid
+from loopjudge.loop.watcher.between_tasks import BetweenTasks
+from loopjudge.loop.watcher.lock import WatcherLock, is_watched, leave_path, watcher_pid
+from loopjudge.loop.watcher.verdicts import NewVerdicts
 from loopjudge.system.events import Events
 from loopjudge.system.stamps import signature
 
@@ -41,13 +43,19 @@ class Watched:
         self._paths = paths = Paths(root)
         self._lock = WatcherLock(paths)
         self._settle_timer = SettleTimer(paths)
-        self._files = [str(path) for path in (*paths.inputs, leave_path(paths))]
+        self._between_tasks, self._verdicts = BetweenTasks(paths), NewVerdicts(paths)
+        self._followed = [str(path) for path in (*paths.inputs, leave_path(paths))]
+        # Only the sweep looks at the log, so that the watcher's own lines do not wake it at once.
+        self._files = [*self._followed, str(paths.decision_log)]
         self._swept: list[str | None] = []
         self._last_error = ""
 
     def admit(self) -> bool:
         """False if another watcher has the project. One that is only broken is kept."""
         try:
+            # This comes first: once the lock is taken, the loop may begin its work.
+            if not is_watched(self._paths):
+                self._between_tasks.note_start()
             if not self._attach():
                 self._report(f"is already watched by process {watcher_pid(self._paths)}")
                 return False
@@ -57,6 +65,8 @@ class Watched:
         return True
 
     def release(self) -> None:
+        for decision in self._verdicts.read():
+            self._emit(Event("decision", self._root, decision))
         self._emit(Event("stopped", self._root))
         self._lock.release()
 
@@ -93,6 +103,8 @@ class Watched:
                 return Answer()
             if not self._attach():
                 raise LoopjudgeError("another watcher has taken over")
+        self._announce(None)
+        self._between_tasks.note_checkpoint()
         still_seconds = self._settle_timer.seconds()
         if not any(map(os.path.lexists, (paths.validation, *paths.stops, paths.runs))):
             return Answer()
@@ -105,17 +117,21 @@ class Watched:
         )
         answer = reconcile(paths, request)
         self._last_error = ""
-        if answer.result and answer.is_news:
-            kind: Literal["decision", "blocked"] = (
-                "decision" if answer.result.decision else "blocked"
-            )
-            self._emit(Event(kind, self._root, answer.result))
+        self._announce(answer.result if answer.is_news else None)
         return answer
+
+    def _announce(self, own: Result | None) -> None:
+        """Emit every verdict that is new, whoever reached it."""
+        for decision in self._verdicts.read(own if isinstance(own, Decision) else None):
+            self._emit(Event("decision", self._root, decision))
+            self._between_tasks.note_verdict(decision)
+        if isinstance(own, Blocked):
+            self._emit(Event("blocked", self._root, own))
 
     def _attach(self) -> bool:
         if not self._lock.take():
             return False
-        names = {*map(os.path.basename, self._files), "reports", "state"}
+        names = {*map(os.path.basename, self._followed), "reports", "state"}
         try:
             if self._events:
                 self._events.follow(self._paths.folder, names, self._wake)

@@ -1,0 +1,82 @@
+"""The baseline for a round: where the run began, what has joined it, and what we saw of it."""
+
+from pathlib import Path
+
+from loopjudge.change import commits
+from loopjudge.change.archive import find_archive
+from loopjudge.change.baseline import Baseline
+from loopjudge.change.joining import with_arrivals
+from loopjudge.change.recording import find_commit, find_head
+from loopjudge.lenient.values import parse_moments
+from loopjudge.loop.model.pending import Evidence, PendingRound
+from loopjudge.loop.model.run import Run
+from loopjudge.loop.paths import Paths
+from loopjudge.loop.store.sighting import read_sighting
+from loopjudge.system import lock
+
+
+def find_baseline(paths: Paths, pending: PendingRound, evidence: Evidence) -> Baseline | None:
+    run = pending.run
+    baseline = evidence.baseline or run.baseline or _infer(paths, pending, evidence)
+    if baseline is None:
+        return None
+    may_switch = _may_switch_branch(run, baseline)
+    file = pending.task.file
+    baseline = with_arrivals(paths.tree, baseline, evidence.files, file, may_switch=may_switch)
+    return _with_earlier_results(baseline, run, pending.snapshot.checks)
+
+
+def _infer(paths: Paths, pending: PendingRound, evidence: Evidence) -> Baseline | None:
+    """Where the work began, for a run without `start`. The first that is known wins."""
+    checkpoint = pending.snapshot.checkpoint
+    # A loop that has finished leaves its checkpoint behind, and today's work is not that task.
+    if checkpoint and not checkpoint.is_in_progress:
+        checkpoint = None
+    sighting = read_sighting(paths)
+    if sighting and not find_archive(paths.root, sighting.baseline.key).is_file():
+        sighting = None
+
+    if sighting and checkpoint and checkpoint.task and sighting.task == checkpoint.task:
+        return sighting.baseline
+    began = _moment(checkpoint.started_at, evidence.began) if checkpoint else None
+    if began and (commit := commits.last_commit_before(paths.tree, began)):
+        return _at_commit(paths.tree, commit, began, evidence)
+    if sighting and lock.is_held(paths.watcher_lock):
+        return sighting.baseline
+    # After the first round, HEAD may hold the agent's own work.
+    if pending.run.memory.rounds:
+        return None
+    return find_head(paths.tree, evidence.files, evidence.observed.generated)
+
+
+def _moment(started_at: str | None, now: float) -> float | None:
+    """A time with no zone is UTC or local. Of the two, the task began at the last that has come."""
+    moments = parse_moments(started_at) if started_at else []
+    return max((moment for moment in moments if moment <= now), default=None)
+
+
+def _at_commit(root: Path, commit: str, began: float, evidence: Evidence) -> Baseline | None:
+    baseline = find_commit(root, commit, evidence.files, evidence.observed.generated)
+    update = {"origin": commits.origin_at(root, commit, began), "is_inferred": True}
+    return baseline and baseline.model_copy(update=update)
+
+
+def _may_switch_branch(run: Run, baseline: Baseline) -> bool:
+    """Only a run that has nothing to get away from may leave its commits for another branch's."""
+    if not run.is_unburdened or baseline.is_inferred:
+        return False
+    if run.begun_by == "start":
+        return baseline.seen.is_green and not baseline.seen.failed_checks
+    return True
+
+
+def _with_earlier_results(baseline: Baseline, run: Run, checks: dict[str, str]) -> Baseline:
+    """Testing those files again can mislead: the work may have migrated their database since."""
+    if baseline.seen.test:
+        return baseline
+    for seen in run.observations:
+        commands = {check.name: check.command for check in seen.results}
+        if seen.code == baseline.seen.code and commands == checks:
+            update = {"seen": baseline.seen.changed(results=seen.results), "obstacle": None}
+            return baseline.model_copy(update=update)
+    return baseline

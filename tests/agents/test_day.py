@@ -1,0 +1,213 @@
+"""A day under `--auto`: only the agent's work is judged, and all of it."""
+
+import json
+
+import pytest
+
+from loopjudge.agents.hook import answer
+from loopjudge.history.read import read_replay
+from loopjudge.loop.store.journal import Journal
+from tests.agents.project import TESTS
+from tests.loop.task.steps import begin, configure, replace, verify
+from tests.support import git
+
+pytestmark = pytest.mark.needs_sandbox
+
+STUB = "\n\ndef {}(order):\n    raise NotImplementedError\n"
+HALF = {
+    "half.py": "def half(n):\n    return n / 2\n",
+    "test_half.py": "import unittest\nfrom half import half\n\n\nclass Half(unittest.TestCase):\n"
+    "    def test_half(self):\n        self.assertEqual(half(4), 2)\n",
+}
+RED = TESTS + "\n    def test_square(self):\n        self.assertEqual(mul(3, 3), 10)\n"
+
+
+@pytest.fixture
+def day(project):
+    """A project whose tests pass, on the branch `main`."""
+    project.fix()
+    configure(project)
+    project.write(".self-evolving-loop/.gitignore", "*\n")
+    git(project.root, "checkout", "-qB", "main")
+    project.commit()
+    yield project
+    assert not read_replay(project.paths, None).differences
+
+
+@pytest.fixture
+def colleague(day, tmp_path):
+    """Commits a file in another clone, and pushes it to the project's `origin`."""
+    remote, clone = tmp_path / "remote.git", tmp_path / "clone"
+    git(tmp_path, "clone", "-q", "--bare", day.root, remote)
+    git(tmp_path, "clone", "-q", remote, clone)
+    git(day.root, "remote", "add", "origin", remote)
+
+    def push(name, more):
+        git(clone, "pull", "-q")
+        with (clone / name).open("a") as file:
+            file.write(more)
+        git(clone, "add", "-A")
+        git(clone, "commit", "-qm", "a colleague's")
+        git(clone, "push", "-q")
+
+    return push
+
+
+def prompt(project, text="go on"):
+    event = project.event("claude", hook_event_name="UserPromptSubmit", prompt=text)
+    return answer("claude", event, None)
+
+
+def stop(project):
+    """The verdict of this stop, or None if it was no round. What was said is in `said`."""
+    reply = answer("claude", project.event("claude"), None)
+    project.said = json.dumps(reply)
+    return reply and project.verdicts()[-1]
+
+
+def write(project, files):
+    for name, content in files.items():
+        project.write(name, content)
+
+
+def on_branch(project, name, files):
+    git(project.root, "checkout", "-qb", name)
+    write(project, files)
+    project.commit()
+
+
+@pytest.mark.parametrize("how", ["--rebase", "--no-rebase"])
+def test_a_pull_joins_the_baseline_and_the_agents_commits_do_not(day, colleague, how):
+    prompt(day)
+    colleague("app.py", STUB.format("refund"))
+    day.write("pay.py", STUB.format("pay"))
+    day.commit()
+    git(day.root, "pull", "-q", how, "origin", "main")
+    assert (stop(day), "pay" in day.said, "refund" in day.said) == ("FIX", True, False)
+    git(day.root, "rm", "-q", "pay.py")
+    write(day, HALF)
+    assert stop(day) == "SHIP"
+
+
+def test_a_pull_into_a_file_that_the_person_had_edited_is_no_round(day, colleague):
+    day.write("app.py", "import os\n\n\n" + day.text("app.py"))
+    prompt(day)
+    colleague("app.py", STUB.format("refund"))
+    git(day.root, "pull", "-q", "--rebase", "--autostash", "origin", "main")
+    assert stop(day) is None
+    write(day, HALF)
+    assert stop(day) == "SHIP"
+
+
+def test_work_that_was_pushed_and_fetched_again_is_still_the_agents(day, colleague):
+    prompt(day)
+    day.write("pay.py", STUB.format("pay"))
+    day.commit()
+    git(day.root, "push", "-q", "origin", "main")
+    colleague("app.py", STUB.format("refund"))
+    git(day.root, "pull", "-q", "origin", "main")
+    assert (stop(day), "pay" in day.said, "refund" in day.said) == ("FIX", True, False)
+
+
+def test_a_branch_that_the_agent_made_and_merged_is_its_work(day):
+    prompt(day)
+    on_branch(day, "side", {"pay.py": STUB.format("pay")})
+    git(day.root, "checkout", "-q", "main")
+    git(day.root, "merge", "-q", "side")
+    assert stop(day) == "FIX"
+
+
+def test_after_a_switch_only_the_work_on_the_new_branch_is_judged(day):
+    on_branch(day, "feature", HALF)
+    day.write("test_app.py", RED)
+    prompt(day)
+    git(day.root, "stash", "-q")
+    git(day.root, "checkout", "-q", "main")
+    assert stop(day) is None
+    day.write("test_app.py", TESTS + "\n    def test_one(self):\n        assert mul(1, 1) == 1\n")
+    assert stop(day) == "SHIP"
+    assert not Journal.read(day.paths).run.standing.findings
+
+
+def test_a_switch_does_not_get_away_from_a_fix(day):
+    on_branch(day, "feature", {"test_app.py": RED})
+    prompt(day)
+    write(day, HALF)
+    assert stop(day) == "FIX"
+    git(day.root, "checkout", "-q", "main")
+    assert stop(day) == "FIX"
+
+
+@pytest.mark.parametrize(
+    "back", [["checkout", "-q", "HEAD~1"], ["reset", "-q", "--hard", "HEAD~1"]]
+)
+def test_going_back_finishes_no_task_that_start_began(day, back):
+    day.write("test_app.py", RED)
+    day.commit()
+    begin(day)
+    git(day.root, *back)
+    write(day, HALF)
+    assert verify(day) == "FIX"
+
+
+def test_amending_the_persons_commit_hides_nothing(day):
+    day.write("test_app.py", RED)
+    day.commit()
+    prompt(day)
+    write(day, HALF | {"test_app.py": TESTS})
+    git(day.root, "add", "-A")
+    git(day.root, "commit", "-q", "--amend", "--no-edit")
+    assert stop(day) == "FIX"
+
+
+def test_an_undo_is_no_round_but_dropping_the_persons_failing_test_is(day):
+    prompt(day)
+    write(day, HALF)
+    assert stop(day) == "SHIP"
+    prompt(day, "no, undo that")
+    git(day.root, "clean", "-qf")
+    assert stop(day) is None
+
+    write(day, HALF | {"test_app.py": RED})
+    prompt(day, "make it pass")
+    git(day.root, "checkout", "--", "test_app.py")
+    assert stop(day) == "FIX"
+
+
+@pytest.mark.parametrize(
+    ("files", "verdict"),
+    [
+        ({"README.md": "A shop\n", "docs/notes.txt": "more\n"}, None),
+        ({"README.md": "A shop\n", "requirements.txt": "flask\n"}, "FIX"),
+        ({"tests/expected.md": "42\n"}, "FIX"),
+        ({"prompts/system.md": "Be brief\n"}, "FIX"),
+    ],
+)
+def test_documentation_alone_is_no_round(day, files, verdict):
+    day.write("test_app.py", RED)
+    prompt(day)
+    write(day, files)
+    assert stop(day) == verdict
+
+
+def test_what_we_saw_of_the_same_files_and_command_is_the_baselines_result(day):
+    def baseline_was_tested_again():
+        return Journal.read(day.paths).run.baseline.sandbox is not None
+
+    prompt(day)
+    write(day, HALF)
+    assert stop(day) == "SHIP"
+    prompt(day, "a question")
+    assert stop(day) is None
+    prompt(day)
+    replace(day, "half.py", "/ 2", "/ 3")
+    assert (stop(day), "regression" in day.said) == ("FIX", True)
+    assert not baseline_was_tested_again()
+
+    replace(day, "half.py", "/ 3", "* 0.5")
+    assert stop(day) == "SHIP"
+    replace(day, ".self-evolving-loop/config.toml", "unittest", "unittest -v")
+    prompt(day)
+    replace(day, "half.py", "0.5", "0.4")
+    assert stop(day) == "FIX"
+    assert baseline_was_tested_again()
