@@ -46,21 +46,26 @@ def _final_message(result: Result, run: Run, paths: Paths) -> str | None:
     if result.decision == "SHIP":
         return f"SHIP in round {result.round}.\n{result.reasoning}"
     if result.decision == "ABORT":
-        return f"ABORT.\n{result.reasoning}\n{_what_the_person_can_do(result, run, paths)}"
+        opening = "paused" if result.cause == "user_stop" else "ABORT"
+        return f"{opening}.\n{result.reasoning}\n{_what_the_person_can_do(result, run, paths)}"
     return None
 
 
 def _what_the_person_can_do(decision: Decision, run: Run, paths: Paths) -> str:
+    # Only `--auto` shows us the person's prompts.
+    may_reply = run.begun_by == "prompt" and bool(run.put_to_person)
     if decision.awaits_cure:
         # The cure itself is the last sentence of the reasoning.
-        return "After you change a setting, send any prompt, and the same work is judged again."
+        again = "After you change a setting, send any prompt, and the same work is judged again."
+        return f"{again} To accept them this once, reply `approve`." if may_reply else again
     sentences = []
     if decision.awaits_manual_check:
         sentences.append(f"When you have checked it, run {SHIP_AS_CHECKED}.")
     elif approval := render_approval(decision.cause, run.memory.bars):
         if decision.cause == "user_stop":
             sentences.append(render_last_bars(run.memory.bars))
-        sentences.append(f"If the change is right as it is, run {approval}.")
+        how = "reply with the one word `approve`" if may_reply else f"run {approval}"
+        sentences.append(f"If the change is right as it is, {how}.")
     if decision.cause == "user_stop" and run.begun_by == "prompt":
         sentences.append("The run is only paused, until your next prompt.")
     elif decision.cause == "user_stop":

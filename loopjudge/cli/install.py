@@ -7,7 +7,7 @@ import typer
 
 from loopjudge.agents.hosts import HOSTS
 from loopjudge.cli import output
-from loopjudge.cli.options import Dir, Jq, Json, project_root
+from loopjudge.cli.options import Dir, Jq, Json, project_root, require_person_for_allow
 from loopjudge.root import FOLDER
 
 if TYPE_CHECKING:
@@ -65,8 +65,11 @@ def command(
     from loopjudge.agents.install.apply import install
     from loopjudge.loop.paths import Paths
 
+    root = root_for(agent, directory)
+    if allow:
+        require_person_for_allow(root)
     outcome = install(
-        Paths(root_for(agent, directory)),
+        Paths(root),
         agent,
         (test or "").strip() or None,
         auto=auto,

@@ -54,6 +54,16 @@ def project_root(given: Path | None, *markers: str) -> Path:
     return Path(max(found, key=len, default=".")).resolve()
 
 
+def require_person_for_allow(root: Path) -> None:
+    from loopjudge.agents.event import current_conversation
+    from loopjudge.loop.commands.person import refuse_the_agent
+    from loopjudge.loop.paths import Paths
+    from loopjudge.loop.store.journal import Journal
+
+    if caller := current_conversation():
+        refuse_the_agent("`--allow`", caller, Journal.read(Paths(root)).before_branches().session)
+
+
 def loop_root(given: Path | None) -> Path:
     """Like `project_root`, but refuses a folder that is not a project."""
     root = project_root(given)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, NoReturn
 import typer
 
 from loopjudge.cli import output
-from loopjudge.cli.options import Dir, Jq, Json, project_root
+from loopjudge.cli.options import Dir, Jq, Json, project_root, require_person_for_allow
 from loopjudge.text import printable
 
 if TYPE_CHECKING:
@@ -63,6 +63,8 @@ def command(
 
     paths = Paths(project_root(directory))
     test = _shell_command([printable(word) for word in words or []])
+    if allow:
+        require_person_for_allow(paths.root)
     if base is not None:
         _gate(paths, base, test, allow or [], require or [], network, github, as_json, jq)
     if allow or require or network or github:

@@ -10,7 +10,8 @@ from loopjudge.findings.levels import Levels, refuse_unknown_kinds
 
 Text = Annotated[str, StringConstraints(pattern=r"\S")]
 
-_NOT_EXAMINED: FindingKind = "change_not_examined"
+# A person is told to change the level of these, so a run does not keep the one it began with.
+_FOR_A_PERSON: tuple[FindingKind, ...] = ("change_not_examined", "old_failures")
 
 
 class RuleSettings(Section):
@@ -72,9 +73,8 @@ class Settings(Section):
     def cured_by(self, edited: "Settings") -> Self:
         """With those of the edited settings that can get a change examined, or accepted."""
         seconds = edited.evidence.proof_seconds
-        levels = {kind: level for kind, level in self.findings.items() if kind != _NOT_EXAMINED}
-        if _NOT_EXAMINED in edited.findings:
-            levels[_NOT_EXAMINED] = edited.findings[_NOT_EXAMINED]
+        levels = {kind: level for kind, level in self.findings.items() if kind not in _FOR_A_PERSON}
+        levels |= {kind: edited.findings[kind] for kind in _FOR_A_PERSON if kind in edited.findings}
         evidence = self.evidence.model_copy(update={"proof_seconds": seconds})
         cures = {"sandbox": edited.sandbox, "evidence": evidence, "findings": levels}
         return self.model_copy(update=cures)

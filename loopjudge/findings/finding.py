@@ -29,7 +29,7 @@ class Finding(Frozen):
     @property
     def is_for_a_person(self) -> bool:
         """It bars SHIP, and the agent cannot put it right."""
-        return self.bars_ship and self.kind == "change_not_examined"
+        return self.bars_ship and self.kind in ("change_not_examined", "old_failures")
 
 
 class Found(Finding):

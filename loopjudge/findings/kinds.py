@@ -84,8 +84,9 @@ KINDS: dict[FindingKind, Kind] = {
     ),
     "open_items": Kind("The change ticked part of a checklist, and left the rest open.", "note"),
     "old_failures": Kind(
-        "Failures from before the run were ignored, as the settings allow.",
+        "Failures from before the run remain, or were ignored as the settings allow.",
         "note",
+        "they are not allowed, nothing else fails, and the agent has stopped again with no change",
         may_be_intended=False,
     ),
     "flaky": Kind(

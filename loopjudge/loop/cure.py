@@ -1,4 +1,4 @@
-"""Going on with a run that stopped because its change could not be examined.
+"""Going on with a run that stopped for an unexamined change, or for old failures.
 
 A run pins its settings, so that the agent cannot lower the bar. This is the one exception: the
 person was told which setting to change, and the same change must then be judged again.

@@ -78,6 +78,11 @@ def _run_checks(root: Path, pending: PendingRound, scratch: Path, request: Reque
         output=read_own_output(log, root),
         stash=_orchestrators_stash(root) if pending.snapshot.checkpoint else None,
         work=work_digest(files, task.file) if baseline and baseline.work else None,
+        approved=[
+            (approval.kind, approval.subject)
+            for approval in pending.run.approvals
+            if files.get(approval.file) == approval.entry
+        ],
     )
 
 
@@ -116,7 +121,8 @@ def _compare(
             return evidence, facts
         assert facts.baseline
         change = Change(
-            settings,
+            # The probes end at the first finding that bars, and an approved one does not.
+            settings.with_levels({kind: "note" for kind, _ in evidence.approved}),
             files,
             before=facts.baseline.seen,
             seen=evidence.observed,

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from loopjudge.errors import LoopjudgeError
 from loopjudge.examine.models import Proof
+from loopjudge.loop.commands.person import refuse_the_agent
 from loopjudge.loop.judge import triage
 from loopjudge.loop.judge.reply import render_how_to_go_on
 from loopjudge.loop.model.decision import (
@@ -49,6 +50,7 @@ def override(
     if max_iterations is not None and max_iterations < 1:
         raise LoopjudgeError("max_iterations must be 1 or more")
     with opened(paths, tell) as journal:
+        refuse_the_agent("`override`", caller, journal.run.session)
         inputs = read_inputs(paths, lambda: fingerprint(paths.root, journal.run.generated))
         if journal.run.number == 0 or triage.is_another_task(journal.run, inputs.checkpoint):
             journal.append(following(journal.run, inputs.now))
@@ -57,7 +59,7 @@ def override(
             by=_user(),
             reason=reason,
             replaced=run.standing.decision if run.standing else None,
-            from_agent=caller is not None and run.session in (None, caller),
+            from_agent=caller is not None and run.session is None,
         )
         record = Overridden(
             decision=_decision(run, inputs, verdict, given),

@@ -4,9 +4,10 @@ from loopjudge.change import recording as baselines
 from loopjudge.checks.observation import Observation
 from loopjudge.config import read_config
 from loopjudge.errors import InputError
+from loopjudge.loop.commands.person import approve, approved_by
 from loopjudge.loop.commands.start import begin
 from loopjudge.loop.model.records import Seen
-from loopjudge.loop.model.run import Memory, Run
+from loopjudge.loop.model.run import Approval, Memory, Run
 from loopjudge.loop.paths import Paths
 from loopjudge.loop.read.inputs import read_inputs, read_stop
 from loopjudge.loop.read.task import read_task
@@ -49,7 +50,10 @@ def take_prompt(paths: Paths, text: str, conversation: str | None) -> str | None
         question = read_stop(paths)
         for path in paths.stops:
             files.remove(path)
-        _go_on(journal, conversation)
+        approvals = []
+        if approved := approved_by(text, run):
+            approvals = approve(approved, list_files(paths.tree, run.generated))
+        _go_on(journal, conversation, approvals)
     if run.session in (None, conversation):
         return None
     asked = f" It had asked: {question}" if question else ""
@@ -61,8 +65,8 @@ def _has_own_loop(paths: Paths) -> bool:
     return checkpoint is not None and checkpoint.status == "in_progress"
 
 
-def _go_on(journal: Journal, conversation: str | None) -> None:
-    journal.append(Seen(session=conversation, turn="began"))
+def _go_on(journal: Journal, conversation: str | None, approvals: list[Approval]) -> None:
+    journal.append(Seen(session=conversation, turn="began", approvals=approvals))
     write_reply_cache(journal)
 
 
@@ -73,7 +77,7 @@ def _begin(journal: Journal, text: str, conversation: str | None) -> str | None:
     is_idle = run.idle_code is not None and run.status in ("open", "paused")
     if is_idle and not run.turn_ended and (code != run.idle_code or journal.paths.tree != root):
         # The last turn was interrupted, and its changes are the agent's: they must be judged.
-        _go_on(journal, conversation)
+        _go_on(journal, conversation, [])
         return None
 
     # Nothing has happened in an idle run, so the new one takes its place.
@@ -82,6 +86,9 @@ def _begin(journal: Journal, text: str, conversation: str | None) -> str | None:
     is_idle = run.idle_code is not None and run.status in ("open", "paused")
     kept = run.baseline if _keeps_baseline(run, is_idle) else None
     flags = run.flags if kept else {}
+    approved = approved_by(text, run) if kept else []
+    if any(kind == "old_failures" for kind, _ in approved):
+        flags = flags | {"old_failures": "note"}
     settings, notice = read_config(root).settings.with_levels(flags), None
     try:
         task = read_task(root, settings, text, settings.task.file, ())
@@ -93,25 +100,30 @@ def _begin(journal: Journal, text: str, conversation: str | None) -> str | None:
         task = task.model_copy(update={"description": run.task.description})
     # With a changed setting there may be a verdict to give, though the agent changes nothing.
     is_cured = bool(kept and run.settings and run.settings.cured_by(settings) != run.settings)
-    if kept and not is_idle:
+    if approved:
+        notice = "approved. The rest of the change is judged when the agent stops."
+    elif kept and not is_idle:
         notice = (
             f"run {run.number} was aborted, so its changes are still to be judged. "
             "`loopjudge start` begins afresh."
         )
     seen = Observation(code=code, generated=run.generated)
     baseline = kept or baselines.record_files(root, settings, today, seen, task.file)
-    fields = {
+    fields: dict[str, object] = {
         "by": "prompt",
         "run": number,
         "settings": settings,
         "flags": flags,
         "session": conversation,
         "task": task,
-        "idle_code": None if is_cured else code,
+        "idle_code": None if is_cured or approved else code,
         "earlier_prompts": _states_to_undo_to(run, code),
         "generated": run.generated,
-        "inherited": _inherited(run.memory) if kept else None,
     }
+    if kept:
+        fields["inherited"] = _inherited(run.memory)
+        fields["unanswered"] = [] if approved else run.put_to_person
+        fields["approvals"] = run.approvals + approve(approved, today)
     begin(journal, baseline, fields)
     baselines.forget_others(root, baseline)
     return notice

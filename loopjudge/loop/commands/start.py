@@ -7,6 +7,7 @@ from loopjudge.change.baseline import Baseline
 from loopjudge.config import read_config
 from loopjudge.errors import LoopjudgeError
 from loopjudge.findings.levels import parse_flags
+from loopjudge.loop.commands.person import refuse_the_agent
 from loopjudge.loop.model.fold import following
 from loopjudge.loop.model.run import Run
 from loopjudge.loop.model.task import Task
@@ -51,17 +52,20 @@ def start(
     task = read_task(paths.root, settings, description, file, accept)
     with holding_checks(paths, tell, lambda: False):
         with holding_lock(paths):
-            generated = _replaceable(paths, force, tell).run.generated
+            last = _replaceable(paths, force, tell).run
+        if force:
+            refuse_the_agent("`start --force`", caller, last.session)
+        if allow:
+            refuse_the_agent("`--allow`", caller, last.session, session)
         baseline = baselines.record_start(
-            paths.root, settings, generated, tell, lambda: False, task.file
+            paths.root, settings, last.generated, tell, lambda: False, task.file
         )
         _require_started(baseline, paths)
         with holding_lock(paths):
             journal = _replaceable(paths, force, tell)
-            is_judged = caller is not None and caller in (session, journal.run.session)
             begun = {
                 "by": "start",
-                "from_agent": is_judged and (force or bool(allow)),
+                "from_agent": force and caller is not None and caller == session,
                 "task": task,
                 "max_minutes": max_minutes,
                 "settings": settings,

@@ -1,6 +1,6 @@
 """A snapshot compared with its run: the facts that the rule asks about."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from loopjudge.change.baseline import Baseline
 from loopjudge.check_result import Check
@@ -81,6 +81,23 @@ class Assessment:
         return is_all and bool(self.bars) and all(bar.is_for_a_person for bar in self.bars)
 
     @property
+    def only_old_failures(self) -> bool:
+        """The agent has done other work, has heard of these, and has changed nothing since."""
+        snapshot, baseline = self.snapshot, self.baseline
+        # A loop that writes its own reports has a LEARN phase, which may yet find a way.
+        if not (snapshot.is_ours and snapshot.has_own_evidence and baseline):
+            return False
+        if snapshot.settings.allows_old_failures or snapshot.code != self.memory.last_code:
+            return False
+        only_notes_changed = baseline.work is not None and baseline.work == snapshot.work
+        if snapshot.code == baseline.seen.code or only_notes_changed:
+            return False
+        if not all(finding.is_for_a_person for finding in self.bars):
+            return False
+        origins = {self.origin(failure.id) for failure in self.failures}
+        return origins == {OLD} and not ship_conditions.unlisted(snapshot)
+
+    @property
     def same_findings_twice(self) -> bool:
         return self.only_findings and bars_of(self.findings) == self.memory.bars
 
@@ -128,6 +145,7 @@ class Assessment:
             ship_is_held=self.held is not None,
             only_a_person_remains=self.is_green and not self.bars and bool(self.for_a_person),
             only_unexamined=self.only_unexamined,
+            only_old_failures=self.only_old_failures,
             time_is_up=self.max_minutes is not None and self.minutes > self.max_minutes,
             last_round=self.round >= self.cap,
             evolutions_spent=bool(self.stuck),
@@ -156,9 +174,10 @@ def assess(run: Run, snapshot: Snapshot) -> Assessment:
         stash=snapshot.stash,
     )
     found = list(findings.find(snapshot, baseline, earlier, flaky)) if is_evidence else []
+    leveled = apply_levels(found, snapshot.settings.findings)
     # A report that cannot be read may hold a safety issue.
     is_held = run.holds_override and (snapshot.is_ours or snapshot.validation is not None)
-    return Assessment(
+    facts = Assessment(
         snapshot=snapshot,
         memory=memory,
         baseline=baseline,
@@ -172,12 +191,16 @@ def assess(run: Run, snapshot: Snapshot) -> Assessment:
         ),
         flaky=flaky,
         obstacles=obstacles if is_evidence else [],
-        findings=apply_levels(found, snapshot.settings.findings),
+        findings=findings.with_approvals(leveled, snapshot.approved),
         items=task_items,
         max_minutes=run.max_minutes or snapshot.settings.rule.max_minutes,
         minutes=(snapshot.now - run.timed_from) / 60,
         held=run.standing.override if run.standing and is_held else None,
     )
+    if is_evidence and facts.only_old_failures:
+        old = findings.left_alone([failure.id for failure in failures])
+        return replace(facts, findings=[*facts.findings, old])
+    return facts
 
 
 def _baseline(run: Run, snapshot: Snapshot) -> Baseline | None:

@@ -74,6 +74,8 @@ def explain(row: Row, facts: Assessment) -> Explanation:
             return _not_shipped(row, facts, "The checks pass, but that is not enough to ship.")
         case "needs_human" if row.when == "only_unexamined":
             return _not_shipped(row, facts, "Some checks still fail.")
+        case "needs_human" if row.when == "only_old_failures":
+            return _not_shipped(row, facts, "The agent has done other work, and left old failures.")
         case "needs_human":
             opening = "For the second round in a row, the same findings bar SHIP."
             return _not_shipped(row, facts, opening)
@@ -185,7 +187,7 @@ def _focus(facts: Assessment) -> str | None:
 
 
 def _after_abort(row: Row, facts: Assessment) -> str:
-    if row.when == "only_unexamined":
+    if row.when in ("only_unexamined", "only_old_failures"):
         return (
             f"{_STOP} Do not change the settings yourself. "
             "Once a person has, the next `verify` or report judges the same change again."

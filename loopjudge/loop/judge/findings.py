@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from loopjudge.change.baseline import Baseline
 from loopjudge.examine.totals import Earlier, find_in_totals
-from loopjudge.findings.finding import Found, found, not_examined
+from loopjudge.findings.finding import Bars, Found, bars_of, found, not_examined
+from loopjudge.findings.kinds import KINDS
 from loopjudge.loop.model.run import Memory
 from loopjudge.loop.model.snapshot import Snapshot
 from loopjudge.text import counted, listed
@@ -34,6 +35,28 @@ def find(
             f"{snapshot.config_change}. The settings that this run began with still apply; "
             "the new ones count after `loopjudge start --force`, or once a branch is merged.",
         )
+
+
+def left_alone(old_failures: list[str]) -> Found:
+    text = (
+        f"{listed(old_failures, 5).rstrip('.')} already failed before the run. If that is not the "
+        'task, set old_failures = "note" under [findings] in config.toml.'
+    )
+    return found("old_failures", text, bars=True)
+
+
+def with_approvals(findings: list[Found], approved: Bars) -> list[Found]:
+    """A finding that a person has approved is a note, and no longer tells the agent what to do."""
+    result = []
+    for finding in findings:
+        if finding.bars_ship and set(bars_of([finding])) <= set(approved):
+            detail = f"{KINDS[finding.kind].sentence} A person approved that."
+            if finding.file:
+                detail = f"{finding.file}: {detail}"
+            result.append(finding.model_copy(update={"bars_ship": False, "detail": detail}))
+        else:
+            result.append(finding)
+    return result
 
 
 def flaky_tests(snapshot: Snapshot, baseline: Baseline | None, memory: Memory) -> list[str]:

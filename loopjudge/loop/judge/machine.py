@@ -22,6 +22,7 @@ class Guards:
     ship_is_held: bool = False
     only_a_person_remains: bool = False
     only_unexamined: bool = False
+    only_old_failures: bool = False
     time_is_up: bool = False
     last_round: bool = False
     evolutions_spent: bool = False
@@ -50,6 +51,7 @@ RULE = (
     Row("ABORT", "abort_if", _VERIFIED, when="abort_filter_matches"),
     Row("ABORT", "needs_human", _VERIFIED, when="only_a_person_remains"),
     Row("ABORT", "needs_human", _VERIFIED, when="only_unexamined"),
+    Row("ABORT", "needs_human", _VERIFIED, when="only_old_failures"),
     Row("ABORT", "time_limit", _VERIFIED, when="time_is_up", unless="can_ship"),
     Row("ABORT", "max_iterations", _VERIFIED, when="last_round", unless="can_ship"),
     Row("ABORT", "stuck", _VERIFIED, when="evolutions_spent", unless="can_ship"),

@@ -4,7 +4,14 @@ from collections.abc import Iterable
 
 from loopjudge.findings.finding import Bars, Finding
 from loopjudge.findings.kinds import KINDS
-from loopjudge.loop.model.decision import Blocked, Cause, Decision, Result, SavedOutput
+from loopjudge.loop.model.decision import (
+    MAY_BE_APPROVED,
+    Blocked,
+    Cause,
+    Decision,
+    Result,
+    SavedOutput,
+)
 from loopjudge.root import FOLDER
 from loopjudge.text import listed, one_line, with_full_stop
 
@@ -12,8 +19,6 @@ REPORTS = f"{FOLDER}/reports"
 SHIP_AS_CHECKED = '`loopjudge override SHIP --reason "checked"`'
 
 _EXIT_CODES = {"SHIP": 0, "FIX": 10, "EVOLVE": 11, "ABORT": 12, None: 3}
-# After any other ABORT, something is wrong that approving the findings would not put right.
-_MAY_BE_APPROVED = ("needs_human", "user_stop", "max_iterations", "time_limit")
 
 
 def exit_code(result: Result) -> int:
@@ -107,7 +112,7 @@ def render_approval(cause: Cause, bars: Bars) -> str | None:
     """The command that ships the change, if the ABORT came when only these findings barred it."""
     kinds = sorted({kind for kind, _ in bars})
     # Nobody intends a change to go unexamined, and that finding names its own cure.
-    if kinds in ([], ["change_not_examined"]) or cause not in _MAY_BE_APPROVED:
+    if kinds in ([], ["change_not_examined"]) or cause not in MAY_BE_APPROVED:
         return None
     return f'`loopjudge override SHIP --reason "intended: {", ".join(kinds)}"`'
 

@@ -35,6 +35,9 @@ PHASES: dict[Verdict, Phase] = {
     "ABORT": "ABORT",
 }
 
+# After any other ABORT, something is wrong that approving the findings would not put right.
+MAY_BE_APPROVED: tuple[Cause, ...] = ("needs_human", "user_stop", "max_iterations", "time_limit")
+
 
 class Override(Frozen):
     by: str
@@ -124,7 +127,7 @@ class Decision(Frozen):
 
     @property
     def awaits_cure(self) -> bool:
-        """It is an ABORT only because the change could not be examined."""
+        """It is an ABORT that a setting cures: an unexamined change, or old failures."""
         if self.cause != "needs_human" or not self.bars:
             return False
         return all(finding.is_for_a_person for finding in self.bars)

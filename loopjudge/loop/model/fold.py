@@ -78,6 +78,8 @@ def _begun(record: Begun) -> Run:
         baseline=record.baseline,
         base=record.base,
         keeps_baseline=record.inherited is not None,
+        unanswered=record.unanswered,
+        approvals=record.approvals,
         memory=record.inherited or Memory(),
         idle_code=record.idle_code,
         earlier_prompts=record.earlier_prompts,
@@ -175,6 +177,7 @@ def _after_round(memory: Memory, record: Judged) -> Memory:
         ever_met=sorted({*memory.ever_met, *record.met}),
         last_failures=decision.failures,
         bars=record.bars if record.only_findings else [],
+        last_code=snapshot.code,
         has_evolved=memory.has_evolved or bool(evolved),
         failed_tests={
             test: round
@@ -254,6 +257,7 @@ def _seen(run: Run, record: Seen) -> Run:
         awaits_stop=run.awaits_stop and record.turn is None,
         begun_by="prompt" if record.turn and run.begun_by == "report" else run.begun_by,
         turn_ended=run.turn_ended if record.turn is None else record.turn == "ended",
+        approvals=run.approvals + record.approvals,
         last_code=record.code or run.last_code,
         background=run.background if record.background is None else record.background,
         cleared=run.cleared if record.cleared is None else record.cleared,

@@ -8,6 +8,7 @@ from loopjudge.change.baseline import Baseline
 from loopjudge.checks.observation import Observation
 from loopjudge.config.loop import Settings
 from loopjudge.examine.models import Examination
+from loopjudge.findings.finding import Bars
 from loopjudge.loop.model.run import Run
 from loopjudge.loop.model.snapshot import Output, Snapshot
 from loopjudge.loop.model.task import Task
@@ -31,6 +32,7 @@ class Evidence:
     stash: str | None = None
     work: str | None = None
     first_run: TestRun | None = None
+    approved: Bars = field(default_factory=list)
     examination: Examination | None = None
     is_complete: bool = False
     """The change has been examined, or there is no baseline to examine it by."""

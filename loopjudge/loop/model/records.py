@@ -9,7 +9,7 @@ from loopjudge.findings.finding import Bars
 from loopjudge.findings.levels import Levels
 from loopjudge.frozen import Frozen
 from loopjudge.loop.model.decision import Blocked, Decision
-from loopjudge.loop.model.run import BegunBy, Memory
+from loopjudge.loop.model.run import Approval, BegunBy, Memory
 from loopjudge.loop.model.snapshot import Checkpoint, ReportIdentity, Snapshot
 from loopjudge.loop.model.task import Task
 
@@ -31,7 +31,7 @@ class Begun(Line):
     at: float
     by: BegunBy
     from_agent: bool = False
-    """`start` had `--force` or `--allow`, in the shell of the conversation that is being judged."""
+    """`start` had `--force`, in the shell of the conversation that is judged from now on."""
     task: Task | None = None
     max_minutes: float | None = None
     base: str | None = None
@@ -43,6 +43,9 @@ class Begun(Line):
     """The latest results of earlier runs. One of them may be this baseline's."""
     inherited: Memory | None = None
     """What the run before had seen, if this one keeps its baseline."""
+    unanswered: Bars = []
+    """What that run put to the person, if they have not approved it."""
+    approvals: list[Approval] = []
     settings: Settings | None = None
     flags: Levels = {}
     """From `--allow` and `--require`. `settings` already includes them."""
@@ -122,6 +125,8 @@ class Seen(Line):
     """A person's prompt began a turn, or one ended with nothing changed."""
     code: str | None = None
     """The fingerprint with which that turn ended."""
+    approvals: list[Approval] = []
+    """The prompt that began the turn gave these."""
     background: list[str] | None = None
     """The background work for which a stop was not judged."""
     cleared: str | None = None
@@ -129,7 +134,7 @@ class Seen(Line):
 
 
 class Cured(Line):
-    """A person has changed the setting that kept the change from being examined."""
+    """The settings have gained what was needed to judge the change, or to accept it."""
 
     kind: Literal["cured"] = "cured"
     settings: Settings

@@ -8,9 +8,10 @@ from loopjudge.change.baseline import Baseline
 from loopjudge.checks.observation import Observation
 from loopjudge.config.loop import Settings
 from loopjudge.findings.finding import Bars
+from loopjudge.findings.kinds import FindingKind
 from loopjudge.findings.levels import Levels
 from loopjudge.frozen import Frozen
-from loopjudge.loop.model.decision import Blocked, Decision
+from loopjudge.loop.model.decision import MAY_BE_APPROVED, Blocked, Decision
 from loopjudge.loop.model.recurrence import Traces
 from loopjudge.loop.model.snapshot import Checkpoint, ReportIdentity, Snapshot
 from loopjudge.loop.model.task import Task, TaskStatus
@@ -27,6 +28,8 @@ class Memory(Frozen):
     last_failures: list[str] = []
     bars: Bars = []
     """The findings that barred the last round, if nothing else did."""
+    last_code: str | None = None
+    """The fingerprint that the last round judged."""
     has_evolved: bool = False
     failed_tests: dict[str, int] = {}
     """Each test that has failed, with the last round in which it did."""
@@ -64,6 +67,15 @@ class Attempt(Frozen):
         return number == self.number and was == now
 
 
+class Approval(Frozen):
+    """A person has approved one finding. That holds while its file stays as they saw it."""
+
+    kind: FindingKind
+    subject: str
+    file: str
+    entry: str | None
+
+
 class Run(Frozen):
     number: int = 0
     """0 in a project that has had no run."""
@@ -83,6 +95,9 @@ class Run(Frozen):
     """What `verify --base` named."""
     keeps_baseline: bool = False
     """The baseline is that of a run that was aborted."""
+    unanswered: Bars = []
+    """What that run put to the person."""
+    approvals: list[Approval] = []
     generated: list[str] = []
 
     idle_code: str | None = None
@@ -136,8 +151,20 @@ class Run(Frozen):
 
     @property
     def awaits_cure(self) -> bool:
-        """It was aborted only because the change could not be examined."""
+        """It was aborted for something that a setting cures."""
         return self.status == "aborted" and self.standing is not None and self.standing.awaits_cure
+
+    @property
+    def put_to_person(self) -> Bars:
+        """The findings that a person has been asked about, and may approve."""
+        if self.standing is None:
+            return self.unanswered
+        if self.standing.cause not in MAY_BE_APPROVED:
+            return []
+        if any(finding.kind == "old_failures" for finding in self.standing.bars):
+            return [("old_failures", "")]
+        # Nobody intends a change to go unexamined.
+        return [bar for bar in self.memory.bars if bar[0] != "change_not_examined"]
 
     @property
     def holds_agent(self) -> bool:

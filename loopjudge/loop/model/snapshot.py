@@ -9,6 +9,7 @@ from loopjudge.check_result import Check
 from loopjudge.checks.observation import Observation
 from loopjudge.config.loop import Settings
 from loopjudge.examine.models import Examination
+from loopjudge.findings.finding import Bars
 from loopjudge.frozen import Frozen
 from loopjudge.loop.model.task import Task
 from loopjudge.runners.result import TestRun
@@ -171,6 +172,8 @@ class Snapshot(Frozen):
     """The name of git's latest stash, if director-mode's orchestrator made it."""
     first_run: TestRun | None = None
     """Where `observed` is a second run on the same files."""
+    approved: Bars = []
+    """The findings that a person has approved, and whose files have not changed since."""
     examination: Examination | None = None
     """Only for a round that would ship, and that has a baseline."""
 

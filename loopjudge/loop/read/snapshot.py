@@ -160,6 +160,7 @@ def with_evidence(pending: PendingRound, evidence: Evidence, request: Request) -
         work=evidence.work,
         changed_files=evidence.changed_files,
         stash=evidence.stash,
+        approved=evidence.approved,
         output=evidence.output if snapshot.has_own_evidence else snapshot.output,
         examination=evidence.examination,
     )
