@@ -12,6 +12,7 @@ from loopjudge.agents.reply import Reply, render_notice, render_reply
 from loopjudge.agents.time_limit import usable_seconds
 from loopjudge.agents.unjudged import refuse_once
 from loopjudge.checks.worktree import is_untouched
+from loopjudge.config import read_config
 from loopjudge.config.loop import Settings
 from loopjudge.loop.model.records import Seen
 from loopjudge.loop.model.request import Request, Verification
@@ -105,8 +106,29 @@ def _answer_stop(agent: str, event: Event, run: Run, paths: Paths, deadline: flo
         return None
     if run.awaits_stop and not _note(paths, run, Seen(turn="began")):
         return None
+    news = ""
+    if not is_stopped and _lacks_test_command(run, paths):
+        news = _adopt_checks(paths)
+        if not news:
+            _note(paths, run, Seen(turn="ended"))
+            return None
     result = ask_now(paths, Request(own_report=Verification(), is_stop=True, deadline=deadline))
-    return render_reply(agent, event, result, Journal.read(paths).run, paths)
+    return render_reply(agent, event, result, Journal.read(paths).run, paths, news)
+
+
+def _lacks_test_command(run: Run, paths: Paths) -> bool:
+    is_pinned = run.settings is not None and "test" in run.settings.checks
+    return not is_pinned and "test" not in read_config(paths.root).checks
+
+
+def _adopt_checks(paths: Paths) -> str:
+    """What to tell the person. Empty while the project has no tests."""
+    from loopjudge.loop.commands.adopt import adopt_checks
+    from loopjudge.loop.commands.init import render_checks
+
+    if checks := adopt_checks(paths):
+        return f"The project now has tests, so {paths.config} now runs {render_checks(checks)}."
+    return ""
 
 
 def _has_done_no_work(run: Run, paths: Paths, files: Files) -> bool:

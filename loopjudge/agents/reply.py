@@ -31,10 +31,13 @@ def render_notice(agent: str, message: str) -> Reply:
     return HOSTS[agent].render_notice(_fitted(f"loopjudge: {message}"))
 
 
-def render_reply(agent: str, event: Event, result: Result, run: Run, paths: Paths) -> Reply:
+def render_reply(
+    agent: str, event: Event, result: Result, run: Run, paths: Paths, news: str = ""
+) -> Reply:
+    """`news` is a line that is not about the verdict."""
     if message := _final_message(result, run, paths):
-        return render_notice(agent, message)
-    return HOSTS[agent].render_hold(_prompt(result, run, paths), event)
+        return render_notice(agent, f"{message}\n{news}".rstrip())
+    return HOSTS[agent].render_hold(f"{_prompt(result, run, paths)}\n{news}".rstrip(), event)
 
 
 def _final_message(result: Result, run: Run, paths: Paths) -> str | None:

@@ -27,22 +27,26 @@ def command(
       loopjudge init --test "pytest -q"
     """
     from loopjudge.config import read_config
-    from loopjudge.loop.commands.init import init
-    from loopjudge.loop.commands.propose import propose_test_command
+    from loopjudge.loop.commands.init import init, render_checks
+    from loopjudge.loop.commands.propose.checks import propose_checks
     from loopjudge.loop.paths import Paths
     from loopjudge.loop.read.task import suggest_task_file
 
     paths = Paths(project_root(directory))
-    wanted = (test or "").strip() or propose_test_command(paths.root)
+    given = (test or "").strip()
+    wanted = {"test": given} if given else propose_checks(paths.root)
     created = [path.relative_to(paths.root).as_posix() for path in init(paths, wanted)]
-    configured = read_config(paths.root).checks.get("test")
+    checks = dict(read_config(paths.root).checks)
+    configured = checks.pop("test", None)
     config = paths.config.relative_to(paths.root)
     lines = [
         f"Set up {paths.folder}." if created else "Nothing was missing.",
-        _render_test_command(configured, wanted, config),
+        _render_test_command(configured, wanted.get("test"), config),
         f"git ignores the folder. To share the settings: git add -f {config.as_posix()}",
         "Next: `loopjudge start`, do the work, then `loopjudge verify`.",
     ]
+    if checks:
+        lines.insert(2, f"Other checks: {render_checks(checks)}.")
     if advice := suggest_task_file(paths.root, read_config(paths.root)):
         lines.insert(-1, advice)
     output.show({"created": created, "test": configured}, "\n".join(lines), as_json, jq)
@@ -54,4 +58,4 @@ def _render_test_command(configured: str | None, wanted: str | None, config: Pat
         return f"Test command: {kept}, since {config} was there. For `{wanted}`, edit [checks]."
     if configured:
         return f"Test command: `{configured}`. Change it under [checks] in {config}."
-    return f"No test command was found. Set `test` under [checks] in {config}."
+    return f"No test command that can start was found. Set `test` under [checks] in {config}."

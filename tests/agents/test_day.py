@@ -5,7 +5,7 @@ import json
 import pytest
 
 from loopjudge.agents.hook import answer
-from loopjudge.history.read import read_replay
+from loopjudge.history.read import read_replay, read_runs
 from loopjudge.loop.store.journal import Journal
 from tests.agents.project import TESTS
 from tests.loop.task.steps import begin, configure, replace, verify
@@ -211,3 +211,105 @@ def test_what_we_saw_of_the_same_files_and_command_is_the_baselines_result(day):
     replace(day, "half.py", "0.5", "0.4")
     assert stop(day) == "FIX"
     assert baseline_was_tested_again()
+
+
+@pytest.mark.parametrize(
+    ("work", "second"), [(HALF, "ABORT"), ({"progress.txt": "done\n"}, "EVOLVE")]
+)
+def test_old_failures_go_to_a_person_only_after_other_work(day, work, second):
+    begin(day, {"test_app.py": RED})
+    write(day, work)
+    assert [verify(day), verify(day)] == ["FIX", second]
+
+
+def test_a_new_failure_is_not_passed_off_with_an_old_one(day):
+    begin(day, {"test_app.py": RED})
+    write(day, HALF | {"half.py": "def half(n):\n    return n\n"})
+    assert [verify(day), verify(day)] == ["FIX", "EVOLVE"]
+
+
+def test_once_old_failures_are_allowed_the_same_change_is_judged(day):
+    begin(day, {"test_app.py": RED})
+    day.write("pay.py", STUB.format("pay"))
+    assert [verify(day), verify(day)] == ["FIX", "ABORT"]
+    configure(day, '[findings]\nold_failures = "note"\n')
+    assert (verify(day), "pay" in day.result.reasoning) == ("FIX", True)
+
+
+def test_old_failures_can_be_approved(day):
+    day.write("test_app.py", RED)
+    prompt(day)
+    write(day, HALF)
+    assert ([stop(day), stop(day)], "`approve`" in day.said) == (["FIX", "ABORT"], True)
+    prompt(day, "approve")
+    assert stop(day) == "SHIP"
+
+
+@pytest.fixture
+def asked(day):
+    """The agent has corrected a test that was wrong, and has been told to restore it."""
+    day.write("test_app.py", RED)
+    prompt(day)
+    replace(day, "test_app.py", "3), 10", "3), 9")
+    assert stop(day) == "FIX"
+    return day
+
+
+@pytest.mark.parametrize("is_paused", [False, True])
+@pytest.mark.parametrize(("text", "ships"), [(" APPROVE! ", True), ("do not approve", False)])
+def test_the_one_word_approves_what_was_put_to_the_person(asked, is_paused, text, ships):
+    if is_paused:
+        asked.write(".self-evolving-loop/state/stop", "May I correct the test?")
+    assert (stop(asked), "`approve`" in asked.said) == ("ABORT", True)
+    prompt(asked, text)
+    assert (stop(asked) == "SHIP") == ships
+    assert any(run.needs_person for run in read_runs(asked.paths).runs) != ships
+
+
+def test_the_person_may_ask_why_before_they_approve(asked):
+    assert stop(asked) == "ABORT"
+    prompt(asked, "why?")
+    assert stop(asked) is None
+    prompt(asked, "approve")
+    assert stop(asked) == "SHIP"
+    assert [run.to_do for run in read_runs(asked.paths).runs] == [None, None]
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        {"test_app.py": TESTS},
+        {"half.py": HALF["half.py"], "test_half.py": HALF["test_half.py"].replace("Equal", "True")},
+    ],
+    ids=["the-same-test-again", "something-else"],
+)
+def test_an_approval_covers_nothing_that_the_person_did_not_see(asked, more):
+    assert stop(asked) == "ABORT"
+    prompt(asked, "approve")
+    write(asked, more)
+    assert stop(asked) == "FIX"
+
+
+def test_the_hook_is_silent_until_there_are_tests_and_then_judges_all_that_turn(day):
+    git(day.root, "rm", "-q", "test_app.py")
+    day.write(".self-evolving-loop/config.toml", "# mine\n")
+    prompt(day)
+    day.write("half.py", HALF["half.py"])
+    assert stop(day) is None
+    prompt(day)
+    day.write("pay.py", STUB.format("pay"))
+    day.write("test_app.py", TESTS)
+    assert (stop(day), "pay" in day.said, "now has tests" in day.said) == ("FIX", True, True)
+    assert day.text(".self-evolving-loop/config.toml").startswith("# mine\n")
+
+
+@pytest.mark.parametrize(
+    ("work", "is_shown"),
+    [(HALF, True), ({"migrations/0002.py": "def up(db):\n    db.x()\n"}, False)],
+)
+def test_the_list_tells_a_ship_that_was_shown_to_work(day, work, is_shown):
+    prompt(day)
+    write(day, work)
+    assert (stop(day), "score" in day.said) == ("SHIP", False)
+    run = read_runs(day.paths).runs[-1]
+    assert (run.to_do is None, run.needs_person) == (is_shown, False)

@@ -2,15 +2,32 @@ import os
 
 import pytest
 
-from loopjudge.loop.commands.propose import propose_test_command
+from loopjudge.loop.commands.propose.checks import propose_checks
 from tests.conftest import project
 
 __all__ = ["project"]  # A project with files, where the other tests here have only the loop.
 
+pytestmark = pytest.mark.skipif(os.name == "nt", reason="the commands are spelt for POSIX")
+
+PROGRAMS = "make go npm npx pnpm jest pytest python uv cargo sh"
 SCRIPT = '{"scripts": {"test": "jest"}}'
+UNITTEST = "import unittest\n\nclass T(unittest.TestCase):\n    def test_a(self): ...\n"
+VENV = {".venv/bin/python": "", ".venv/lib/python3.11/site-packages/pytest/__init__.py": ""}
 
 
-@pytest.mark.skipif(os.name == "nt", reason="the commands are spelt for POSIX")
+@pytest.fixture
+def propose(project, tmp_path, monkeypatch):
+    def propose(files, installed=PROGRAMS):
+        (tmp_path / "bin").mkdir(exist_ok=True)
+        for name in installed.split():
+            (tmp_path / "bin" / name).touch(0o755)
+        project.write(files)
+        monkeypatch.setenv("PATH", str(tmp_path / "bin"))
+        return propose_checks(project.root)
+
+    return propose
+
+
 @pytest.mark.parametrize(
     ("files", "command"),
     [
@@ -21,14 +38,70 @@ SCRIPT = '{"scripts": {"test": "jest"}}'
         ({"package.json": SCRIPT, "pnpm-lock.yaml": ""}, "pnpm test"),
         ({"package.json": SCRIPT.replace("jest", "echo no test specified")}, None),
         ({"package.json": "[1", "tests/test_a.py": ""}, "pytest"),
-        ({"package.json/x": "", "pytest.ini": "", "uv.lock": ""}, "uv run python -m pytest"),
-        ({"pyproject.toml": "[tool.pytest]", ".venv/bin/python": ""}, ".venv/bin/python -m pytest"),
+        (
+            {"package.json/x": "", "pytest.ini": "", "uv.lock": 'name = "pytest"'},
+            "uv run python -m pytest",
+        ),
+        ({"pyproject.toml": "[tool.pytest]", **VENV}, ".venv/bin/python -m pytest"),
         ({"manage.py": "", "shop/tests/a.py": ""}, "python manage.py test"),
         ({"Cargo.toml": "", "tests/a.rs": ""}, "cargo test --no-fail-fast"),
+        (
+            {"Cargo.toml": "[workspace]\n", "crates/a/Cargo.toml": ""},
+            "cargo test --workspace --no-fail-fast",
+        ),
         ({"pom.xml": "", "mvnw": ""}, "./mvnw -B test"),
         ({"test.sh": ""}, "sh test.sh"),
     ],
 )
-def test_the_command_follows_from_the_files(project, files, command):
-    project.write(files)
-    assert propose_test_command(project.root) == command
+def test_the_command_follows_from_the_files(propose, files, command):
+    assert propose(files) == ({"test": command} if command else {})
+
+
+@pytest.mark.parametrize(
+    ("files", "command"),
+    [
+        ({"test_a.py": UNITTEST}, "python3 -m unittest"),
+        ({"tests/test_a.py": UNITTEST}, "python3 -m unittest discover -s tests"),
+        ({"test_a.py": UNITTEST + "def test_b(): ...\n"}, None),
+        ({"pyproject.toml": "[tool.pytest]", ".venv/bin/python": ""}, None),
+        ({"package.json": SCRIPT}, None),
+        ({"package.json": SCRIPT, "bun.lock": "", "node_modules/.bin/jest": ""}, "npm test"),
+        ({"go.mod": ""}, None),
+    ],
+)
+def test_no_command_is_proposed_that_cannot_start(propose, files, command):
+    assert propose(files, installed="python3 npm").get("test") == command
+
+
+@pytest.mark.parametrize(
+    ("scripts", "files", "other"),
+    [
+        ('"typecheck": "tsc", "build": "tsc"', {}, {"types": "npm run typecheck"}),
+        ('"build": "tsc"', {"tsconfig.json": "{}"}, {"types": "npx tsc --noEmit"}),
+        ('"build": "tsc"', {"tsconfig.json": '{"references": []}'}, {"build": "npm run build"}),
+        ('"build": "next build"', {}, {}),
+    ],
+)
+def test_the_type_check_is_proposed_or_else_the_build(propose, scripts, files, other):
+    package = f'{{"scripts": {{"test": "jest", {scripts}}}}}'
+    files = {"package.json": package, "node_modules/.bin/tsc": "", **files}
+    assert propose(files) == {"test": "npm test", **other}
+
+
+def test_each_suite_of_a_monorepo_is_proposed_but_not_one_that_needs_a_browser(propose):
+    files = {
+        "package.json": '{"scripts": {"test": "npm test -w frontend"}}',
+        "frontend/package.json": '{"scripts": {"test": "npx cypress run", "build": "npx vite"}}',
+        "backend/pyproject.toml": "[tool.pytest]\n[tool.mypy]\nstrict = true\n",
+        "backend/scripts/lint.sh": "mypy app\n",
+        "backend/tests/test_a.py": "",
+        ".venv/lib/python3.11/site-packages/mypy/__init__.py": "",
+        "services/mail/go.mod": "",
+        "examples/go.mod": "",
+    }
+    assert propose(files | VENV) == {
+        "test": "cd backend && ../.venv/bin/python -m pytest",
+        "mail": "cd services/mail && go test -v ./...",
+        "backend-types": "cd backend && ../.venv/bin/python -m mypy app",
+        "frontend-build": "cd frontend && npm run build",
+    }

@@ -40,8 +40,9 @@ def test_an_error_leaves_no_old_ship_to_answer_a_new_report(project):
 
 
 def test_the_template_shows_the_real_defaults():
-    uncommented = re.sub(r"(?m)^# (\w+ = |\[sandbox\])", r"\1", render_config('a "b" \\'))
-    config = parse_config(uncommented, "template")
+    config = parse_config(
+        re.sub(r"(?m)^# (\w+ = )", r"\1", render_config({"test": 'a "b" \\'})), "template"
+    )
     rule = config.rule.model_copy(update={"max_minutes": None})  # It has no default.
     assert (rule, config.gate) == (Config().rule, Config().gate)
     assert config.checks["test"] == 'a "b" \\'

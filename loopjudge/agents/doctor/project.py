@@ -14,7 +14,7 @@ from loopjudge.checks.run import site_of
 from loopjudge.config import read_config
 from loopjudge.config.loop import Settings
 from loopjudge.errors import LoopjudgeError
-from loopjudge.loop.commands.propose import propose_test_command
+from loopjudge.loop.commands.propose.checks import propose_checks
 from loopjudge.loop.model.inputs import Inputs
 from loopjudge.loop.model.run import Run
 from loopjudge.loop.paths import Paths
@@ -60,7 +60,7 @@ def diagnose(paths: Paths, tell: Callable[[str], None]) -> Iterator[Diagnosis]:
 def _tests(paths: Paths, settings: Settings, tell: Callable[[str], None]) -> Iterator[Diagnosis]:
     command = settings.checks.get("test")
     if command is None:
-        example = propose_test_command(paths.root) or "CMD"
+        example = propose_checks(paths.root).get("test", "CMD")
         repair = f'set test = "{example}" under [checks] in {paths.config}'
         if not paths.config.exists():
             repair = f'run `loopjudge init --test "{example}"`'

@@ -17,8 +17,8 @@ from loopjudge.agents.time_limit import seconds_needed
 from loopjudge.config import parse_config, read_config
 from loopjudge.errors import LoopjudgeError
 from loopjudge.findings.levels import parse_flags
-from loopjudge.loop.commands.init import init
-from loopjudge.loop.commands.propose import propose_test_command
+from loopjudge.loop.commands.init import init, render_checks
+from loopjudge.loop.commands.propose.checks import propose_checks
 from loopjudge.loop.paths import Paths
 from loopjudge.loop.read.task import read_task, suggest_task_file
 from loopjudge.root import FOLDER
@@ -157,18 +157,20 @@ def uninstall(paths: Paths, agent: str) -> InstallReport:
 def set_up(backups: Backups, given: str | None) -> Iterator[Change]:
     """A test command that is given replaces the configured one; a proposed one never does."""
     paths = backups.paths
-    configured = read_config(paths.root).checks.get("test")
-    wanted = given or configured or propose_test_command(paths.root)
+    configured = read_config(paths.root).checks
+    wanted = {"test": given} if given else {}
+    if not given and "test" not in configured:
+        wanted = propose_checks(paths.root) | configured
     backups.expect(paths.validation.parent, paths.checkpoint.parent, paths.history)
     created = init(paths, wanted)
     for path in created:
         if path.is_file():
             backups.note(path, before=None)
             has_test = path == paths.config and wanted
-            change = f"created, with the test command `{wanted}`" if has_test else "created"
+            what = "the checks" if len(wanted) > 1 else "the test command"
+            change = f"created, with {what} {render_checks(wanted)}" if has_test else "created"
             yield Change(path=backups.name(path), change=change)
-    if wanted != configured and wanted:
-        yield from _configure(backups, {("checks", "test"): wanted})
+    yield from _configure(backups, {("checks", name): command for name, command in wanted.items()})
 
 
 def _configure(backups: Backups, values: dict[tuple[str, str], str]) -> Iterator[Change]:

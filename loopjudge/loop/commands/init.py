@@ -12,7 +12,7 @@ _CONFIG = """\
 # loopjudge. Each commented value is the default, or an example where there is none.
 
 [checks]  # name = shell command. With `test` set, loopjudge runs the tests itself.
-{test}
+{checks}
 # lint = "ruff check ."
 # web = "cd web && npm test"  # a second suite
 
@@ -37,7 +37,7 @@ _CONFIG = """\
 # exempt = ["tools/"]  # code that the tests are not meant to reach
 # proof_seconds = 120  # for a round's probes; by default 20 times the checks' time, at least 120
 
-# [sandbox]
+[sandbox]
 # network = true  # only if every server that the tests reach holds nothing but test data
 # required = false  # where no sandbox works, run broken code in a plain copy
 
@@ -57,12 +57,28 @@ _CONFIG = """\
 """
 
 
-def render_config(test_command: str | None) -> str:
-    test = tomlkit.dumps({"test": test_command}).rstrip() if test_command else '# test = "pytest"'
-    return _CONFIG.format(test=test)
+def render_config(checks: dict[str, str]) -> str:
+    return _CONFIG.format(checks=tomlkit.dumps(checks).rstrip() or '# test = "pytest"')
 
 
-def init(paths: Paths, test_command: str | None) -> list[Path]:
+def add_checks(paths: Paths, checks: dict[str, str]) -> None:
+    """Write them into config.toml. Its comments and layout stay."""
+    if not paths.config.exists():
+        init(paths, checks)
+        return
+    file = files.read_editable(paths.config)
+    # tomlkit ends the lines that it adds with a line feed, also in a file saved on Windows.
+    line_end = "\r\n" if "\r\n" in file.text else "\n"
+    document = tomlkit.parse(file.text.replace(line_end, "\n"))
+    document.setdefault("checks", tomlkit.table()).update(checks)
+    files.write_atomic(paths.config, file.encode(tomlkit.dumps(document).replace("\n", line_end)))
+
+
+def render_checks(checks: dict[str, str]) -> str:
+    return ", ".join(f"`{command}`" for command in checks.values())
+
+
+def init(paths: Paths, checks: dict[str, str]) -> list[Path]:
     """Create what is missing, and name it."""
     created = []
     for folder in (paths.validation.parent, paths.checkpoint.parent, paths.history):
@@ -72,7 +88,7 @@ def init(paths: Paths, test_command: str | None) -> list[Path]:
             created.append(folder)
     for path, content in (
         (paths.folder / ".gitignore", IGNORE_ALL),
-        (paths.config, render_config(test_command)),
+        (paths.config, render_config(checks)),
     ):
         if not path.exists() and not path.is_symlink():
             files.write_atomic(path, content)

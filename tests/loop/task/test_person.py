@@ -95,7 +95,7 @@ def test_until_something_changes_a_prompt_retakes_the_baseline(auto):
     prompt(auto, "Is it broken?", "two")
     assert (send(auto, "Stop", "two"), auto.verdicts()) == ({}, [])
     prompt(auto, "Fix it", "two")
-    work(auto)
+    auto.write("settings.ini", "[app]\n")
     assert "test_mul (failing at baseline)" in holds(auto, "two")
     prompt(auto, "Go on", "two")
     assert (status(auto)["run"], status(auto)["task"]["description"]) == (1, "Fix it")
@@ -187,15 +187,27 @@ def test_a_run_follows_its_conversation_through_clear(auto, cleared, owner):
     assert status(auto)["session"] == owner
 
 
-def test_the_agent_is_denied_a_persons_commands_and_the_history_marks_them(auto):
+def test_the_agent_is_denied_a_persons_commands(auto):
     assert "Bash(*loopjudge override*)" in auto.settings("claude")["permissions"]["deny"]
     inside = {"CLAUDE_CODE_SESSION_ID": "one"}
-    for env in ({}, inside):
-        run(auto, "start", "--force", "--session", "one", env=env)
-        run(auto, "override", "FIX", "--reason", "more", env=env)
-        shown = " ".join(run(auto, "history").stdout.split())
-        assert ("began this run itself" in shown) == bool(env)
-        assert ("from the judged conversation: more" in shown) == bool(env)
+    assert run(auto, "start", "--allow", "stub", env=inside).returncode == 1
+    assert run(auto, "start", env=inside).returncode == 0
+    for command in (
+        "override SHIP --reason done",
+        "start --force --session other",
+        "verify --base HEAD --allow stub",
+        "install claude --allow stub",
+    ):
+        refused = run(auto, *command.split(), env=inside)
+        assert (refused.returncode, "is for a person" in refused.stderr) == (1, True)
+    assert auto.verdicts() == []
+    assert run(auto, "override", "FIX", "--reason", "more").returncode == 0
+
+
+def test_another_conversation_may_take_over_and_the_history_marks_that(auto):
+    run(auto, "start", "--session", "one")
+    assert run(auto, "start", "--force", env={"CLAUDE_CODE_SESSION_ID": "two"}).returncode == 0
+    assert "began this run itself" in " ".join(run(auto, "history").stdout.split())
 
 
 @pytest.mark.parametrize(
