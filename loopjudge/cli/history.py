@@ -41,7 +41,7 @@ def command(
     """
     from loopjudge.history import page, text
     from loopjudge.history.markdown import render_markdown, render_runs_markdown
-    from loopjudge.history.read import read_history, read_replay, read_runs
+    from loopjudge.history.read import read_histories, read_history, read_replay, read_runs
     from loopjudge.loop.paths import Paths
 
     if sum(map(bool, (replay, html, markdown))) > 1:
@@ -58,14 +58,17 @@ def command(
         runs = read_runs(paths)
         data = runs.model_dump(mode="json")
         said = render_runs_markdown(runs) if markdown else text.render_runs(runs, width)
-        content = html and page.render_runs_page(runs, project)
+        if html:
+            content = page.render_runs_page(runs, project, read_histories(paths, runs))
     else:
         history = read_history(paths, run)
         data = history.model_dump(mode="json")
         said = render_markdown(history) if markdown else text.render_history(history, width)
-        content = html and page.render_page(history, project, read_runs(paths, _RUNS_ON_A_PAGE))
+        if html:
+            latest = read_runs(paths, _RUNS_ON_A_PAGE)
+            content = page.render_page(history, project, latest, read_histories(paths, latest))
     if html:
-        said = _write_page(html, str(content), paths.root)
+        said = _write_page(html, content, paths.root)
     output.show(data, said.rstrip("\n"), as_json, jq)
 
 

@@ -94,8 +94,7 @@ def _height(score: float) -> str:
 
 
 def _caption(number: int, decision: Decision) -> str:
-    score = words.render_score(decision.validation_score)
-    return f"Round {number}: {decision.decision}, score {score}, {len(decision.failures)} failing"
+    return f"Round {number}: {decision.decision}, {len(decision.failures)} failing"
 
 
 def _levels(history: History) -> Iterator[Element]:

@@ -21,7 +21,8 @@ def render_markdown(history: History) -> str:
 
 def _parts(history: History) -> Iterator[str]:
     decision = history.decision
-    yield f"## loopjudge: {decision.decision if decision else 'no verdict'}"
+    verdict = decision and words.render_verdict(decision.decision, decision.cause)
+    yield f"## loopjudge: {verdict or 'no verdict'}"
     yield _prose(_opening(history))
     if decision:
         yield _prose(decision.summary)

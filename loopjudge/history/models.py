@@ -18,6 +18,7 @@ class Event(Frozen):
     decision: Verdict | None
     reasoning: str
     override: Override | None = None
+    cause: Cause | None = None
 
 
 class Track(Frozen):
@@ -41,9 +42,11 @@ class History(Frozen):
     working_seconds: int = 0
     """Until the last answer was written. A verdict's own time is that at which its checks began."""
     begun_by_agent: bool = False
-    """`start` had `--force` or `--allow`, in the shell of the conversation that is judged."""
+    """`start` had `--force`, in the shell of the conversation that is judged."""
     task: TaskStatus | None = None
     ship_score: float | None = None
+    is_scored: bool = True
+    """False where every score is one that we computed ourselves. The views then show none."""
     decision: Decision | None = None
     """The standing verdict; null while the latest attempt is blocked."""
     blocked: list[FailedCheck] = []
@@ -53,7 +56,7 @@ class History(Frozen):
     changed_files: dict[str, Literal["added", "edited", "removed"]] = {}
     """As of the last round: the first 200."""
     to_do: str | None = None
-    """What a person must do."""
+    """What a person must do, or after a SHIP, look at."""
     events: list[Event] = []
     failures: list[Track] = []
     """Those of the last round first, then those that recurred most."""

@@ -1,7 +1,7 @@
 """A run, or the list of runs, as one page that needs no script and no other file."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from importlib.resources import files
 from xml.etree.ElementTree import Element, tostring
 
@@ -21,20 +21,26 @@ _EVENTS = {
     "abort": "Between rounds",
 }
 _IN_SIGHT = 6
+_ROUNDS_FOR_A_TREND = 3
 _SIGNS = {"added": "+", "edited": "~", "removed": "-"}
 
 
-def render_page(history: History, project: str, runs: Runs | None = None) -> str:
+def render_page(
+    history: History, project: str, runs: Runs | None = None, histories: Sequence[History] = ()
+) -> str:
+    """Each of the listed `runs` opens, if it is among the `histories`."""
     if history.run is None:
         return _render(project, "No run yet", [tag("p", words.NO_RUN)])
     sections = list(_sections(history))
     if runs and runs.runs[1:]:
-        sections.append(_section(f"The latest {words.render_runs_headline(runs)}", _runs(runs)))
+        others = [other for other in histories if other.run != history.run]
+        title = f"The latest {words.render_runs_headline(runs)}"
+        sections.append(_section(title, _runs(runs, others)))
     return _render(project, words.render_headline(history), sections)
 
 
-def render_runs_page(runs: Runs, project: str) -> str:
-    return _render(project, words.render_runs_headline(runs), [_runs(runs)])
+def render_runs_page(runs: Runs, project: str, histories: Sequence[History] = ()) -> str:
+    return _render(project, words.render_runs_headline(runs), [_runs(runs, histories)])
 
 
 def _render(project: str, headline: str, content: Iterable[Element]) -> str:
@@ -51,12 +57,16 @@ def _render(project: str, headline: str, content: Iterable[Element]) -> str:
     return f"<!doctype html>\n{tostring(page, encoding='unicode', method='html')}\n"
 
 
-def _sections(history: History) -> Iterator[Element]:
+def _overview(history: History) -> Iterator[Element]:
     yield tag("p.quiet", words.render_period(history), tag("br"), words.render_tally(history.steps))
     yield _standing_verdict(history)
     cards = (_asked(history), _changed(history), _shown(history))
     yield tag("div.cards", *cards)
-    if history.rounds[1:]:
+
+
+def _sections(history: History) -> Iterator[Element]:
+    yield from _overview(history)
+    if len(history.rounds) >= _ROUNDS_FOR_A_TREND:
         yield from _charts(history)
     if history.failures:
         key = tag(
@@ -77,7 +87,8 @@ def _section(title: str, *content: Element) -> Element:
 def _standing_verdict(history: History) -> Element:
     verdict, why, to_do = "Waiting", "No verdict yet.", history.to_do
     if decision := history.decision:
-        verdict, why = decision.decision, decision.summary
+        verdict = words.render_verdict(decision.decision, decision.cause) or verdict
+        why = decision.summary
     elif history.blocked:
         blocked = Blocked(blocked=history.blocked)
         verdict, why, to_do = "Blocked", render_reasons(blocked), to_do or render_repairs(blocked)
@@ -145,26 +156,31 @@ def _charts(history: History) -> Iterator[Element]:
     )
     yield _section("In the way of SHIP, by round", key, charts.obstacle_chart(history))
     # A score that was always enough decided nothing.
-    if any((each.validation_score or 0) < (history.ship_score or 0) for each in history.rounds):
+    lowest = min(each.validation_score or 0 for each in history.rounds)
+    if history.is_scored and lowest < (history.ship_score or 0):
         yield tag("details", tag("summary", "Score by round"), charts.score_chart(history))
 
 
-def _runs(runs: Runs) -> Element:
-    return tag("ol.runs", *map(_run, reversed(runs.runs)))
+def _runs(runs: Runs, histories: Sequence[History]) -> Element:
+    by_number = {history.run: history for history in histories}
+    return tag("ol.runs", *(_run(run, by_number.get(run.run)) for run in reversed(runs.runs)))
 
 
-def _run(run: RunSummary) -> Element:
+def _run(run: RunSummary, history: History | None) -> Element:
     _, began, took, _, outcome, _, task = words.render_run_row(run)
     facts = f"run {run.run} · {outcome} · {counted(run.rounds, 'round')} · {took}"
     head = tag(
         "p.head",
-        _badge(run.decision or "Waiting"),
+        _badge(words.render_verdict(run.decision, run.cause) or "Waiting"),
         tag("b", task or "No task was given"),
         tag("span", facts),
         tag("time", began),
     )
     to_do = tag("p", tag("b", "For you: "), *_with_commands(run.to_do)) if run.to_do else None
-    return tag("li.needs" if run.needs_person else "li", head, to_do)
+    opened = None
+    if history:
+        opened = tag("details", tag("summary", f"Open run {run.run}"), *_overview(history))
+    return tag("li.needs" if run.needs_person else "li", head, to_do, opened, id=f"run-{run.run}")
 
 
 def _with_commands(text: str) -> Iterator[Element | str]:
@@ -190,13 +206,14 @@ def _steps(history: History) -> Iterator[Element]:
 def _event(event: Event, time: Element) -> Element:
     replaced = event.override and event.override.replaced
     label = _EVENTS[event.kind] + (f" of {replaced}" if replaced else "")
-    head = tag("p.head", _badge(event.decision or "Blocked"), tag("b", label), time)
+    verdict = words.render_verdict(event.decision, event.cause) or "Blocked"
+    head = tag("p.head", _badge(verdict), tag("b", label), time)
     return tag(f"li.{event.kind}", head, tag("p", *_with_commands(event.reasoning)))
 
 
 def _round(decision: Decision, number: int, time: Element, history: History) -> Element:
     facts = [
-        f"score {words.render_score(decision.validation_score)}",
+        f"score {words.render_score(decision.validation_score)}" if history.is_scored else None,
         f"{len(decision.failures)} failing",
         words.render_cause(decision.cause),
     ]

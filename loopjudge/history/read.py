@@ -1,7 +1,7 @@
 """Reading or replaying a journal. It takes no lock, so a busy loop never keeps a reader waiting."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from loopjudge.errors import InputError, LoopjudgeError
 from loopjudge.history.models import Difference, History, Replay, Runs, RunSummary, VerdictAndCause
@@ -20,8 +20,28 @@ def read_history(paths: Paths, wanted: int | None) -> History:
     runs = _runs(paths, wanted)
     if not runs:
         return History()
-    with _journal(paths, wanted or runs[-1]) as records:
-        return tell_history(records, runs)
+    return _history(paths, wanted or runs[-1], runs)
+
+
+def read_histories(paths: Paths, runs: Runs) -> list[History]:
+    """The listed runs in full, without those whose journal is damaged."""
+    numbers = run_numbers(paths)
+    return [_history(paths, run.run, numbers) for run in runs.runs if run.error is None]
+
+
+def _history(paths: Paths, number: int, runs: list[int]) -> History:
+    with _journal(paths, number) as records:
+        return tell_history(records, runs, _is_continued(paths, number))
+
+
+def _is_continued(paths: Paths, number: int) -> bool:
+    """The next run keeps this one's baseline. One of `verify --base` may lie between them."""
+    with suppress(InputError):
+        while isinstance(begun := next(read_records(paths.journal(number + 1)), None), Begun):
+            if begun.by != "base":
+                return begun.inherited is not None
+            number += 1
+    return False
 
 
 def read_runs(paths: Paths, latest: int | None = None) -> Runs:
@@ -29,8 +49,7 @@ def read_runs(paths: Paths, latest: int | None = None) -> Runs:
     numbers, summaries = run_numbers(paths), []
     for number in numbers[-latest if latest else 0 :]:
         try:
-            with _journal(paths, number) as records:
-                summaries.append(_summary(number, tell_history(records, numbers)))
+            summaries.append(_summary(number, _history(paths, number, numbers)))
         except InputError as error:
             summaries.append(RunSummary(run=number, error=str(error)))
     return Runs(runs=summaries)
@@ -47,7 +66,7 @@ def _summary(number: int, history: History) -> RunSummary:
         rounds=len(history.rounds),
         started_at=history.started_at,
         seconds=seconds_taken(history),
-        needs_person=history.to_do is not None,
+        needs_person=history.to_do is not None and history.state != "shipped",
         to_do=history.to_do,
     )
 

@@ -33,8 +33,11 @@ def render_table(history: History, width: int) -> Iterator[str]:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines_each = min(_MOST_LINES_EACH, max(1, _LINES // len(rows)))
     for row in rows:
-        cells = zip(row[:-1], "><<>>", widths, strict=False)
-        start = "".join(f"{cell:{align}{size}}  " for cell, align, size in cells)
+        columns = zip(row[:-1], "><<>>", widths, strict=False)
+        cells = [f"{cell:{align}{size}}  " for cell, align, size in columns]
+        if not history.is_scored:
+            del cells[_Row._fields.index("score")]
+        start = "".join(cells)
         first, *rest = _fitted(row.why, max(20, width - len(start)), lines_each)
         yield (start + first).rstrip()
         yield from (" " * len(start) + line for line in rest)
@@ -77,7 +80,8 @@ def _row(step: Decision | Event, clock: str) -> _Row:
     time = words.render_time(step.timestamp, clock)
     if isinstance(step, Event):
         why = f"[corrected] {step.reasoning}" if step.kind == "corrected" else step.reasoning
-        return _Row(time=time, verdict=step.decision or "Blocked", why=why)
+        verdict = words.render_verdict(step.decision, step.cause) or "Blocked"
+        return _Row(time=time, verdict=verdict, why=why)
     # The cure is given once, under the table.
     why = step.summary if step.awaits_cure else step.reasoning
     score, failing = words.render_score(step.validation_score), str(len(step.failures))

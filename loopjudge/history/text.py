@@ -155,7 +155,8 @@ def render_grid(history: History, width: int) -> Iterator[str]:
     cut = f" {shown[0]} to {count}" if shown[0] > 1 else ""
     yield f"{_ruler(shown, cell)}  round{cut}"
     yield line((each.decision[0] for each in rounds), "verdict")
-    yield line((_bar(each.validation_score) for each in rounds), "score")
+    if history.is_scored:
+        yield line((_bar(each.validation_score) for each in rounds), "score")
     groups = _groups(history.failures)
     for group in groups[:_MOST_FAILURE_ROWS]:
         yield line(_marks(group[0], shown), _name(group, name_width))

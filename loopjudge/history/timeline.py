@@ -22,9 +22,11 @@ class _Round(NamedTuple):
     recurring: set[str]
     errors: dict[str, str | None]
     open_items: int
+    is_scored: bool
 
 
-def tell_history(records: Iterable[Record], runs: list[int]) -> History:
+def tell_history(records: Iterable[Record], runs: list[int], is_continued: bool = False) -> History:
+    """A run that `is_continued` has handed its work, and its questions, to a later one."""
     run, started_at, begun_by_agent = Run(), None, False
     rounds: list[_Round] = []
     events: list[Event] = []
@@ -53,6 +55,7 @@ def tell_history(records: Iterable[Record], runs: list[int]) -> History:
                     events.pop()
                 events.append(_blocked(record, len(rounds)))
         run = fold(run, record)
+    is_latest = run.number == max(runs, default=run.number)
     return History(
         run=run.number,
         runs=runs,
@@ -62,12 +65,13 @@ def tell_history(records: Iterable[Record], runs: list[int]) -> History:
         begun_by_agent=begun_by_agent,
         task=run.task_status,
         ship_score=run.settings.rule.ship_score if run.settings else None,
+        is_scored=any(each.is_scored for each in rounds),
         decision=None if run.attempt else run.standing,
         blocked=run.attempt.result.blocked if run.attempt else [],
         rounds=[each.decision for each in rounds],
         open_items=[each.open_items for each in rounds],
         changed_files=changed_files,
-        to_do=render_to_do(run, is_latest=run.number == max(runs, default=run.number)),
+        to_do=None if is_continued else render_to_do(run, is_latest=is_latest),
         base=run.base,
         events=events,
         failures=_tracks(rounds),
@@ -78,9 +82,9 @@ def _round(record: Judged, task: Task) -> _Round:
     named = failures(record.snapshot)
     errors = {failure.id: failure.error for failure in named}
     items = {item.id for item in task.items}
-    return _Round(
-        record.decision, set(record.recurring), errors, len(items & {*record.decision.failures})
-    )
+    open_items = len(items & {*record.decision.failures})
+    is_scored = not record.snapshot.is_ours
+    return _Round(record.decision, set(record.recurring), errors, open_items, is_scored)
 
 
 def _event(kind: Literal["corrected", "override", "abort"], was: Decision, after: int) -> Event:
@@ -91,6 +95,7 @@ def _event(kind: Literal["corrected", "override", "abort"], was: Decision, after
         decision=was.decision,
         reasoning=was.reasoning,
         override=was.override,
+        cause=was.cause,
     )
 
 

@@ -11,6 +11,8 @@ from loopjudge.loop.model.run import Run
 from loopjudge.text import listed, with_full_stop
 
 _IF_SO_SHIP = "If so, run `loopjudge override SHIP --reason TEXT`."
+# These notes are about the settings, and say nothing against the work.
+_NOT_ABOUT_THE_WORK = ("old_failures", "config_changed")
 
 
 class _ToDo(NamedTuple):
@@ -20,7 +22,7 @@ class _ToDo(NamedTuple):
 
 
 def render_to_do(run: Run, *, is_latest: bool) -> str | None:
-    """None if the run has shipped, or can go on without a person."""
+    """None if the run has shipped with nothing to look at, or can go on without a person."""
     to_do = _to_do(run)
     if to_do is None:
         return None
@@ -34,8 +36,12 @@ def _to_do(run: Run) -> _ToDo | None:
     if run.attempt and run.attempt.is_ours:
         return _ToDo(f"To get a verdict, {render_repairs(run.attempt.result)}")
     decision = run.standing
-    if run.attempt or decision is None or decision.override or run.status in ("open", "shipped"):
+    if decision is None and run.keeps_baseline and run.turn_ended:
+        return _ToDo("The work of the aborted run before this one has still not shipped.")
+    if run.attempt or decision is None or decision.override or run.status == "open":
         return None
+    if run.status == "shipped":
+        return _to_look_at(run, decision)
     if decision.awaits_cure:
         return _ToDo(" ".join(finding.detail for finding in decision.bars))
     if run.begun_by == "base":
@@ -57,6 +63,20 @@ def _to_do(run: Run) -> _ToDo | None:
                 command += " --max-iterations N"
             return _ToDo(_what_is_left(decision), f"To go on, run `{command}`.")
     return _ToDo("Read why the run was aborted.", "`loopjudge start` begins a new one.")
+
+
+def _to_look_at(run: Run, decision: Decision) -> _ToDo | None:
+    """A pull request's reviewer is shown each note already."""
+    approved = {(approval.kind, approval.file) for approval in run.approvals}
+    notes = [
+        finding
+        for finding in decision.findings
+        if finding.kind not in _NOT_ABOUT_THE_WORK
+        if (finding.kind, finding.file or "") not in approved
+    ]
+    if not notes or run.begun_by == "base":
+        return None
+    return _ToDo(f"It shipped, but have a look. {_describe(notes)}")
 
 
 def _what_is_left(decision: Decision) -> str:

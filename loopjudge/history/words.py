@@ -13,7 +13,7 @@ from loopjudge.loop.model.task import ItemStatus, TaskStatus
 from loopjudge.text import counted, listed
 
 NO_RUN = "No run is recorded yet. `loopjudge start`, or the first report, begins one."
-BEGUN_BY_AGENT = "The judged conversation began this run itself, with --force or --allow."
+BEGUN_BY_AGENT = "The judged conversation began this run itself, with --force."
 
 RUN_COLUMNS = ["Run", "Begun", "Took", "Rounds", "Outcome", "Needs you", "Task"]
 
@@ -97,6 +97,11 @@ def render_cause(cause: Cause | None) -> str | None:
     return _CAUSES.get(cause)
 
 
+def render_verdict(verdict: str | None, cause: Cause | None) -> str | None:
+    """To a loop, a stop or a question is an ABORT. To a person, the run is only paused."""
+    return "Paused" if cause == "user_stop" else verdict
+
+
 def render_outcome(run: RunSummary) -> str:
     if run.state in ("open", "paused"):
         return run.state
@@ -111,7 +116,10 @@ def render_run_row(run: RunSummary) -> list[str]:
     """The cells under RUN_COLUMNS."""
     began = render_time(run.started_at or "", "%m-%d %H:%M")
     took = "?" if run.seconds is None else _duration(timedelta(seconds=run.seconds))
-    cells = [began, took, str(run.rounds), render_outcome(run), "yes" if run.needs_person else ""]
+    needs = ""
+    if run.to_do:
+        needs = "yes" if run.needs_person else "a look"
+    cells = [began, took, str(run.rounds), render_outcome(run), needs]
     return [str(run.run), *cells, run.error or run.task or ""]
 
 
@@ -164,7 +172,8 @@ def render_period(history: History) -> str:
     if not history.steps:
         return f"begun {first:%a %Y-%m-%d %H:%M %Z}"
     end = f"{last:%H:%M}" if last.date() == first.date() else f"{last:%a %Y-%m-%d %H:%M}"
-    return f"{first:%a %Y-%m-%d %H:%M} to {end} {last:%Z} ({_duration(last - first)})"
+    took = _duration(timedelta(seconds=seconds_taken(history) or 0))
+    return f"{first:%a %Y-%m-%d %H:%M} to {end} {last:%Z} ({took})"
 
 
 def clock_format(history: History) -> str:

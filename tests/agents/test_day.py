@@ -5,7 +5,8 @@ import json
 import pytest
 
 from loopjudge.agents.hook import answer
-from loopjudge.history.read import read_replay, read_runs
+from loopjudge.history.page import render_runs_page
+from loopjudge.history.read import read_history, read_replay, read_runs
 from loopjudge.loop.store.journal import Journal
 from tests.agents.project import TESTS
 from tests.loop.task.steps import begin, configure, replace, verify
@@ -313,3 +314,5 @@ def test_the_list_tells_a_ship_that_was_shown_to_work(day, work, is_shown):
     assert (stop(day), "score" in day.said) == ("SHIP", False)
     run = read_runs(day.paths).runs[-1]
     assert (run.to_do is None, run.needs_person) == (is_shown, False)
+    page = render_runs_page(read_runs(day.paths), "shop", [read_history(day.paths, None)])
+    assert ("Open run 1" in page, next(iter(work)) in page, "score" in page) == (True, True, False)

@@ -33,26 +33,29 @@ def test_it_shows_scores_recurrence_findings_and_overrides(loop):
     loop.round("AC-1: returns 500", score=25)
     loop.paths.config.write_text("[rule]\nship_score = 1")
     second = loop.round("AC-1", score=75)
+    assert not Page(loop).values("cy")  # Two rounds are no trend.
+    loop.round("AC-1", score=50)
     loop.override("SHIP", "a known fault")
     page = Page(loop)
-    assert page.values("cy")[2:] == ["75.00%", "25.00%"]
-    assert "Failed in 1-2; recurred in 2" in page.values("title")
+    assert page.values("cy")[3:] == ["75.00%", "25.00%", "50.00%"]
+    assert "Failed in 1-3; recurred in 2-3" in page.values("title")
     for said in (second.reasoning, second.findings[0].detail, "returns 500", "a known fault"):
         assert said in page.text
     assert "Override of EVOLVE" in page.text
 
 
 def test_it_leads_with_the_task_and_what_to_do_and_charts_what_is_in_the_way(loop):
-    loop.paths.config.write_text('[task]\nfile = "PLAN.md"\n[rule]\nmax_iterations = 2')
+    loop.paths.config.write_text('[task]\nfile = "PLAN.md"\n[rule]\nmax_iterations = 3')
     (loop.root / "PLAN.md").write_text("- [ ] tax\n- [ ] fees\n")
     loop.round("AC-1", "AC-2", score=99)
     (loop.root / "PLAN.md").write_text("- [x] tax\n- [ ] fees\n")
+    loop.round(score=99)
     loop.round(score=99)
     page = Page(loop)
     order = [page.text.index(said) for said in ("Look at fees", "1 of 2 items met", "In the way")]
     assert order == sorted(order)
     bars = [(bar["class"], bar["height"]) for tag, bar in page.tags if tag == "rect"]
-    assert bars == [("failing", "50.00%"), ("items", "50.00%"), ("items", "25.00%")]
+    assert bars == [("failing", "50.00%"), ("items", "50.00%"), *[("items", "25.00%")] * 2]
     assert "Score by round" not in page.text
 
 

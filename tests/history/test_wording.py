@@ -54,7 +54,7 @@ def test_a_verdict_of_an_earlier_release_gets_its_summary_and_steps(tmp_path, re
             assert "Ask a person" not in " ".join(steps)
 
 
-@pytest.mark.parametrize("kind", [kind for kind in KINDS if kind != "change_not_examined"])
+@pytest.mark.parametrize("kind", sorted(KINDS.keys() - {"change_not_examined", "old_failures"}))
 def test_a_person_is_asked_in_a_sentence_and_not_by_a_name(loop, kind):
     changes = {"decision": "ABORT", "cause": "needs_human"}
     changes["findings"] = [found(kind, "Restore it.", bars=True)]

@@ -198,8 +198,8 @@ def test_half_an_emoji_does_not_break_a_filter(project):
 @pytest.mark.parametrize(
     ("passed", "reasoning"),
     [
-        (True, "The score is 100, and eval app finds every criterion met. The change itself was"),
-        (False, "Not met: SC-2. The score is 50; SHIP needs 80."),
+        (True, "eval app finds every criterion met. The change itself was"),
+        (False, "Not met: SC-2."),
     ],
 )
 def test_an_evaluators_criteria_are_not_called_tests(project, passed, reasoning):

@@ -134,12 +134,17 @@ def _passed(facts: Assessment, opening: str = "") -> Explanation:
     tests = facts.snapshot.tests
     shown = "the tests pass and no criterion fails"
     if tests and facts.snapshot.is_submitted:
-        shown = f"and {tests.runner} finds every criterion met"
+        shown = f"{tests.runner} finds every criterion met"
     elif tests and tests.runner and tests.passed:
         passing = counted(tests.passed, "test")
         shown = f"{tests.runner} shows {passing} passing and no criterion fails"
+    # A score that we computed from the same results adds nothing to them.
+    if not facts.snapshot.is_ours:
+        shown = f"The score is {facts.report.score}, {shown}"
+    elif shown.startswith("the "):
+        shown = shown.capitalize()
     return Explanation(
-        summary=_joined(opening, f"The score is {facts.report.score}, {shown}."),
+        summary=_joined(opening, f"{shown}."),
         items_met=render_met(facts.items),
         proof=_what_was_shown(facts),
         findings=[f"Note: {finding.detail}" for finding in facts.findings],

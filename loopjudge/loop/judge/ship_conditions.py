@@ -83,6 +83,9 @@ def obstacles(snapshot: Snapshot) -> list[str]:
     if not failed_criteria(snapshot) and unmet & set(map(str.casefold, report.manual_criteria)):
         report = report.model_copy(update={"score": 100, "passed": None, "functional_passed": None})
     found += _from_report(snapshot, report)
+    # A score that we computed ourselves only repeats the failures.
+    if not (snapshot.is_ours and found):
+        found += _from_score(snapshot, report)
     if snapshot.ship_only_if is False:
         found.append(f"The filter ship_only_if (`{snapshot.settings.jq.ship_only_if}`) is false.")
     if report.passed is False and not found:
@@ -151,6 +154,9 @@ def _from_report(snapshot: Snapshot, report: Validation) -> Iterator[str]:
     if report.critical:
         issues = counted(len(report.critical), "critical issue")
         yield with_full_stop(f"The report has {issues}: {listed(report.critical)}")
+
+
+def _from_score(snapshot: Snapshot, report: Validation) -> Iterator[str]:
     needed = snapshot.settings.rule.ship_score
     if report.score is None:
         yield f"The report has no score; SHIP needs {needed:g}."
