@@ -1,5 +1,6 @@
 """The baseline for a round: where the run began, what has joined it, and what we saw of it."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from loopjudge.change import commits
@@ -43,6 +44,9 @@ def _infer(paths: Paths, pending: PendingRound, evidence: Evidence) -> Baseline 
         return _at_commit(paths.tree, commit, began, evidence)
     if sighting and lock.is_held(paths.watcher_lock):
         return sighting.baseline
+    began = _analysed_at(paths, pending.run) if checkpoint else None
+    if began and (commit := commits.last_commit_before(paths.tree, began)):
+        return _at_commit(paths.tree, commit, began, evidence)
     # After the first round, HEAD may hold the agent's own work.
     if pending.run.memory.rounds:
         return None
@@ -53,6 +57,15 @@ def _moment(started_at: str | None, now: float) -> float | None:
     """A time with no zone is UTC or local. Of the two, the task began at the last that has come."""
     moments = parse_moments(started_at) if started_at else []
     return max((moment for moment in moments if moment <= now), default=None)
+
+
+def _analysed_at(paths: Paths, run: Run) -> float | None:
+    """director-mode's checkpoint may have no `started_at`, but each task begins with ANALYZE."""
+    with suppress(OSError):
+        saved = paths.analysis.stat().st_mtime
+        # One from before the last run's verdict is about that run's task.
+        return saved if saved > run.history_since else None
+    return None
 
 
 def _at_commit(root: Path, commit: str, began: float, evidence: Evidence) -> Baseline | None:

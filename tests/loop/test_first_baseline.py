@@ -1,6 +1,8 @@
 """Where a run begins when nobody ran `start`, and what the watcher's log holds."""
 
 import json
+import os
+import time
 
 import pytest
 
@@ -67,6 +69,17 @@ def test_a_commit_is_judged_if_it_came_after_started_at(project, commit, committ
     paths = Paths(project.root)
     assert read_runs(paths).runs[-1].task == "add refunds"
     assert not read_replay(paths, None).differences
+
+
+def test_with_no_started_at_the_task_began_with_its_analysis(project, commit):
+    project.write("reports/analysis.json", {})
+    os.utime(project.loop / "reports/analysis.json", (time.time() - 60,) * 2)
+    project.edit("app.py", STUB)
+    commit()
+    assert project.judge() == "FIX"
+    project.run("override", "SHIP", "--reason", "refunds come later", "--no-hold")
+    project.edit("README.md", "A shop\n")
+    assert project.judge() == "SHIP"
 
 
 def test_a_finished_loops_checkpoint_does_not_date_todays_work(project, commit):
