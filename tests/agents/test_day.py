@@ -233,6 +233,7 @@ def test_once_old_failures_are_allowed_the_same_change_is_judged(day):
     begin(day, {"test_app.py": RED})
     day.write("pay.py", STUB.format("pay"))
     assert [verify(day), verify(day)] == ["FIX", "ABORT"]
+    assert "left old failures" in day.result.summary
     configure(day, '[findings]\nold_failures = "note"\n')
     assert (verify(day), "pay" in day.result.reasoning) == ("FIX", True)
 
@@ -315,4 +316,5 @@ def test_the_list_tells_a_ship_that_was_shown_to_work(day, work, is_shown):
     run = read_runs(day.paths).runs[-1]
     assert (run.to_do is None, run.needs_person) == (is_shown, False)
     page = render_runs_page(read_runs(day.paths), "shop", [read_history(day.paths, None)])
+    page = page.partition("<body>")[2]
     assert ("Open run 1" in page, next(iter(work)) in page, "score" in page) == (True, True, False)

@@ -17,7 +17,7 @@ def by_the_manual(g):
         (g.ship_is_held, "override"),
         (not g.gate_passed, "no_evidence" if g.attempts_spent else None),
         (g.abort_filter_matches, "abort_if"),
-        (g.only_a_person_remains or g.only_unexamined, "needs_human"),
+        (g.only_a_person_remains or g.only_unexamined or g.only_old_failures, "needs_human"),
         (g.time_is_up and not g.can_ship, "time_limit"),
         (g.last_round and not g.can_ship, "max_iterations"),
         (g.evolutions_spent and not g.can_ship, "stuck"),

@@ -78,7 +78,7 @@ class Assessment:
         That includes failures which the agent has left, if we could not tell whether they are old.
         """
         is_all = self.is_green or bool(self.recurring)
-        return is_all and bool(self.bars) and all(bar.is_for_a_person for bar in self.bars)
+        return is_all and {bar.kind for bar in self.bars} == {"change_not_examined"}
 
     @property
     def only_old_failures(self) -> bool:
