@@ -41,7 +41,7 @@ def test_an_error_leaves_no_old_ship_to_answer_a_new_report(project):
 
 def test_the_template_shows_the_real_defaults():
     config = parse_config(
-        re.sub(r"(?m)^# (\w+ = )", r"\1", render_config({"test": 'a "b" \\'})), "template"
+        re.sub(r"(?m)^# (\w+ = |\[\w+\])", r"\1", render_config({"test": 'a "b" \\'})), "template"
     )
     rule = config.rule.model_copy(update={"max_minutes": None})  # It has no default.
     assert (rule, config.gate) == (Config().rule, Config().gate)

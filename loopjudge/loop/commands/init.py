@@ -37,7 +37,7 @@ _CONFIG = """\
 # exempt = ["tools/"]  # code that the tests are not meant to reach
 # proof_seconds = 120  # for a round's probes; by default 20 times the checks' time, at least 120
 
-[sandbox]
+# [sandbox]
 # network = true  # only if every server that the tests reach holds nothing but test data
 # required = false  # where no sandbox works, run broken code in a plain copy
 
