@@ -123,6 +123,7 @@ def read_checkpoint(paths: Paths) -> Checkpoint | None:
     content, modified_ns = found
     fields = Fields(_parse_object(content, paths.checkpoint))
     status, request = fields.text("status"), fields.get("request")
+    description = Secrets(paths.tree).mask(request) if isinstance(request, str) else ""
     checkpoint = Checkpoint(
         saved=stamp(modified_ns, content),
         current_iteration=fields.count("current_iteration"),
@@ -130,7 +131,7 @@ def read_checkpoint(paths: Paths) -> Checkpoint | None:
         status=status and values.as_word(status),
         started_at=fields.text("started_at"),
         request=digest_of(request) if request else None,
-        description=one_line(request) if isinstance(request, str) else None,
+        description=one_line(description) or None,
     )
     if fields.faults:
         raise InputError(f"{paths.checkpoint}: {listed(fields.faults)}")
