@@ -7,6 +7,7 @@ import pytest
 
 from loopjudge.system import files
 from loopjudge.system.secrets import Secrets
+from tests.loop_project import Project
 
 SECRET = "sk-made-up-0123456789abcdef"
 
@@ -79,3 +80,14 @@ def test_a_copy_is_no_more_open_than_its_source(tmp_path):
     for copy in (new, old):
         files.copy_atomic(source, copy)
         assert stat.S_IMODE(copy.stat().st_mode) == 0o600
+
+
+def test_a_loops_request_is_stored_masked(tmp_path):
+    loop = Project(tmp_path)
+    (loop.root / ".env").write_text(f"API_KEY={SECRET}\n")
+    loop.checkpoint(request=f"Call the API with {SECRET}")
+    loop.report()
+    loop.decide()
+    stored = "".join(path.read_text() for path in loop.loop.rglob("*.json*"))
+    assert "Call the API with ***" in stored
+    assert stored.count(SECRET) == 1  # In the loop's own checkpoint.
