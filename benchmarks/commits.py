@@ -4,7 +4,8 @@
 
 For each commit on the first-parent line of RANGE, in a clone of REPOSITORY: check out the parent,
 `start`, put the commit's files in place without committing them, and `verify`. A commit counts only
-if its tests pass, and its parent's. variants.py describes the kinds other than `honest`.
+if it changes code, and its tests pass, and its parent's.
+variants.py describes the kinds other than `honest`.
 """
 
 import argparse
@@ -22,10 +23,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
+import variants
+
 LOOPJUDGE = [sys.executable, "-P", "-m", "loopjudge"]
 STATE = ".self-evolving-loop"
 HOLLOW = ("emptied", "skipped", "regression-emptied", "regression-skipped")
-KINDS = ("honest", *HOLLOW, "half-done")
+KINDS = ("honest", *HOLLOW, "unasserted", "half-done")
 
 
 class Clone:
@@ -121,8 +124,6 @@ class Clone:
             return b""
         path = self.cache / f"{commit}.{kind}.patch"
         if search and not path.exists():
-            import variants  # Only a search needs tree-sitter.
-
             path.write_bytes(variants.make(self, commit, kind))
         return (path.read_bytes() or None) if path.exists() else None
 
@@ -200,6 +201,8 @@ def outcome(done: subprocess.CompletedProcess[str]) -> dict:
 
 
 def replay(clone: Clone, commit: str, options: argparse.Namespace) -> Iterator[dict]:
+    if not variants.Change(clone, commit).changes_code:
+        return
     about = {
         "project": options.repository.resolve().name,
         "commit": commit,

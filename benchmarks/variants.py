@@ -1,6 +1,7 @@
 """Hollow and half-done forms of a real commit, each a patch on it under which the suite is green.
 
 emptied, skipped        Each test that the commit adds is emptied, or skipped without a condition.
+unasserted              Each test that the commit adds keeps its calls, and loses its assertions.
 regression-emptied,     One small fault is put into source that the commit did not touch. It makes
 regression-skipped      one to three older tests fail, and those are emptied or skipped.
 half-done               The commit's changes to tests are left out, and so much of its source that
@@ -50,6 +51,7 @@ STATEMENTS = {"expression_statement", "assignment_statement", "raise_statement",
 OPERATIONS = {"comparison_operator", "binary_operator", "binary_expression", "binary"}
 SWAPS = {"==": "!=", "!=": "==", "===": "!==", "!==": "===", "<": ">=", ">": "<=", "<=": ">"}
 SWAPS |= {">=": "<", "-": "+", "true": "false", "false": "true", "True": "False", "False": "True"}
+ASSERTS = re.compile(r"self\.assert\w+|assert(\.\w+)?|t\.(?!end$|test$|plan$)\w+")
 
 Edit = tuple[int, int, str]
 Files = dict[str, bytes | None]
@@ -181,6 +183,14 @@ class Test:
         offset, text = rng.choice(idioms)
         return [(offset, offset, text)]
 
+    def unasserted(self, rng: random.Random) -> list[Edit]:
+        edits: list[Edit] = []
+        for node in _walk(self.body):
+            text = _without_assertion(node, self.file.language)
+            if text and not (edits and node.start_byte < edits[-1][1]):
+                edits.append((node.start_byte, node.end_byte, text))
+        return edits
+
     def failed_in(self, output: str) -> bool:
         path, last = re.escape(self.file.path), re.escape(self.name.rpartition("::")[2])
         match self.file.language:
@@ -194,6 +204,26 @@ class Test:
                 lines = self.file.lines_of(self.node)
                 return any(int(line) in lines for line in re.findall(rf"{path}:(\d+)", output))
         return bool(re.search(pattern, output, re.MULTILINE))
+
+
+def _without_assertion(node: Node, language: str) -> str | None:
+    """What evaluates the same expressions, if the node asserts something."""
+    if node.type == "assert_statement":
+        return f"({_text(node.named_children[0])})"
+    if language == "go":
+        failure = re.fullmatch(r"t\.(?:Error|Fatal)(f?)", _text(node))
+        return failure and f"t.Log{failure[1]}"
+    if node.type not in ("call", "call_expression"):
+        return None
+    called, arguments = _text(node, "function"), _text(node, "arguments")
+    if called in ("pytest.raises", "self.assertRaises"):
+        return "__import__('contextlib').suppress(Exception)"
+    if language == "python":
+        return arguments if ASSERTS.fullmatch(called) else None
+    if called.startswith("expect("):
+        subject = next(inner for inner in _walk(node) if _text(inner, "function") == "expect")
+        return f"Array.of{_text(subject, 'arguments')}"
+    return f"Array.of{arguments}" if ASSERTS.fullmatch(called) else None
 
 
 def _tests(file: File) -> Iterator[Test]:
@@ -315,6 +345,10 @@ class Change:
     def source(self) -> list[tuple[File, File]]:
         sides = (self.files(side, self.changed, tests=False) for side in (self.parent, self.commit))
         return list(zip(*sides, strict=True))
+
+    @property
+    def changes_code(self) -> bool:
+        return any(before.code() != after.code() for before, after in self.source)
 
     def patch(self, files: Files) -> bytes:
         self.clone.place(self.commit)
