@@ -101,7 +101,7 @@ def derive_archive(
     old_path = find_archive(root, old.key)
     path = old_path.with_name(f"{key}.zip")
     with (
-        replacing(path) as file,
+        replacing(path, at_most=OWNER_ONLY) as file,
         zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
     ):
         archive.writestr(_LIST, json.dumps(files))
