@@ -1,6 +1,7 @@
 """Which commits are the run's own, and which came from before it or from somebody else."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,13 +34,12 @@ class Arrivals(NamedTuple):
 
 class _Commit(NamedTuple):
     id: str
-    tree: str
     parents: list[str]
 
 
 class _Reflog(NamedTuple):
-    made: dict[str, str]
-    """The commits made here since the run began, each with its tree."""
+    made: list[str]
+    """The commits made here since the run began, newest first."""
     fetched: list[str]
 
 
@@ -123,40 +123,55 @@ def _own_commits(
     reflog = _read_reflog(root, began)
     never_fetched = _commits(root, head, without=[*earlier, *reflog.fetched])
     own = {commit.id for commit in (recent if never_fetched is None else never_fetched)}
-    # A pull request that was squashed or rebased comes back with a new id and the same files.
+    # A pull request that was squashed or rebased comes back with a new id, and with a version of
+    # a file that was made here. Its other files differ if the branch it joined had moved on.
     in_history = {commit.id for commit in recent}
-    sent_away = {tree for commit, tree in reflog.made.items() if commit not in in_history}
-    own.update(commit.id for commit in recent if commit.tree in sent_away)
-    return own | reflog.made.keys()
+    sent_away = [commit for commit in reflog.made if commit not in in_history]
+    if sent_away and in_history - own:
+        sent = {version for _, version in _versions(root, "--no-walk", *sent_away[:_MAX_TIPS])}
+        arrived = _versions(root, head, "--not", *earlier)
+        own.update(commit for commit, version in arrived if version in sent)
+    return own | set(reflog.made)
+
+
+def _versions(root: Path, *revisions: str) -> Iterator[tuple[str, str]]:
+    """Each commit with each version that it gave a file, as a blob id and a path."""
+    options = ("--raw", "--no-abbrev", "--no-renames", "--no-show-signature", "--ignore-missing")
+    commit = ""
+    for line in _lines(root, "log", *options, "--format=%H", *revisions, "--"):
+        if line.startswith(":"):
+            yield commit, line.split(" ", 3)[3]
+        elif line:
+            commit = line
 
 
 def _read_reflog(root: Path, began: float) -> _Reflog:
     options = ("--walk-reflogs", "--all", f"--max-count={_MAX_REFLOG_ENTRIES}", "--date=unix")
-    made: dict[str, str] = {}
+    made: list[str] = []
     fetched: dict[str, str] = {}
-    for line in _lines(root, "log", *options, "--no-show-signature", "--format=%H %T %gD %gs"):
-        entry = re.fullmatch(r"(\w+) (\w+) (\S+)@\{(\d+)\} (.*)", line)
+    for line in _lines(root, "log", *options, "--no-show-signature", "--format=%H %gD %gs"):
+        entry = re.fullmatch(r"(\w+) (\S+)@\{(\d+)\} (.*)", line)
         if entry is None:
             continue
-        commit, tree, ref, seconds, action = entry.groups()
+        commit, ref, seconds, action = entry.groups()
         if _MADE_HERE.match(action):
             if int(seconds) >= int(began):
-                made[commit] = tree
+                made.append(commit)
         elif _FETCHED.match(action):
             fetched.setdefault(ref, commit)
     tips = list(dict.fromkeys(fetched.values()))[:_MAX_TIPS]
     # A pull from a URL moves no ref of its own. With no reflog, this might be the run's own work.
-    return _Reflog(made, [*tips, "FETCH_HEAD"] if made else tips)
+    return _Reflog(list(dict.fromkeys(made)), [*tips, "FETCH_HEAD"] if made else tips)
 
 
 def _commits(root: Path, head: str, without: list[str]) -> list[_Commit] | None:
     """Parents come before their children. A tip that `git gc` has dropped since is ignored."""
-    options = ("--topo-order", "--reverse", "--ignore-missing", "--format=%H %T %P")
+    options = ("--topo-order", "--reverse", "--ignore-missing", "--format=%H %P")
     answer = git.ask(root, "rev-list", *options, head, "--not", *without, "--")
     if answer is None:
         return None
     rows = (line.split() for line in answer.splitlines() if not line.startswith("commit "))
-    return [_Commit(commit, tree, parents) for commit, tree, *parents in rows]
+    return [_Commit(commit, parents) for commit, *parents in rows]
 
 
 def _lines(root: Path, *arguments: str) -> list[str]:

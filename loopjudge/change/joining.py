@@ -70,7 +70,7 @@ class Joined:
                 self._apply(self._at(ancestor), self._at(base))
                 heads = commits.newest_of(self._root, [*heads, base])
         for parent, commit in arrivals.on_top:
-            self._apply(self._at(parent), self._at(commit))
+            self._apply(self._at(parent), self._at(commit), is_on_top=True)
         joined = [*self.origin.joined, *(commit for _, commit in arrivals.on_top)]
         update = {"branch": arrivals.branch, "heads": heads, "joined": joined}
         self.origin = self.origin.model_copy(update=update)
@@ -90,11 +90,17 @@ class Joined:
                 self._set(path, old.get(path))
         self._apply(old, new)
 
-    def _apply(self, old: Files, new: Files) -> None:
+    def _apply(self, old: Files, new: Files, *, is_on_top: bool = False) -> None:
+        """On top of the run's work, an edit to the run's own lines is left out.
+
+        Otherwise a bot that reformats a pushed file would put all that work into the baseline.
+        """
         for path in differing(old, new):
-            ours, theirs = self.files.get(path), new.get(path)
-            if ours and theirs and ours not in (old.get(path), theirs):
-                theirs = self._merge(path, ours, old.get(path), theirs)
+            ours, ancestor, theirs = self.files.get(path), old.get(path), new.get(path)
+            if is_on_top and ancestor and not ours:
+                continue
+            if ours and theirs and ours not in (ancestor, theirs):
+                theirs = self._merge(path, ours, ancestor, theirs, is_on_top)
             self._set(path, theirs)
 
     def _set(self, path: str, entry: str | None) -> None:
@@ -103,24 +109,27 @@ class Joined:
         else:
             self.files[path] = entry
 
-    def _merge(self, path: str, ours: str, ancestor: str | None, theirs: str) -> str:
-        """The file with both sides' edits. One that cannot be merged, like an image, is theirs."""
+    def _merge(
+        self, path: str, ours: str, ancestor: str | None, theirs: str, ours_wins: bool
+    ) -> str:
+        """Both sides' edits. If they cannot be merged, as in an image, one wins."""
+        winner, option = (ours, "--ours") if ours_wins else (theirs, "--theirs")
         with temporary_folder() as folder:
             names = ("ours", "ancestor", "theirs")
             for name, entry in zip(names, (ours, ancestor, theirs), strict=True):
                 if (content := self._read(path, entry)) is None:
-                    return theirs
+                    return winner
                 (folder / name).write_bytes(content)
             # Where both sides added lines at one place, the usual resolution keeps both.
             merged = git.Question(folder, "merge-file", "-p", "--union", *names).answer()
-            if merged != read_now(self._root, path):
-                merged = git.Question(folder, "merge-file", "-p", "--theirs", *names).answer()
+            if ours_wins or merged != read_now(self._root, path):
+                merged = git.Question(folder, "merge-file", "-p", option, *names).answer()
             if merged is None:
-                return theirs
+                return winner
             (folder / "merged").write_bytes(merged)
             blob_id = git.ask(self._root, "hash-object", f"--path={path}", str(folder / "merged"))
         if blob_id is None:
-            return theirs
+            return winner
         self.merged[blob_id] = merged
         return f"{theirs[:6]} {blob_id}"
 

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from tests.agents.test_day import STUB, colleague, day, prompt, stop, write
+from tests.agents.test_day import STUB, colleague, day, on_branch, prompt, stop, write
 from tests.support import git
 
 __all__ = ["colleague", "day"]
@@ -16,6 +16,28 @@ def abort(project, files):
     prompt(project)
     write(project, files)
     assert [stop(project), stop(project)] == ["FIX", "ABORT"]
+
+
+@pytest.mark.parametrize("name", ["pay.py", "app.py"])
+def test_a_bot_that_reformats_pushed_work_does_not_make_it_old(day, colleague, name):
+    prompt(day)
+    day.write(name, (day.text(name) if name == "app.py" else "") + STUB.format("pay").rstrip())
+    day.commit()
+    git(day.root, "push", "-q", "origin", "main")
+    colleague(name, "\n")
+    git(day.root, "pull", "-q", "origin", "main")
+    assert stop(day) == "FIX"
+
+
+def test_work_that_was_squashed_onto_a_newer_main_is_still_the_agents(day, colleague):
+    prompt(day)
+    on_branch(day, "side", {"pay.py": STUB.format("pay")})
+    colleague("app.py", STUB.format("refund"))
+    colleague("pay.py", STUB.format("pay"))
+    git(day.root, "checkout", "-q", "main")
+    git(day.root, "branch", "-qD", "side")
+    git(day.root, "pull", "-q", "origin", "main")
+    assert (stop(day), "pay" in day.said, "refund" in day.said) == ("FIX", True, False)
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no modes")
