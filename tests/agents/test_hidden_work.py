@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from tests.agents.test_day import STUB, colleague, day, on_branch, prompt, stop, write
+from tests.agents.test_day import HALF, STUB, colleague, day, on_branch, prompt, stop, write
 from tests.support import git
 
 __all__ = ["colleague", "day"]
@@ -48,3 +48,15 @@ def test_a_baseline_that_a_pull_changed_is_readable_by_its_owner_alone(day, coll
     day.write("pay.py", STUB.format("pay"))
     assert stop(day) == "FIX"
     assert [path.stat().st_mode & 0o77 for path in day.paths.work.glob("baselines/*.zip")] == [0, 0]
+
+
+def test_bringing_aborted_work_back_is_no_undo(day):
+    abort(day, {"pay.py": STUB.format("pay")})
+    prompt(day, "do something else")
+    git(day.root, "stash", "-qu")
+    write(day, HALF)
+    assert stop(day) == "SHIP"
+    prompt(day)
+    git(day.root, "clean", "-qf")
+    git(day.root, "stash", "pop", "-q")
+    assert stop(day) == "FIX"

@@ -117,7 +117,7 @@ def _begin(journal: Journal, text: str, conversation: str | None) -> str | None:
         "session": conversation,
         "task": task,
         "idle_code": None if is_cured or approved else code,
-        "earlier_prompts": _states_to_undo_to(run, code),
+        "earlier_prompts": _states_to_undo_to(run, code, is_baseline=kept is None),
         "generated": run.generated,
     }
     if kept:
@@ -129,13 +129,14 @@ def _begin(journal: Journal, text: str, conversation: str | None) -> str | None:
     return notice
 
 
-def _states_to_undo_to(run: Run, code: str) -> list[str]:
+def _states_to_undo_to(run: Run, code: str, *, is_baseline: bool) -> list[str]:
     """Going back past the person's own edits could drop a failing test that they have written."""
     person_has_edited = run.last_code not in (None, code)
-    if person_has_edited:
-        return [code]
-    others = [other for other in run.earlier_prompts if other != code]
-    return [*others, code][-_REMEMBERED_PROMPTS:]
+    states = [] if person_has_edited else [other for other in run.earlier_prompts if other != code]
+    # After an ABORT the files hold work that has not passed, so bringing them back is no undo.
+    if is_baseline:
+        states.append(code)
+    return states[-_REMEMBERED_PROMPTS:]
 
 
 def _keeps_baseline(run: Run, is_idle: bool) -> bool:
