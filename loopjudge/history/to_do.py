@@ -7,7 +7,7 @@ from loopjudge.findings.finding import Finding
 from loopjudge.findings.kinds import KINDS, FindingKind
 from loopjudge.loop.judge.reply import render_place, render_repairs
 from loopjudge.loop.model.decision import Decision
-from loopjudge.loop.model.run import Run
+from loopjudge.loop.model.run import Run, file_of
 from loopjudge.text import listed, with_full_stop
 
 _IF_SO_SHIP = "If so, run `loopjudge override SHIP --reason TEXT`."
@@ -67,7 +67,7 @@ def _to_do(run: Run) -> _ToDo | None:
 
 def _to_look_at(run: Run, decision: Decision) -> _ToDo | None:
     """A pull request's reviewer is shown each note already."""
-    approved = {(approval.kind, approval.file) for approval in run.approvals}
+    approved = {(approval.kind, file_of(approval.subject)) for approval in run.approvals}
     notes = [
         finding
         for finding in decision.findings

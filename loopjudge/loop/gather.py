@@ -18,6 +18,7 @@ from loopjudge.loop.baselines import find_baseline
 from loopjudge.loop.judge.assessment import Assessment, assess
 from loopjudge.loop.model.pending import Evidence, PendingRound
 from loopjudge.loop.model.request import Request
+from loopjudge.loop.model.run import ALL_FILES
 from loopjudge.loop.paths import Paths
 from loopjudge.loop.read.files import read_own_output
 from loopjudge.loop.read.inputs import read_stop
@@ -68,6 +69,7 @@ def _run_checks(root: Path, pending: PendingRound, scratch: Path, request: Reque
         request.deadline,
         task.commands,
     )
+    entries = files | {ALL_FILES: seen.code}
     return Evidence(
         run=pending.run.number,
         settings=pending.snapshot.settings,
@@ -81,7 +83,7 @@ def _run_checks(root: Path, pending: PendingRound, scratch: Path, request: Reque
         approved=[
             (approval.kind, approval.subject)
             for approval in pending.run.approvals
-            if files.get(approval.file) == approval.entry
+            if entries.get(approval.file) == approval.entry
         ],
     )
 

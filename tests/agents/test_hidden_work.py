@@ -60,3 +60,11 @@ def test_bringing_aborted_work_back_is_no_undo(day):
     git(day.root, "clean", "-qf")
     git(day.root, "stash", "pop", "-q")
     assert stop(day) == "FIX"
+
+
+@pytest.mark.parametrize(("more", "verdict"), [({}, "SHIP"), ({"z.py": STUB.format("z")}, "FIX")])
+def test_a_full_list_of_approved_findings_hides_no_later_one(day, more, verdict):
+    abort(day, {"pay.py": "".join(map(STUB.format, "abcde"))})
+    prompt(day, "approve")
+    write(day, more)
+    assert stop(day) == verdict

@@ -52,7 +52,7 @@ def take_prompt(paths: Paths, text: str, conversation: str | None) -> str | None
             files.remove(path)
         approvals = []
         if approved := approved_by(text, run):
-            approvals = approve(approved, list_files(paths.tree, run.generated))
+            approvals = approve(approved, run, list_files(paths.tree, run.generated))
         _go_on(journal, conversation, approvals)
     if run.session in (None, conversation):
         return None
@@ -123,7 +123,7 @@ def _begin(journal: Journal, text: str, conversation: str | None) -> str | None:
     if kept:
         fields["inherited"] = _inherited(run.memory)
         fields["unanswered"] = [] if approved else run.put_to_person
-        fields["approvals"] = run.approvals + approve(approved, today)
+        fields["approvals"] = run.approvals + approve(approved, run, today)
     begin(journal, baseline, fields)
     baselines.forget_others(root, baseline)
     return notice

@@ -19,6 +19,9 @@ from loopjudge.loop.model.task import Task, TaskStatus
 BegunBy = Literal["start", "prompt", "base", "report"]
 State = Literal["open", "paused", "shipped", "aborted", "ended"]
 
+# As an approval's file: its entry is then the fingerprint.
+ALL_FILES = "."
+
 
 class Memory(Frozen):
     """What the rounds so far mean for the next."""
@@ -65,6 +68,11 @@ class Attempt(Frozen):
     def is_same(self, number: int, result: Blocked) -> bool:
         was, now = ([failed.check for failed in each.blocked] for each in (self.result, result))
         return number == self.number and was == now
+
+
+def file_of(subject: str) -> str:
+    """The file that a bar is about, or the empty string."""
+    return subject.partition(": ")[0]
 
 
 class Approval(Frozen):
