@@ -4,7 +4,11 @@ import os
 
 import pytest
 
+from loopjudge.errors import LoopjudgeError
+from loopjudge.loop.commands.override import override
+from loopjudge.loop.commands.start import start
 from tests.agents.test_day import HALF, STUB, colleague, day, on_branch, prompt, stop, write
+from tests.loop.task.steps import run, verify
 from tests.support import git
 
 __all__ = ["colleague", "day"]
@@ -68,3 +72,41 @@ def test_a_full_list_of_approved_findings_hides_no_later_one(day, more, verdict)
     prompt(day, "approve")
     write(day, more)
     assert stop(day) == verdict
+
+
+def start_as(project, caller, force=False):
+    options = {"max_iterations": None, "session": caller, "force": force, "caller": caller}
+    return start(project.paths, tell=print, **options)
+
+
+@pytest.mark.parametrize("then", ["nothing", "a prompt", "a branch's verdict"])
+def test_the_agent_cannot_begin_afresh_after_an_abort(day, then):
+    abort(day, {"pay.py": STUB.format("pay")})
+    if then == "a prompt":
+        prompt(day)
+    elif then == "a branch's verdict":
+        run(day, "verify", "--base", "HEAD")
+    for force in (False, True):
+        with pytest.raises(LoopjudgeError, match="is for a person"):
+            start_as(day, "one", force)
+    with pytest.raises(LoopjudgeError, match="is for a person"):
+        override(day.paths, "SHIP", "done", None, print, caller="one")
+    start_as(day, None)
+
+
+def test_the_agent_cannot_begin_afresh_by_asking_a_question(day):
+    prompt(day)
+    day.write("pay.py", STUB.format("pay"))
+    day.write(".self-evolving-loop/state/stop", "May I?")
+    assert verify(day) == "ABORT"
+    with pytest.raises(LoopjudgeError, match="is for a person"):
+        start_as(day, "one")
+
+
+def test_the_agent_may_start_once_its_work_is_undone_or_has_shipped(day):
+    abort(day, {"pay.py": STUB.format("pay")})
+    git(day.root, "clean", "-qf")
+    start_as(day, "one")
+    write(day, HALF)
+    assert stop(day) == "SHIP"
+    start_as(day, "one")

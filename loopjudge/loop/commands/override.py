@@ -50,7 +50,7 @@ def override(
     if max_iterations is not None and max_iterations < 1:
         raise LoopjudgeError("max_iterations must be 1 or more")
     with opened(paths, tell) as journal:
-        refuse_the_agent("`override`", caller, journal.run.session)
+        refuse_the_agent("`override`", caller, journal.before_branches().session)
         inputs = read_inputs(paths, lambda: fingerprint(paths.root, journal.run.generated))
         if journal.run.number == 0 or triage.is_another_task(journal.run, inputs.checkpoint):
             journal.append(following(journal.run, inputs.now))

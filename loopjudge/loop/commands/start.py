@@ -52,11 +52,15 @@ def start(
     task = read_task(paths.root, settings, description, file, accept)
     with holding_checks(paths, tell, lambda: False):
         with holding_lock(paths):
-            last = _replaceable(paths, force, tell).run
+            journal = _replaceable(paths, force, tell)
+            last, owned = journal.run, journal.before_branches()
         if force:
-            refuse_the_agent("`start --force`", caller, last.session)
+            refuse_the_agent("`start --force`", caller, owned.session)
         if allow:
-            refuse_the_agent("`--allow`", caller, last.session, session)
+            refuse_the_agent("`--allow`", caller, owned.session, session)
+        if caller and _has_unshipped_work(owned, paths):
+            what = f"run {owned.number} has changes that have not shipped, so `start`"
+            refuse_the_agent(what, caller, owned.session)
         baseline = baselines.record_start(
             paths.root, settings, last.generated, tell, lambda: False, task.file
         )
@@ -130,6 +134,18 @@ def _replaceable(paths: Paths, force: bool, tell: Tell) -> Journal:
             f"run {run.number} is still open. `loopjudge start --force` replaces it."
         )
     return journal
+
+
+def _has_unshipped_work(run: Run, paths: Paths) -> bool:
+    """A new baseline would take it in, and it would never be judged."""
+    is_ended_by_a_person = run.standing and run.standing.override and run.status != "open"
+    has_shipped = run.status == "shipped" and not run.awaits_stop
+    if run.baseline is None or is_ended_by_a_person or has_shipped:
+        return False
+    # Nothing stands against it, and `_replaceable` has seen to the rest.
+    if run.standing is None and not run.keeps_baseline:
+        return False
+    return fingerprint(paths.root, run.generated) not in (run.baseline.seen.code, run.shipped_code)
 
 
 def _require_started(baseline: Baseline, paths: Paths) -> None:
