@@ -63,6 +63,11 @@ def origin_at(root: Path, commit: str, moment: float) -> Origin:
     return Origin(at=moment, heads=[commit], tips=tips[:_MAX_TIPS])
 
 
+def has_no_commit(root: Path) -> bool:
+    """Outside a repository, git has no answer."""
+    return git.ask(root, "rev-list", "--max-count=1", "--all") == ""
+
+
 def last_commit_before(root: Path, moment: float) -> str | None:
     options = ("--max-count=1", "--first-parent", f"--before=@{int(moment)}")
     return git.ask(root, "rev-list", *options, "HEAD", "--") or None

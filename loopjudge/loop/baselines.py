@@ -7,7 +7,7 @@ from loopjudge.change import commits
 from loopjudge.change.archive import find_archive
 from loopjudge.change.baseline import Baseline
 from loopjudge.change.joining import with_arrivals
-from loopjudge.change.recording import find_commit, find_head
+from loopjudge.change.recording import find_commit, find_head, record_inferred
 from loopjudge.lenient.values import parse_moments
 from loopjudge.loop.model.pending import Evidence, PendingRound
 from loopjudge.loop.model.run import Run
@@ -50,7 +50,10 @@ def _infer(paths: Paths, pending: PendingRound, evidence: Evidence) -> Baseline 
     # After the first round, HEAD may hold the agent's own work.
     if pending.run.memory.rounds:
         return None
-    return find_head(paths.tree, evidence.files, evidence.observed.generated)
+    generated = evidence.observed.generated
+    if commits.has_no_commit(paths.tree):
+        return record_inferred(paths.tree, evidence.settings, {}, generated)
+    return find_head(paths.tree, evidence.files, generated)
 
 
 def _moment(started_at: str | None, now: float) -> float | None:

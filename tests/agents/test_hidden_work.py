@@ -110,3 +110,11 @@ def test_the_agent_may_start_once_its_work_is_undone_or_has_shipped(day):
     write(day, HALF)
     assert stop(day) == "SHIP"
     start_as(day, "one")
+
+
+@pytest.mark.parametrize(("files", "verdict"), [({}, "SHIP"), ({"a.py": STUB.format("a")}, "FIX")])
+def test_with_no_commit_all_the_files_are_the_change(day, tmp_path, files, verdict):
+    (day.root / ".git").rename(tmp_path / "old.git")
+    git(day.root, "init", "-q")
+    write(day, files)
+    assert (verify(day), "no baseline" in day.result.reasoning) == (verdict, False)
