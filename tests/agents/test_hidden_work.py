@@ -7,6 +7,7 @@ import pytest
 from loopjudge.errors import LoopjudgeError
 from loopjudge.loop.commands.override import override
 from loopjudge.loop.commands.start import start
+from loopjudge.project.classify.documentation import is_documentation
 from tests.agents.test_day import HALF, STUB, colleague, day, on_branch, prompt, stop, write
 from tests.loop.task.steps import run, verify
 from tests.support import git
@@ -118,3 +119,8 @@ def test_with_no_commit_all_the_files_are_the_change(day, tmp_path, files, verdi
     git(day.root, "init", "-q")
     write(day, files)
     assert (verify(day), "no baseline" in day.result.reasoning) == (verdict, False)
+
+
+def test_a_script_named_like_a_document_is_no_documentation():
+    names = ["bin/news", "scripts/changelog", "NEWS", "scripts/README.md", "scripts/README"]
+    assert [is_documentation(name) for name in names] == [False, False, True, True, True]

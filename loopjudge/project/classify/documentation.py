@@ -10,10 +10,12 @@ _DOCUMENTATION = re.compile(
 )
 # A program reads these: a model's prompts, a mail's templates, a site's pages.
 _READ_BY_A_PROGRAM = re.compile(r"(?:^|/)(?:prompts?|templates?|content|pages)/")
+# With no extension, `scripts/changelog` is a program.
+_SCRIPT = re.compile(r"(?:^|/)(?:bin|scripts?|tools)/(?!readme$)[^./]+$")
 
 
 def is_documentation(path: str) -> bool:
     path = path.lower()
     if _READ_BY_A_PROGRAM.search(path) and not path.startswith(("doc/", "docs/")):
         return False
-    return _DOCUMENTATION.search(path) is not None
+    return _DOCUMENTATION.search(path) is not None and not _SCRIPT.search(path)
