@@ -138,13 +138,13 @@ def test_continue_after_an_abort_approves_nothing(auto):
     regress(auto)
     assert holds(auto)
     replace(auto, "test_app.py", "3), 6", "3), 5")
-    assert "edited to pass" in holds(auto)
+    assert "an edit hid it" in holds(auto)
     assert "ABORT" in send(auto, "Stop")["systemMessage"]
     assert "still to be judged" in prompt(auto, "Why?")["systemMessage"]
     assert send(auto, "Stop") == {}
     prompt(auto, "continue")
     work(auto)
-    assert "edited to pass" in holds(auto)
+    assert "an edit hid it" in holds(auto)
     loopjudge.override("SHIP", "intended", root=auto.root)
     prompt(auto, "Next")
     work(auto)
