@@ -38,15 +38,16 @@ def install(
     # The setting that lets the tests import the source may be new, and so left out of the copy.
     sys.path += sources
     if packages:
-        sys.meta_path.insert(0, _SourceFirst(packages))
+        sys.meta_path.insert(0, _SourceFirst(packages, sources[:1]))
 
 
 class _SourceFirst:
     """After a plain `pip install .` the tests import a copy of the source, which no probe edits."""
 
-    def __init__(self, packages: dict[str, tuple[str, int]]) -> None:
+    def __init__(self, packages: dict[str, tuple[str, int]], roots: list[str]) -> None:
         """For each name, the folder that holds its source and the checksum of its first file."""
         self._packages = packages
+        self._roots = tuple(os.path.join(os.path.realpath(root), "") for root in roots)
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
         if path is not None or name not in self._packages:
@@ -57,6 +58,8 @@ class _SourceFirst:
         installed, ours = PathFinder.find_spec(name), PathFinder.find_spec(name, [folder])
         if not (installed and installed.origin and ours and installed.origin != ours.origin):
             return None
+        if not self._may_be_a_copy(installed.origin):
+            return None
         with open(installed.origin, "rb") as file:
             if crc32(file.read()) != checksum:
                 return None  # Another project's, of the same name.
@@ -64,6 +67,12 @@ class _SourceFirst:
         if ours.submodule_search_locations and installed.submodule_search_locations:
             ours.submodule_search_locations += installed.submodule_search_locations
         return ours
+
+    def _may_be_a_copy(self, origin: str) -> bool:
+        """Two services of one project may each have an `app`, with an empty `__init__.py`."""
+        path = os.path.realpath(origin)
+        is_source = path.startswith(self._roots) and "site-packages" not in path.split(os.sep)
+        return os.path.isfile(path) and not is_source
 
 
 def _move_values(mapping: dict[str, str | list[str]], moved: Callable[[str], str]) -> None:

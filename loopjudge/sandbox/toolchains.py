@@ -55,7 +55,8 @@ def python_packages(
 ) -> dict[str, tuple[str, int]]:
     """What `pip install .` may have copied: by name, its folder under `root` and a checksum."""
     packages = {}
-    for path in files:
+    # The last of a name wins. `pip install .` leaves a deeper copy in `build/lib`.
+    for path in sorted(files, key=lambda path: -path.count("/")):
         if path.endswith("/__init__.py"):
             folder, name = posixpath.split(posixpath.dirname(path))
             is_top = posixpath.join(folder, "__init__.py") not in files or not folder
