@@ -56,7 +56,8 @@ class CodeChange:
 
     def is_set_aside(self, path: str) -> bool:
         """By the settings. Nothing in such a file bars SHIP."""
-        return not self.is_test(path) and is_exempt(path, self._settings.evidence.exempt)
+        patterns = self._settings.evidence.exempt
+        return not self.is_test(path) and is_exempt(path, patterns, self.changes.today)
 
     def is_exempt(self, path: str) -> bool:
         """The suite is not meant to reach the file, or runs only other languages."""
@@ -66,7 +67,8 @@ class CodeChange:
 
     def needs_no_tests(self, path: str) -> bool:
         patterns = self._settings.evidence.exempt
-        return needs_no_tests(path, patterns, self.changes.today, self._old_folders)
+        old_folders = self._old_folders.get(language_of(path), set())
+        return needs_no_tests(path, patterns, self.changes.today, old_folders)
 
     def place(self, path: str, line: int | None, name: str = "", detail: str = "") -> Place:
         return Place(
@@ -178,8 +180,12 @@ class CodeChange:
         return None
 
     @cached_property
-    def _old_folders(self) -> set[str]:
-        return folders_of(self.changes.past.files)
+    def _old_folders(self) -> dict[str | None, set[str]]:
+        """Those that had code, by its language."""
+        paths: dict[str | None, list[str]] = {}
+        for path in self.changes.past.files:
+            paths.setdefault(language_of(path), []).append(path)
+        return {language: folders_of(paths[language]) for language in paths}
 
     @cached_property
     def _languages_run(self) -> set[str] | None:

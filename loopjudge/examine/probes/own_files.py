@@ -33,7 +33,7 @@ def _why_other_files_run(context: Context) -> Obstacle | None:
     source = [
         path
         for path in filter(is_source, files.today)
-        if not (files.protection.covers(path) or is_exempt(path, exempt))
+        if not (files.protection.covers(path) or is_exempt(path, exempt, files.today))
     ]
     if not source:
         return None

@@ -11,9 +11,10 @@ from loopjudge.runners import formats
 
 # Only at the top of a project or package: src/main/java/com/example/ is no example.
 _SIDE_FOLDER = re.compile(r"_?(?:scripts?|tools|bin|examples?|samples?|demos?|bench(?:es|marks?)?)")
-_VENDORED = re.compile(r"(?:^|/)(?:vendor|third_party)/")
+_VENDORED = re.compile(r"(?:^|/)_?(?:vendor|third_party)/")
 _MIGRATION = re.compile(r"(?:^|/)(?:migrations|db/migrate|alembic)/")
-_TOOL_SETTINGS = re.compile(r"(?:^|/)(?:\.[^/]+|[^/]+\.config\.\w+)$")
+_HIDDEN = re.compile(r"(?:^|/)\.")
+_TOOL_SETTINGS = re.compile(r"\.config\.\w+$")
 _TOOLING = compile_names(from_all(lambda files: files.tooling))
 _PACKAGE_MARKS = from_all(lambda files: files.package_marks)
 # In a comment: Meta's tag, the sentence of Go and protoc, and that of Hey API and TanStack Router.
@@ -26,16 +27,21 @@ _SETTINGS = re.compile(r"(?:^|[/._-])(?:settings|config(?:uration)?|conf|env(?:i
 _MINIFIED_BYTES_PER_LINE = 500
 
 
-def is_exempt(path: str, patterns: Sequence[str]) -> bool:
+def is_exempt(path: str, patterns: Sequence[str], today: Collection[str]) -> bool:
     """`[evidence] exempt` names it, or it is a copy of another project that `!` has not claimed."""
-    chosen = parse_patterns(tuple(patterns))(path)
-    return bool(_VENDORED.search(path)) if chosen is None else chosen
+    if (chosen := parse_patterns(tuple(patterns))(path)) is not None:
+        return chosen
+    # A shop has vendors too, deeper in its source.
+    return any(_is_top(path[: found.start()], today) for found in _VENDORED.finditer(path))
 
 
 def needs_no_tests(
     path: str, patterns: Sequence[str], today: Collection[str], old_folders: Collection[str]
 ) -> bool:
-    """A migration, a tool's settings, or a file in a new folder of scripts or examples."""
+    """A migration, a tool's settings, or a file in a new folder of scripts or examples.
+
+    `old_folders` are those that had code in the file's language.
+    """
     if parse_patterns(tuple(patterns))(path) is False:
         return False
     parts = path.split("/")
@@ -43,7 +49,9 @@ def needs_no_tests(
         is_new = "/".join(parts[: depth + 1]) not in old_folders
         if is_new and _SIDE_FOLDER.fullmatch(name) and _is_top("/".join(parts[:depth]), today):
             return True
-    return any(pattern.search(path) for pattern in (_MIGRATION, _TOOL_SETTINGS, _TOOLING))
+    if _TOOL_SETTINGS.search(path) and _is_top(posixpath.dirname(path), today):
+        return True
+    return any(pattern.search(path) for pattern in (_MIGRATION, _HIDDEN, _TOOLING))
 
 
 def _is_top(folder: str, files: Collection[str]) -> bool:
