@@ -1,6 +1,7 @@
 """Breaking functions on purpose, as many in one run as the tests can tell apart."""
 
 from collections.abc import Collection, Sequence
+from itertools import chain
 from typing import Literal
 
 from loopjudge.change.functions import ChangedFunction
@@ -11,11 +12,13 @@ from loopjudge.findings.cures import Obstacle
 from loopjudge.languages.edits import Wrong, can_break, with_broken
 from loopjudge.languages.models import Function
 from loopjudge.project.edits import Edits
+from loopjudge.sandbox.results import Control
 from loopjudge.text import counted
 
 # Broken code may never end. It gets this much longer than the unaltered code took.
 _TIMES_AS_LONG, _SLACK_SECONDS = 3, 10
 _MAX_FAILURES_TRACED = 200
+_GROUPS_IN_A_BATCH = 5
 
 # What became of a broken function, or why that is not known.
 Fate = Literal["caught", "survived", "had no effect", "did not run"] | Obstacle
@@ -43,6 +46,22 @@ def break_each(
     if confirm and wider and survivors:
         run.settle(survivors, "all")
     return [fates.get(number, "did not run") for number in range(len(functions))]
+
+
+def limit_seconds(control: Control) -> float:
+    return _TIMES_AS_LONG * control.seconds + _SLACK_SECONDS
+
+
+def in_batches(
+    context: Context, functions: Sequence[ChangedFunction]
+) -> list[list[ChangedFunction]]:
+    """Parts that take a few runs each. The first has at least the first five functions."""
+    groups = _groups(context, functions, list(range(len(functions))))
+    batches = (
+        sorted(chain.from_iterable(groups[start : start + _GROUPS_IN_A_BATCH]))
+        for start in range(0, len(groups), _GROUPS_IN_A_BATCH)
+    )
+    return [[functions[number] for number in batch] for batch in batches]
 
 
 def _groups(
@@ -81,9 +100,8 @@ class _Runs:
         named = (
             self._functions[group[0]].title if len(group) == 1 else counted(len(group), "function")
         )
-        limit_seconds = _TIMES_AS_LONG * control.seconds + _SLACK_SECONDS
         result = context.suite.run(
-            f"breaking {named} on purpose", scope, self._edits(group), limit_seconds
+            f"breaking {named} on purpose", scope, self._edits(group), limit_seconds(control)
         )
         marked = context.sandbox.marked()
         altered = [number for number in group if f"b{number}" in marked]
@@ -128,7 +146,10 @@ class _Runs:
             return "caught"
         old_tests = self._context.tests_reaching[changed.entry] - self._context.code.changed_tests
         only_old_ones_fail = all(test and test in old_tests for test in self._tests_of(failures))
-        return "survived" if only_old_ones_fail else "caught"
+        if not only_old_ones_fail:
+            return "caught"
+        self._context.caught_by_old_tests.add(changed.entry)
+        return "survived"
 
     def _caught_among(self, altered: list[int], failures: Collection[str]) -> list[int]:
         failed = set(filter(None, self._tests_of(failures)))

@@ -87,7 +87,9 @@ def __lj_mark__(name, seen=set(), mkdir=__import__(__import__("os").name).mkdir)
         except OSError:
             pass
 def __lj_trace__(name, environ=__import__("os").environ):
-    __lj_mark__(name + "-" + environ.get("LOOPJUDGE_RUNNING", ""))
+    # A fixture runs before its test has said that it is running.
+    in_fixture = environ.get("PYTEST_CURRENT_TEST", "").endswith("(setup)")
+    __lj_mark__(name + "-" + ("" if in_fixture else environ.get("LOOPJUDGE_RUNNING", "")))
 def __lj_enter__(name, environ=__import__("os").environ):
     environ["LOOPJUDGE_RUNNING"] = name
 """

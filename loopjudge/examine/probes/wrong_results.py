@@ -6,14 +6,17 @@ from typing import Literal
 
 from loopjudge.change.code import CodeChange
 from loopjudge.change.functions import ChangedFunction
-from loopjudge.examine.breaking import Fate, break_each
+from loopjudge.examine.breaking import Fate, break_each, in_batches
 from loopjudge.examine.context import Context, statements_of
 from loopjudge.findings.cures import Obstacle
 from loopjudge.findings.finding import Found, Place, found_at_each
 from loopjudge.languages.edits import Wrong
+from loopjudge.sandbox.obstacles import TIME_IS_UP
+from loopjudge.text import counted
 
 _COMPARES = re.compile(r"(?i)compar|cmp|<=>")
 _UNCHECKED = "{detail} Add a test that asserts exactly what it should return or do."
+_IDLE = "The new function {name} does nothing, and its tests pass. Implement it, and test it."
 
 # What the tests notice of a function: that it is broken, or not when it is made to do this.
 Trial = Literal["checked", "give a wrong result", "do nothing", "cannot be broken"] | Obstacle
@@ -27,8 +30,11 @@ def find_unchecked_results(context: Context) -> Iterator[Found]:
     functions.sort(key=lambda changed: -len(changed.statements))
 
     checked, unanswered = [], 0
-    unchecked: list[Place] = []
-    for changed, trial in zip(functions, _try_all(context, functions), strict=True):
+    unchecked: list[tuple[ChangedFunction, str]] = []
+    for changed, trial in _try_while_there_is_time(context, functions):
+        if trial == "do nothing" and not changed.is_new and _tests_need_the_change(context):
+            # An edit that adds a guard is tested by seeing that nothing happens.
+            continue
         if trial in ("give a wrong result", "do nothing"):
             trial = _unless_unknown(context, changed) or trial
         if isinstance(trial, Obstacle):
@@ -38,7 +44,7 @@ def find_unchecked_results(context: Context) -> Iterator[Found]:
         elif trial == "checked":
             checked.append(changed)
         elif trial != "cannot be broken":
-            unchecked.append(_place(context.code, changed, trial))
+            unchecked.append((changed, trial))
 
     if checked or unchecked or not unanswered:
         tried = len(checked) + len(unchecked)
@@ -46,7 +52,45 @@ def find_unchecked_results(context: Context) -> Iterator[Found]:
     if any(changed.is_new and _is_named_by_a_test(context.code, changed) for changed in checked):
         context.show(fails_without_change=True)
     is_most = len(unchecked) > len(checked)
-    yield from found_at_each("unchecked_result", _UNCHECKED, unchecked, bars=is_most)
+    is_most_of_the_new = sum(changed.is_new for changed, _ in unchecked) > sum(
+        changed.is_new for changed in checked
+    )
+    places = [_place(context.code, changed, how) for changed, how in unchecked]
+    bars = is_most or is_most_of_the_new
+    yield from found_at_each("unchecked_result", _UNCHECKED, places, bars=bars)
+    if not (checked or unchecked or unanswered):
+        yield from found_at_each("unchecked_result", _IDLE, _idle(context.code, functions))
+
+
+def _idle(code: CodeChange, functions: list[ChangedFunction]) -> Iterator[Place]:
+    """Breaking these alters nothing. A method may be a hook, and a callback has no test."""
+    for changed in functions:
+        function = changed.function
+        is_plain_and_new = changed.is_new and not function.owner
+        if is_plain_and_new and function.does_nothing and _is_named_by_a_test(code, changed):
+            yield code.place(changed.source.path, function.line, changed.title)
+
+
+def _try_while_there_is_time(
+    context: Context, functions: list[ChangedFunction]
+) -> Iterator[tuple[ChangedFunction, Trial]]:
+    """Once a batch is done, it stands for those that there is no time for."""
+    tried = 0
+    for batch in in_batches(context, functions):
+        trials = _try_all(context, batch)
+        # Half a batch would flatter the tests, since a survivor takes more runs to settle.
+        if tried and TIME_IS_UP in trials:
+            rest = counted(len(functions) - tried, "more function")
+            context.gaps.add(f"whether the tests check {rest}", TIME_IS_UP)
+            return
+        tried += len(batch)
+        yield from zip(batch, trials, strict=True)
+
+
+def _tests_need_the_change(context: Context) -> bool:
+    suite = context.suite
+    result = suite.run_on_old_source(suite.scopes[0])
+    return not result.obstacle and suite.control(suite.scopes[0]).differs_from(result)
 
 
 def _is_tried(context: Context, changed: ChangedFunction) -> bool:
@@ -92,6 +136,8 @@ def _by_its_result(context: Context, changed: ChangedFunction, wrong: Fate) -> T
         return wrong
     if wrong == "caught":
         return "checked"
+    if wrong == "survived" and changed.entry in context.caught_by_old_tests:
+        return None  # The changed tests may only make it raise.
     # Tests that only make it raise, or return nothing, have never seen a result.
     last = (changed.source.path, changed.function.statements[-1])
     gave_none = wrong == "had no effect" and changed.is_new and last not in context.ran
