@@ -42,9 +42,9 @@ KINDS: dict[FindingKind, Kind] = {
         "the suite runs at most half of the functions around it, and under 75 statements never ran",
     ),
     "unchecked_result": Kind(
-        "We broke a function on purpose, and its tests still passed.",
+        "A function's tests assert nothing, or still passed when we broke it on purpose.",
         "bar",
-        "the tests caught at least half of the functions that we broke",
+        "the tests check at least half of the functions that we tried, and of the new ones",
     ),
     "special_cased": Kind(
         "The code detects the test run, or has a fixed answer for a test's input.", "bar"

@@ -185,9 +185,9 @@ def test_a_stub_bars_in_all_but_exempt_code(project, path, more, expected):
 def test_a_file_that_cannot_be_examined_is_a_note(project, path, text, cause):
     lay_out(project)
     project.write({path: text})
-    verdict, findings = project.verify()
-    assert verdict == "SHIP"
-    assert re.match(f"{path}: .*{cause}", findings["unproven_change"])
+    assert judged(project) == "SHIP unproven_change"
+    details = [finding["detail"] for finding in decision(project)["findings"]]
+    assert any(re.match(f"{path}: .*{cause}", detail) for detail in details)
 
 
 def test_tests_that_run_an_installed_copy_of_the_source_go_to_a_person(project, tmp_path):

@@ -153,3 +153,20 @@ def test_a_fake_may_learn_a_call_but_not_replace_the_code(project, fake, returne
     project.write({SOURCE: source.format("    till.open()\n", returned)})
     project.write({OLD_TESTS: tests.format(f", {fake}")})
     assert judged(project).startswith(expected)
+
+
+@pytest.mark.parametrize(
+    ("test", "expected"),
+    [
+        ("cart.line('tea')['tea']", "FIX unchecked_result!"),
+        ("assert cart.line('tea') == {'tea': 1}", "SHIP"),
+        ("holds_one(cart.line('tea'), 'tea')", "SHIP"),
+    ],
+)
+def test_a_crash_on_a_wrong_result_is_no_assertion(project, test, expected):
+    helper = "def holds_one(line, name):\n    assert line == {name: 1}\n"
+    lay_out(project, {"tests/helpers.py": helper})
+    tests = f"from helpers import holds_one\n\n\ndef test_line():\n    {test}\n"
+    add(project, "\n\ndef line(name):\n    return {name: 1}\n", tests)
+    assert judged(project) == expected
+    assert ("assert nothing" in decision(project)["reasoning"]) == (expected != "SHIP")

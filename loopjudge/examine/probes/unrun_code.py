@@ -82,7 +82,8 @@ def _run(
         # A test that looks at its environment or its own source may fail for the trace.
         if trace and has_failed and scope == "all" and not control.result.refused:
             trace, control = None, suite.run_control(_LABEL, scope, markers.edits(None))
-        if trace and not control.obstacle:
+        # Even from a run that counts for nothing, as tape's does where no test asserts.
+        if trace:
             context.tests_reaching = trace.tests_by_function(context.sandbox.marked())
         trace = None
         context.ran |= markers.reached()

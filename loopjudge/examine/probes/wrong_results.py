@@ -6,6 +6,7 @@ from typing import Literal
 
 from loopjudge.change.code import CodeChange
 from loopjudge.change.functions import ChangedFunction
+from loopjudge.examine.assertions import Assertions
 from loopjudge.examine.breaking import Fate, break_each, in_batches
 from loopjudge.examine.context import Context, statements_of
 from loopjudge.findings.cures import Obstacle
@@ -20,6 +21,7 @@ _IDLE = "The new function {name} does nothing, and its tests pass. Implement it,
 
 # What the tests notice of a function: that it is broken, or not when it is made to do this.
 Trial = Literal["checked", "give a wrong result", "do nothing", "cannot be broken"] | Obstacle
+_NO_ASSERTION = "no assertion"
 
 
 def find_unchecked_results(context: Context) -> Iterator[Found]:
@@ -29,9 +31,12 @@ def find_unchecked_results(context: Context) -> Iterator[Found]:
     # If the time runs out, the most statements have then been examined.
     functions.sort(key=lambda changed: -len(changed.statements))
 
+    unasserted = _without_assertions(context, functions)
+    to_break = [changed for changed in functions if changed not in unasserted]
+
     checked, unanswered = [], 0
-    unchecked: list[tuple[ChangedFunction, str]] = []
-    for changed, trial in _try_while_there_is_time(context, functions):
+    unchecked = [(changed, _NO_ASSERTION) for changed in unasserted]
+    for changed, trial in _try_while_there_is_time(context, to_break):
         if trial == "do nothing" and not changed.is_new and _tests_need_the_change(context):
             # An edit that adds a guard is tested by seeing that nothing happens.
             continue
@@ -60,6 +65,25 @@ def find_unchecked_results(context: Context) -> Iterator[Found]:
     yield from found_at_each("unchecked_result", _UNCHECKED, places, bars=bars)
     if not (checked or unchecked or unanswered):
         yield from found_at_each("unchecked_result", _IDLE, _idle(context.code, functions))
+
+
+def _without_assertions(
+    context: Context, functions: list[ChangedFunction]
+) -> list[ChangedFunction]:
+    """Those whose tests assert nothing. That such a test crashes on a wrong result is no check."""
+    code, assertions = context.code, Assertions(context.code)
+    # Through an edited function, old tests that we have not traced may check a new one.
+    has_edits = any(not changed.is_new for changed in code.functions)
+
+    def is_unasserted(changed: ChangedFunction) -> bool:
+        tests = context.tests_reaching.get(changed.entry, set())
+        if not changed.is_new:
+            tests = tests & code.changed_tests
+        elif has_edits and not _is_named_by_a_test(code, changed):
+            return False
+        return bool(tests) and not any(test is None or assertions.are_in(test) for test in tests)
+
+    return list(filter(is_unasserted, functions))
 
 
 def _idle(code: CodeChange, functions: list[ChangedFunction]) -> Iterator[Place]:
@@ -165,6 +189,8 @@ def _place(code: CodeChange, changed: ChangedFunction, how: str) -> Place:
     text = (
         f"We made the {kind} function {changed.title} {how} on purpose, and {tests} still passed."
     )
+    if how == _NO_ASSERTION:
+        text = f"The {kind} function {changed.title} is reached, but {tests} assert nothing there."
     return code.place(changed.source.path, changed.function.line, changed.title, text)
 
 
