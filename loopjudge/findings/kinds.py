@@ -42,7 +42,7 @@ KINDS: dict[FindingKind, Kind] = {
         "the suite runs at most half of the functions around it, and under 75 statements never ran",
     ),
     "unchecked_result": Kind(
-        "A function's tests assert nothing, or still passed when we broke it on purpose.",
+        "The tests do not check what a function returns or does.",
         "bar",
         "the tests check at least half of the functions that we tried, and of the new ones",
     ),

@@ -71,9 +71,7 @@ def test_tested_work_passes_although_it_is_committed(shop, monkeypatch):
     commit(shop, monkeypatch, 3)
     result = shop.evaluate()
     assert result.passed
-    assert (
-        "1 new function on purpose, and the tests caught it" in result.strategy_results[1].details
-    )
+    assert "1 function on purpose, and the tests caught it" in result.strategy_results[1].details
 
 
 @pytest.mark.needs_sandbox
@@ -94,7 +92,7 @@ def test_what_the_build_leaves_behind_is_not_untested_code(shop):
         (
             REFUND,
             HOLLOW,
-            "We broke a new function on purpose, and the tests still passed (shop.py)",
+            "The tests do not check what a function returns or does (shop.py)",
         ),
     ],
 )
