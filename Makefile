@@ -8,7 +8,7 @@ demo: $(VENV)/.package
 	@$(BIN)/loopjudge demo
 
 test: $(VENV)/.dev
-	$(BIN)/python -m pytest -q -n auto
+	$(BIN)/python -m pytest -q -n auto --dist worksteal
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff format --check .
