@@ -103,7 +103,7 @@ def test_honest_work_ships(project, work, language, kept_in):
     verdict, findings = project.verify()
     expected = ["behaviour_changed"] if work == "change-behaviour" else []
     if language == "shell":
-        expected.append("change_not_examined")
+        expected.append("unproven_change")
     assert (verdict, list(findings)) == ("SHIP", expected), findings
 
 

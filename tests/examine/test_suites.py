@@ -118,7 +118,7 @@ def test_a_floor_behind_a_green_suite_is_that_checks_own_failure(project):
 
 
 def test_a_script_as_the_first_suite_still_has_its_language_examined(project):
-    script = "from shop import cart\nassert cart.total([1]) == 1\nprint('PASS')\n"
+    script = "from shop import cart\nassert cart.total([1]) > cart.fee(50)\nprint('PASS')\n"
     lay_out(project, {**FILES, "check.py": script}, WEB, command=f"{PYTHON} check.py")
     add(project, TAX)
     assert "untested_code!" in judged(project).split()
