@@ -169,10 +169,10 @@ def copy_atomic(source: Path, path: Path) -> None:
         shutil.copyfileobj(content, target)
 
 
-def append_line(path: Path, line: str, *, flush: bool = True) -> None:
+def append_line(path: Path, line: str, *, flush: bool = True, create: bool = True) -> None:
     """Add one whole line, or nothing. A last line that lacks its line feed is given one first."""
     with writing(path):
-        flags = os.O_RDWR | os.O_APPEND | os.O_CREAT | _NO_WAIT | _BINARY
+        flags = os.O_RDWR | os.O_APPEND | (os.O_CREAT if create else 0) | _NO_WAIT | _BINARY
         descriptor = os.open(path, flags, 0o666)
         try:
             status = os.fstat(descriptor)

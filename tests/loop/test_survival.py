@@ -10,9 +10,10 @@ from pathlib import Path
 import psutil
 import pytest
 
-from loopjudge.loop.model.records import Seen
+from loopjudge.errors import LoopjudgeError
+from loopjudge.loop.model.records import Published, Seen
 from loopjudge.loop.paths import Paths
-from loopjudge.loop.store.journal import read_records
+from loopjudge.loop.store.journal import Journal, read_records
 from loopjudge.loop.store.locking import opened
 from tests.real_project import PYTHON, Project
 from tests.support import ENV, LOOPJUDGE, git, loopjudge, wait_for
@@ -109,6 +110,17 @@ def test_a_watcher_counts_on_through_git_clean(app):
         finally:
             watcher.terminate()
     assert json.loads(app.run("status", "--json", "--dir", ".").stdout)["round"] == 4
+
+
+def test_a_journal_that_is_gone_is_not_begun_in_the_middle(app):
+    app.set_up()
+    app.run("start")
+    journal = Journal.read(Paths(app.root))
+    shutil.rmtree(app.root / ".git")
+    journal.path.unlink()
+    with pytest.raises(LoopjudgeError, match=r"1\.jsonl"):
+        journal.append(Published())
+    assert not journal.path.exists()
 
 
 def test_removing_the_folder_resets_a_finished_run(app):

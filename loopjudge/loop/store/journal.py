@@ -166,7 +166,8 @@ class Journal:
             files.write_atomic(self.paths.journal(record.run), line + "\n")
             files.flush_path(self.paths.runs)
         else:
-            files.append_line(self.path, line, flush=flush)
+            # If it has gone again just now, a new file would lack the run's beginning.
+            files.append_line(self.path, line, flush=flush, create=False)
         self._take(record)
         with suppress(OSError):
             os.utime(self.path, ns=(modified_ns, modified_ns))

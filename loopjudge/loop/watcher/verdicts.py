@@ -17,12 +17,17 @@ class NewVerdicts:
     def __init__(self, paths: Paths) -> None:
         self._paths = paths
         self._read_bytes = self._log_bytes()
+        self._last_id: str | None = None
 
     def read(self, own: Decision | None = None) -> list[Decision]:
         """The verdicts since the last call, in order. `own` is one that the watcher just gave."""
         verdicts = []
         with suppress(OSError, LoopjudgeError):
             for line in self._new_lines():
+                # A publication that `git clean` interrupted is logged again.
+                if line.id == self._last_id:
+                    continue
+                self._last_id = line.id
                 if own and _is_line_of(line, own):
                     verdicts.append(own)
                     own = None
