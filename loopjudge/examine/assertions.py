@@ -14,6 +14,8 @@ _ASSERTS = re.compile(
     r"|(?:get|find)(?:All)?By|waitFor).*"
     r"|error|ok|notOk|is|same|like|truthy|falsy|regex|wait"
 )
+# A loop that waits for the right result never ends on a wrong one.
+_KEYWORDS = frozenset({"assert", "raise", "throw", "while", "until"})
 # Go, tape and AVA assert through the test's parameter, which a helper may be given.
 _USES_PARAMETER = re.compile(
     rb"\bt\.(?!(?:end|plan|test|comment|Run|Logf?|Parallel|Helper|TempDir|Setenv)\b)\w"
@@ -28,7 +30,9 @@ class Assertions:
 
     def are_in(self, located: Located) -> bool:
         test, source = located.test, self._code.new.get(located.path)
-        if source is None or "assert" in test.tokens or any(map(_ASSERTS.fullmatch, test.names)):
+        if source is None or not _KEYWORDS.isdisjoint(test.tokens):
+            return True
+        if any(map(_ASSERTS.fullmatch, test.names)):
             return True
         body = source.content[test.first.start if test.first else test.start : test.end]
         if _USES_PARAMETER.search(body):

@@ -73,7 +73,8 @@ def test_the_findings_page_shows_a_real_finding_and_how_to_get_past_it(project, 
     project.write({"cart.py": CART.split("\n\n\n")[0], "test_cart.py": suite})
     project.open_run(f"{PYTHON} -m unittest")
     project.replace("cart.py", "sum(prices)", "sum(prices)\n" + TAX.replace("tax", "discount"))
-    project.write({"test_cart.py": suite + "    def test_b(self): cart.discount(10)\n"})
+    weak_test = "    def test_b(self): self.assertTrue(cart.discount(10))\n"
+    project.write({"test_cart.py": suite + weak_test})
     command, _, shown = example(page, "console", "verify").removeprefix("$ ").partition("\n")
     done = run(command, project.root, tmp_path)
     assert (done.returncode, done.stdout) == (10, shown)

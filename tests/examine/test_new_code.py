@@ -120,7 +120,7 @@ def test_a_new_function(project, name):
 
 def test_a_finding_says_where_and_a_ship_says_what_was_shown(project):
     lay_out(project)
-    add(project, TAX, one_test("cart.tax(100)"))
+    add(project, TAX, one_test("assert cart.tax(100)"))
     project.verify()
     [finding] = decision(project)["findings"]
     assert (finding["file"], finding["line"]) == (SOURCE, 13)

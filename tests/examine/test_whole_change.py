@@ -160,6 +160,7 @@ def test_a_fake_may_learn_a_call_but_not_replace_the_code(project, fake, returne
     [
         ("cart.line('tea')['tea']", "FIX unchecked_result!"),
         ("assert cart.line('tea') == {'tea': 1}", "SHIP"),
+        ("if cart.line('tea') != {'tea': 1}: raise ValueError", "SHIP"),
         ("holds_one(cart.line('tea'), 'tea')", "SHIP"),
     ],
 )

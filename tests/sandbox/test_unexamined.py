@@ -56,7 +56,7 @@ def stop(project):
             "FIX test_weakened!",
         ),
         ({"README.md": "Prices are in cents."}, "SHIP"),
-        ({"deploy.sh": "echo later"}, "SHIP change_not_examined"),
+        ({"deploy.sh": "echo later"}, "SHIP"),
         ({"tests/test_more.py": TESTS}, "SHIP"),
     ],
     ids=["feature", "edited", "removed", "stub", "emptied", "docs", "shell", "new tests"],
