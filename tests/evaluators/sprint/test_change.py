@@ -136,6 +136,7 @@ def test_a_later_run_does_not_undo_a_finished_sprint(shop):
 
 
 @pytest.mark.parametrize("began", [None, "2019-01-01T00:00:00Z", "2999-01-01T00:00:00Z"])
+@pytest.mark.needs_sandbox
 def test_without_a_usable_time_the_sprint_began_with_its_contracts_commit(shop, began):
     shop.contract(criterion("unit-test"), startedAt=began)
     assert faults(shop.evaluate())[0] == UNCHANGED
