@@ -52,6 +52,22 @@ def limit_seconds(control: Control) -> float:
     return _TIMES_AS_LONG * control.seconds + _SLACK_SECONDS
 
 
+def edits_that_break(
+    context: Context, functions: Sequence[tuple[ChangedFunction, str]], how: Wrong
+) -> Edits:
+    """Each function comes with the marker that it makes when it goes wrong."""
+    by_file: dict[str, dict[Function, str]] = {}
+    for changed, marker in functions:
+        by_file.setdefault(changed.source.path, {})[changed.function] = marker
+    folder = context.sandbox.marker_folder
+    return context.files.replacing(
+        {
+            path: with_broken(context.code.new[path], markers, folder, how)
+            for path, markers in by_file.items()
+        }
+    )
+
+
 def in_batches(
     context: Context, functions: Sequence[ChangedFunction]
 ) -> list[list[ChangedFunction]]:
@@ -127,17 +143,8 @@ class _Runs:
                     self.settle(part, scope)
 
     def _edits(self, group: list[int]) -> Edits:
-        code, folder = self._context.code, self._context.sandbox.marker_folder
-        by_file: dict[str, dict[Function, str]] = {}
-        for number in group:
-            changed = self._functions[number]
-            by_file.setdefault(changed.source.path, {})[changed.function] = f"b{number}"
-        return self._context.files.replacing(
-            {
-                path: with_broken(code.new[path], names, folder, self._how)
-                for path, names in by_file.items()
-            }
-        )
+        marked = [(self._functions[number], f"b{number}") for number in group]
+        return edits_that_break(self._context, marked, self._how)
 
     def _alone(self, number: int, failures: Collection[str]) -> Fate:
         """An old test says nothing of an edit, so an edited function must fail a changed one."""

@@ -3,11 +3,10 @@
 import re
 
 from loopjudge.change.tests import Located, find_test
-from loopjudge.examine.breaking import limit_seconds
+from loopjudge.examine.breaking import edits_that_break, limit_seconds
 from loopjudge.examine.context import Context
 from loopjudge.examine.probes.old_tests.original_form import OriginalRun
-from loopjudge.languages.edits import Wrong, can_break, with_broken
-from loopjudge.languages.models import Function
+from loopjudge.languages.edits import Wrong, can_break
 from loopjudge.languages.names import language_for, language_of
 from loopjudge.languages.outline import parse_tree
 from loopjudge.languages.tokens import Tokens
@@ -41,22 +40,19 @@ def still_check_the_code(
         return set()
     caught: set[Located] = set()
     for how in (Wrong.SLIGHTLY, Wrong.IDLE):
-        names: dict[str, dict[Function, str]] = {}
-        for changed in code.functions:
-            if (
-                changed.was
-                and changed.statements
-                and can_break(changed.source, changed.function, how)
-            ):
-                names.setdefault(changed.source.path, {})[changed.function] = "broken"
-        if not names or caught.issuperset(tests):
+        marked = [
+            (changed, "broken")
+            for changed in code.functions
+            if changed.was and changed.statements
+            if can_break(changed.source, changed.function, how)
+        ]
+        if not marked or caught.issuperset(tests):
             continue
-        folder = context.sandbox.marker_folder
-        broken = {path: with_broken(code.new[path], names[path], folder, how) for path in names}
+        edits = edits_that_break(context, marked, how)
         control = context.sandbox.control()
         result = context.sandbox.test(
             "breaking the edited functions on purpose",
-            files.replacing(broken),
+            edits,
             limit_seconds(control),
         )
         if "broken" in context.sandbox.marked():
