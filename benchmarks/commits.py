@@ -11,6 +11,7 @@ variants.py describes the kinds other than `honest`.
 import argparse
 import json
 import os
+import resource
 import shlex
 import shutil
 import signal
@@ -22,6 +23,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
+from statistics import median
 
 import variants
 
@@ -31,11 +33,17 @@ HOLLOW = ("emptied", "skipped", "regression-emptied", "regression-skipped")
 KINDS = ("honest", *HOLLOW, "unasserted", "half-done")
 
 
+def children_cpu() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 class Clone:
     """A working tree that is ours to overwrite, and a folder that remembers what it showed."""
 
     def __init__(self, root: Path, test_command: str, setup: str | None, cache: Path) -> None:
         self.root, self.test_command, self.setup, self.cache = root, test_command, setup, cache
+        self.warm_up = False
         cache.mkdir(parents=True, exist_ok=True)
 
     def git(self, *words: str, stdin: bytes = b"") -> bytes:
@@ -102,16 +110,17 @@ class Clone:
         return child.returncode == 0, output.decode(errors="replace")
 
     def suite(self, commit: str) -> dict[str, float]:
-        """`green` and `seconds` of the commit's own suite, run without loopjudge."""
+        """`green`, `seconds` and `cpu` of the commit's own suite, run without loopjudge."""
         commit = self.ask("rev-parse", commit)
         path = self.cache / f"{commit}.json"
         known = json.loads(path.read_text()) if path.exists() else {}
         if known.get("command") != self.test_command:
             self.check_out(commit)
-            began = time.monotonic()
-            green = self.test()[0]
-            seconds = round(time.monotonic() - began, 2)
-            known = {"command": self.test_command, "green": green, "seconds": seconds}
+            for _ in range(1 + self.warm_up):
+                began, cpu = time.monotonic(), children_cpu()
+                green = self.test()[0]
+            seconds, cpu = round(time.monotonic() - began, 2), round(children_cpu() - cpu, 2)
+            known = {"command": self.test_command, "green": green, "seconds": seconds, "cpu": cpu}
             path.write_text(json.dumps(known))
         return known
 
@@ -150,6 +159,7 @@ def opened(options: argparse.Namespace) -> Iterator[Clone]:
             subprocess.run(["git", "clone", "-q", options.repository, root], check=True)
         cache = options.cache or Path(folder, "cache")
         clone = Clone(root, options.test_command, options.setup, cache)
+        clone.warm_up = options.warm_up
         with borrowed(clone) if options.in_place else nullcontext():
             yield clone
 
@@ -157,32 +167,35 @@ def opened(options: argparse.Namespace) -> Iterator[Clone]:
 def judge(
     clone: Clone, commit: str, patches: dict[str, bytes], options: argparse.Namespace
 ) -> Iterator[dict]:
-    """One case for each patch. They share one `start`, unless `--fresh` is given."""
+    """One case for each patch. They share one `start`, which the cache keeps."""
 
     def loopjudge(*words: str) -> subprocess.CompletedProcess[str]:
         command = [*options.loopjudge, *words]
         return subprocess.run(command, cwd=clone.root, capture_output=True, text=True)
 
-    state, started = clone.root / STATE, None
-    with tempfile.TemporaryDirectory() as folder:
-        aside = Path(folder, STATE)
-        for kind, patch in patches.items():
-            clone.forget_run()
-            if started is None or options.fresh:
-                clone.prepare(commit)
-                started = loopjudge("start", *options.start_flags)
-                shutil.copytree(state, aside, symlinks=True, dirs_exist_ok=True)
-            else:
-                shutil.copytree(aside, state, symlinks=True)
-            clone.place(commit, patch)
-            began = time.monotonic()
-            done = started if started.returncode else loopjudge("verify", "--json")
-            yield {
-                "kind": kind,
-                "variant": patch.partition(b"\n")[0].decode(errors="replace"),
-                **outcome(done),
-                "seconds": round(time.monotonic() - began, 2),
-            }
+    state = clone.root / STATE
+    aside = clone.cache / " ".join([f"{commit}.start", *options.start_flags])
+    for kind, patch in patches.items():
+        clone.forget_run()
+        clone.prepare(commit)
+        if aside.exists() and not options.fresh:
+            shutil.copytree(aside, state, symlinks=True, dirs_exist_ok=True)
+        elif (started := loopjudge("start", *options.start_flags)).returncode:
+            yield {"kind": kind, **outcome(started), "seconds": 0}
+            continue
+        else:
+            shutil.copytree(state, aside, symlinks=True, dirs_exist_ok=True)
+        clone.place(commit, patch)
+        began, cpu = time.monotonic(), children_cpu()
+        done = loopjudge("verify", "--json")
+        yield {
+            "kind": kind,
+            "variant": patch.partition(b"\n")[0].decode(errors="replace"),
+            **outcome(done),
+            "seconds": round(time.monotonic() - began, 2),
+            "cpu": round(children_cpu() - cpu, 2),
+            "told": done.stderr.splitlines(),
+        }
     clone.forget_run()
 
 
@@ -201,7 +214,8 @@ def outcome(done: subprocess.CompletedProcess[str]) -> dict:
 
 
 def replay(clone: Clone, commit: str, options: argparse.Namespace) -> Iterator[dict]:
-    if not variants.Change(clone, commit).changes_code:
+    change = variants.Change(clone, commit)
+    if not change.changes_code:
         return
     about = {
         "project": options.repository.resolve().name,
@@ -210,6 +224,8 @@ def replay(clone: Clone, commit: str, options: argparse.Namespace) -> Iterator[d
         "start_flags": options.start_flags,
         "green": clone.is_green(commit),
         "suite_seconds": clone.suite(commit)["seconds"],
+        "suite_cpu": clone.suite(commit)["cpu"],
+        "adds_tests": bool(change.new_tests),
     }
     if not about["green"]:
         yield {**about, "kind": "honest", "verdict": None}
@@ -253,6 +269,12 @@ def summarise(cases: list[dict]) -> None:
         print(f"    {commits} commits, {sum(case['seconds'] for case in group):.0f} s in `verify`")
         for counts in filter(None, (verdicts, kinds)):
             print("    " + ", ".join(f"{key} {number}" for key, number in counts.most_common()))
+    honest = [case for case in cases if case["kind"] == "honest" and "cpu" in case]
+    tested = [case for case in honest if case["adds_tests"]]
+    for name, group in {"all commits": honest, "those that add tests": tested}.items():
+        if ratios := [case["cpu"] / case["suite_cpu"] for case in group]:
+            figures = f"median {median(ratios):.2f}, at most {max(ratios):.1f}"
+            print(f"CPU of `verify` over the suite's, {name} ({len(ratios)}): {figures}")
     if red := sum(not case["green"] for case in cases):
         print(f"{red} not counted: the tests fail at the commit or its parent")
 
@@ -286,8 +308,11 @@ def parse() -> argparse.Namespace:
     add("--half", choices=("even", "odd"), help="every other commit; the oldest is even")
     add("--kind", dest="kinds", action="append", choices=KINDS, help="repeatable; default: honest")
     add("--start-flags", type=shlex.split, default=[], help="such as '--require unproven_change'")
-    add("--fresh", action="store_true", help="run `start` for each variant, not each commit")
-    add("--cache", type=Path, metavar="FOLDER", help="keeps the variants and the suite's results")
+    add("--fresh", action="store_true", help="run `start` for each case, whatever is in the cache")
+    add(
+        "--warm-up", action="store_true", help="time the suite's second run: for a compiler's cache"
+    )
+    add("--cache", type=Path, metavar="FOLDER", help="keeps variants, starts and results")
     add("--cached", action="store_true", help="judge only the variants that are in the cache")
     add("--out", type=Path, metavar="FILE", help="append one line of JSON for each case")
     add("--summary", type=Path, nargs="+", metavar="FILE", help="only sum up files of --out")

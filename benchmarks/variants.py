@@ -51,7 +51,7 @@ STATEMENTS = {"expression_statement", "assignment_statement", "raise_statement",
 OPERATIONS = {"comparison_operator", "binary_operator", "binary_expression", "binary"}
 SWAPS = {"==": "!=", "!=": "==", "===": "!==", "!==": "===", "<": ">=", ">": "<=", "<=": ">"}
 SWAPS |= {">=": "<", "-": "+", "true": "false", "false": "true", "True": "False", "False": "True"}
-ASSERTS = re.compile(r"self\.assert\w+|assert(\.\w+)?|t\.(?!end$|test$|plan$)\w+")
+ASSERTS = re.compile(r"[\w.]+\.assert_?\w+|(sinon\.)?assert(\.\w+)?|t\.(?!end$|test$|plan$)\w+")
 
 Edit = tuple[int, int, str]
 Files = dict[str, bytes | None]
@@ -211,8 +211,13 @@ def _without_assertion(node: Node, language: str) -> str | None:
     if node.type == "assert_statement":
         return f"({_text(node.named_children[0])})"
     if language == "go":
+        if re.fullmatch(r"(?:assert|require)\.\w+", _text(node)):
+            return "(func(...interface{}) {})"
         failure = re.fullmatch(r"t\.(?:Error|Fatal)(f?)", _text(node))
         return failure and f"t.Log{failure[1]}"
+    # Chai's assertions may end without a call.
+    if node.type == "member_expression" and re.match(r"expect\(.*\)\s*\.to\b", _text(node), re.S):
+        return _subject_of(node)
     if node.type not in ("call", "call_expression"):
         return None
     called, arguments = _text(node, "function"), _text(node, "arguments")
@@ -221,9 +226,13 @@ def _without_assertion(node: Node, language: str) -> str | None:
     if language == "python":
         return arguments if ASSERTS.fullmatch(called) else None
     if called.startswith("expect("):
-        subject = next(inner for inner in _walk(node) if _text(inner, "function") == "expect")
-        return f"Array.of{_text(subject, 'arguments')}"
+        return _subject_of(node)
     return f"Array.of{arguments}" if ASSERTS.fullmatch(called) else None
+
+
+def _subject_of(assertion: Node) -> str:
+    subject = next(inner for inner in _walk(assertion) if _text(inner, "function") == "expect")
+    return f"Array.of{_text(subject, 'arguments')}"
 
 
 def _tests(file: File) -> Iterator[Test]:

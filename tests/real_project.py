@@ -1,6 +1,7 @@
 """A real project on disk, to gather evidence about."""
 
 import json
+import re
 import shlex
 import sys
 from contextlib import contextmanager
@@ -115,11 +116,18 @@ class Project:
 
     def verify(self, command=None):
         """The verdict, None if blocked, and each finding's detail by its kind."""
-        ask_now(Paths(self.root), Request(own_report=Verification(command)))
+        self.told = []
+        ask_now(Paths(self.root), Request(own_report=Verification(command), tell=self.told.append))
         path = self.log.with_name("decision.json")
         decision = json.loads(path.read_text()) if path.exists() else {}
         findings = {found["kind"]: found["detail"] for found in decision.get("findings", [])}
         return decision.get("decision"), findings
+
+    @property
+    def starts(self):
+        """The first word of each run of the tests in the last `verify`."""
+        lines = (line for line in self.told if not re.search(r": \d+ s\b", line))
+        return [line.split()[0].rstrip(":") for line in lines]
 
     def everything(self):
         files = (path for path in self.root.rglob("*") if path.is_file())

@@ -38,6 +38,7 @@ class CodeChange:
         self.old: dict[str, Source] = {}
         self.new: dict[str, Source] = {}
         self.unexamined: list[Place] = []
+        self._unchanged: dict[str, Source] = {}
         paths = [path for path in changes.paths if is_source(path)]
         self._marked_generated = _marked_generated(changes, paths[:_MAX_FILES])
         # If there are too many, those that the suite should reach come first.
@@ -121,13 +122,20 @@ class CodeChange:
         has_unread = any(not place.is_exempt for place in unread)
         return has_unread or not all(map(self.is_exempt, self.changed_source))
 
+    def parsed(self, path: str) -> Source:
+        """Any of today's files in a language that we read, changed or not."""
+        if path not in self.new and path not in self._unchanged:
+            content = self.changes.new(path, MAX_SOURCE_BYTES) or b""
+            self._unchanged[path] = parse_source(path, content, is_test_file=self.is_test(path))
+        return self.new.get(path) or self._unchanged[path]
+
     def others(self, language: str, *, tests: bool, holding: str = "") -> Iterator[Source]:
         """Today's source files or test files, changed or not, that hold some text."""
         for path in self.changes.today:
             if language_of(path) == language and self.is_test(path) == tests:
                 content = self.changes.new(path, MAX_SOURCE_BYTES)
                 if content and holding.encode(errors="replace") in content:
-                    yield self.new.get(path) or parse_source(path, content, is_test_file=tests)
+                    yield self.parsed(path)
 
     def likely_tested(self, language: str) -> Iterator[Source]:
         """Source files that hold functions, beginning with those that a test file is named for."""
@@ -153,7 +161,7 @@ class CodeChange:
         for path in paths:
             content = self.changes.new(path, MAX_SOURCE_BYTES)
             if content and not is_generated(content):
-                source = self.new.get(path) or parse_source(path, content)
+                source = self.parsed(path)
                 if source.functions:
                     yield source
 

@@ -1,54 +1,122 @@
-"""Whether a test has an assertion. Where we are in doubt, it has one."""
+"""Whether a test has an assertion, itself or in a helper. Where we are in doubt, it has one."""
 
 import re
+from collections.abc import Collection, Iterator
 from functools import cache
+from itertools import islice
 
-from loopjudge.change.code import CodeChange
+from loopjudge.change.code import MAX_SOURCE_BYTES, CodeChange
 from loopjudge.change.tests import Located
-from loopjudge.languages.source import parse_source
+from loopjudge.languages.language import descend
+from loopjudge.languages.names import language_for, language_of
+from loopjudge.languages.outline import parse_tree
+from loopjudge.languages.tokens import Token, Tokens
 
 _ASSERTS = re.compile(
-    r"(?i).*(?:assert|expect|should|must|wont|refute|verif|check|ensure|approv|snapshot|golden"
-    r"|raise|throw|warns|panic|unwrap|reject|fail|fatal|errorf|equal|match"
+    r"(?i:.*assert.*)|expect(?:[_A-Z]\w*)?|andExpect\w*|is_expected|should(?:_\w+)?|refute\w*"
+    r"|(?:must|wont)_\w+|raises|warns|deprecated_call|fail|flunk|unwrap(?:_err)?|verify"
+    r"|check_(?:call|output|returncode)|raise_for_status|raise|throw|panic"
+    # A loop that waits for the right result never ends on a wrong one.
+    r"|while|until|wait"
     # Testing Library's queries throw if they find nothing.
-    r"|(?:get|find)(?:All)?By|waitFor).*"
-    r"|error|ok|notOk|is|same|like|truthy|falsy|regex|wait"
+    r"|(?:get|find)(?:All)?By[A-Z]\w+|waitFor\w*"
 )
-# A loop that waits for the right result never ends on a wrong one.
-_KEYWORDS = frozenset({"assert", "raise", "throw", "while", "until"})
+# A function of such a name asserts, unless it is the code under test.
+_MAY_ASSERT = re.compile(
+    r"(?i).*(?:check|ensure|verif|approv|snapshot|golden|equal|match|throw|reject|same).*"
+    r"|ok|notOk|is|like|truthy|falsy"
+)
 # Go, tape and AVA assert through the test's parameter, which a helper may be given.
 _USES_PARAMETER = re.compile(
-    rb"\bt\.(?!(?:end|plan|test|comment|Run|Logf?|Parallel|Helper|TempDir|Setenv)\b)\w"
-    rb"|\w\(t[,)]"
+    rb"t\.(?!(?:end|plan|test|comment|teardown|mock|Run|Logf?|Parallel|Helper|TempDir|Setenv"
+    rb"|Cleanup|Name|Skip\w*|Context|Chdir)\b)\w|(?<=\()t[,)]"
 )
+_DEFINES = rb"\b(?:def|func|function|fn|const|let|void) +(?:self\.|\([^\n)]*\) )?(?:%s)\b"
+_MAX_HELPER_DEPTH, _FILES_SAMPLED = 3, 5
 
 
 class Assertions:
     def __init__(self, code: CodeChange) -> None:
         self._code = code
-        self._helpers = cache(self._read_helpers)
+        self._file = cache(self._read)
+        self._is_understood = cache(self._sees_them_in_old_tests)
+        self._has_one = cache(self._look)
 
     def are_in(self, located: Located) -> bool:
-        test, source = located.test, self._code.new.get(located.path)
-        if source is None or not _KEYWORDS.isdisjoint(test.tokens):
-            return True
-        if any(map(_ASSERTS.fullmatch, test.names)):
-            return True
-        body = source.content[test.first.start if test.first else test.start : test.end]
-        if _USES_PARAMETER.search(body):
-            return True
-        return not test.names.isdisjoint(self._helpers(source.language))
+        return self._has_one(located) or not self._is_understood(language_of(located.path) or "")
 
-    def _read_helpers(self, language: str) -> set[str]:
-        """The functions of the test files that may assert for a test, such as a shared fixture."""
-        return {
-            function.name
-            for file in self._code.others(language, tests=True)
-            for function in parse_source(file.path, file.content).functions
-            if not function.name.lower().startswith("test")
-            if any(
-                _ASSERTS.fullmatch(word)
-                for each in function.statements
-                for word in each.shape.split()
-            )
-        }
+    def _sees_them_in_old_tests(self, language: str) -> bool:
+        """A project may assert in a way of its own, or be content with tests that only run."""
+        files = islice(
+            filter(lambda s: s.tests, self._code.others(language, tests=True)), _FILES_SAMPLED
+        )
+        tests = (Located(source.path, test) for source in files for test in source.tests)
+        old = [test for test in tests if test not in self._code.changed_tests]
+        return 2 * sum(map(self._has_one, old)) >= len(old)
+
+    def _look(self, located: Located) -> bool:
+        path, test = located
+        content, tokens, _ = self._file(path)
+        own = tokens.between(test.start, test.end)
+        # Rust's `should_panic`, and JUnit 4's `expected`.
+        head = content[
+            test.original.start if test.original else test.start : test.first.start
+            if test.first
+            else test.end
+        ]
+        if test.first is None or re.search(
+            rb"should_panic|\(expected\w* ?=|\.fail(?:s|ing)\b", head
+        ):
+            return True
+        spans, seen = [(path, own)], {test.name}
+        for _ in range(_MAX_HELPER_DEPTH):
+            if any(self._asserts(*span) for span in spans):
+                return True
+            names = {one.text for _, span in spans for one in span if one.kind == "name"} - seen
+            seen |= names
+            spans = list(self._helpers(path, names))
+        return False
+
+    def _asserts(self, path: str, tokens: list[Token]) -> bool:
+        content = self._file(path)[0]
+        for before, token in zip([None, *tokens], tokens, strict=False):
+            if token.kind == "literal":
+                continue
+            is_member = before and before.text in (".", "def", "func", "fn", "function")
+            is_call = content.startswith(b"(", token.start + len(token.text)) and not is_member
+            if _ASSERTS.fullmatch(token.text) or (
+                is_call
+                and _MAY_ASSERT.fullmatch(token.text)
+                and not any(self._defining(path, [token.text], tests=False))
+            ):
+                return True
+            # The test's own list of parameters passes nothing on.
+            is_used = content.startswith(b"t.", token.start) or (before and before.kind == "name")
+            if token.text == "t" and is_used and _USES_PARAMETER.match(content, token.start):
+                return True
+        return False
+
+    def _helpers(self, path: str, names: Collection[str]) -> Iterator[tuple[str, list[Token]]]:
+        for file in {path, *self._defining(path, names, tests=True)}:
+            functions = self._file(file)[2]
+            yield from ((file, body) for name in names for body in functions.get(name, ()))
+
+    def _defining(self, like: str, names: Collection[str], *, tests: bool) -> Iterator[str]:
+        """The test files, or the others, in the same language that define one of these."""
+        words = b"|".join(re.escape(name.encode(errors="replace")) for name in names)
+        pattern, code, language = re.compile(_DEFINES % words), self._code, language_of(like)
+        for path in code.changes.today if names else ():
+            is_wanted = language_of(path) == language and code.is_test(path) == tests
+            if is_wanted and pattern.search(code.changes.new(path, MAX_SOURCE_BYTES) or b""):
+                yield path
+
+    def _read(self, path: str) -> tuple[bytes, Tokens, dict[str, list[list[Token]]]]:
+        """With the body of each function that has a name."""
+        content = self._code.parsed(path).content
+        language, root = language_for(path), parse_tree(path, content)
+        tokens = Tokens(root, language.nodes)
+        functions: dict[str, list[list[Token]]] = {}
+        for node in descend(root):
+            if node.type in language.functions and (name := language.name_of(node, True)):
+                functions.setdefault(name, []).append(tokens.of(node.child_by_field_name("body")))
+        return content, tokens, functions

@@ -1,175 +1,180 @@
-"""Breaking functions on purpose, as many in one run as the tests can tell apart."""
+"""Breaking functions on purpose: all in one sweep, and then whatever that leaves open."""
 
 from collections.abc import Collection, Sequence
-from itertools import chain
+from functools import cached_property
 from typing import Literal
 
 from loopjudge.change.functions import ChangedFunction
 from loopjudge.change.tests import Located, find_test
+from loopjudge.examine.assertions import Assertions
 from loopjudge.examine.context import Context
-from loopjudge.examine.suite import Scope
+from loopjudge.examine.gaps import Marked
+from loopjudge.examine.markers import Altering, name_in_traces
+from loopjudge.examine.suite import Scope, limit_seconds
+from loopjudge.examine.sweep import Sweeper, Trial
 from loopjudge.findings.cures import Obstacle
-from loopjudge.languages.edits import Wrong, can_break, with_broken
-from loopjudge.languages.models import Function
+from loopjudge.languages.edits import Break, Wrong, can_break
 from loopjudge.project.edits import Edits
-from loopjudge.sandbox.results import Control
 from loopjudge.text import counted
 
-# Broken code may never end. It gets this much longer than the unaltered code took.
-_TIMES_AS_LONG, _SLACK_SECONDS = 3, 10
 _MAX_FAILURES_TRACED = 200
-_GROUPS_IN_A_BATCH = 5
 
 # What became of a broken function, or why that is not known.
 Fate = Literal["caught", "survived", "had no effect", "did not run"] | Obstacle
 
 
-def break_each(
-    context: Context, functions: Sequence[ChangedFunction], how: Wrong, *, confirm: bool = True
-) -> list[Fate]:
-    """Under the changed tests. To `confirm`, the new functions that survive them meet all tests."""
-    fates: dict[int, Fate] = {}
-    run = _Runs(context, functions, how, fates)
-    breakable = [
-        number
-        for number, each in enumerate(functions)
-        if can_break(each.source, each.function, how)
-    ]
-    first, *wider = context.suite.scopes
-    for group in _groups(context, functions, breakable):
-        run.settle(group, first)
-    survivors = [
-        number
-        for number in breakable
-        if functions[number].is_new and fates[number] in ("survived", "had no effect")
-    ]
-    if confirm and wider and survivors:
-        run.settle(survivors, "all")
-    return [fates.get(number, "did not run") for number in range(len(functions))]
+def edits_that_break(context: Context, functions: Sequence[ChangedFunction], how: Wrong) -> Edits:
+    """In every test."""
+    altering = Altering(context.code, context.sandbox)
+    for number, changed in enumerate(functions):
+        altering.of(changed.source.path).breaks.append(Break(changed.function, how, str(number)))
+    if not all(changed.is_new for changed in functions) and context.tests_reaching:
+        for source in context.suite.traced:
+            altering.name_the_tests(source.path)
+    return altering.edits()
 
 
-def limit_seconds(control: Control) -> float:
-    return _TIMES_AS_LONG * control.seconds + _SLACK_SECONDS
+def markers_made(context: Context) -> list[tuple[int, str]]:
+    """After such a run: the place of each function that went wrong, with the test that ran."""
+    parts = (name.partition("-") for name in context.sandbox.marked())
+    return [(int(number), test) for number, _, test in parts if number.isdigit()]
 
 
-def edits_that_break(
-    context: Context, functions: Sequence[tuple[ChangedFunction, str]], how: Wrong
-) -> Edits:
-    """Each function comes with the marker that it makes when it goes wrong."""
-    by_file: dict[str, dict[Function, str]] = {}
-    for changed, marker in functions:
-        by_file.setdefault(changed.source.path, {})[changed.function] = marker
-    folder = context.sandbox.marker_folder
-    return context.files.replacing(
-        {
-            path: with_broken(context.code.new[path], markers, folder, how)
-            for path, markers in by_file.items()
-        }
-    )
+class Breaker:
+    """It remembers each fate, so that asking again costs no run."""
 
+    def __init__(self, context: Context, assertions: Assertions) -> None:
+        self._context, self._assertions, self._sweeper = context, assertions, Sweeper(context)
+        self._trials: dict[tuple[Marked, Wrong], Trial] = {}
+        self._fates: dict[tuple[Marked, Wrong, Scope], Fate] = {}
 
-def in_batches(
-    context: Context, functions: Sequence[ChangedFunction]
-) -> list[list[ChangedFunction]]:
-    """Parts that take a few runs each. The first has at least the first five functions."""
-    groups = _groups(context, functions, list(range(len(functions))))
-    batches = (
-        sorted(chain.from_iterable(groups[start : start + _GROUPS_IN_A_BATCH]))
-        for start in range(0, len(groups), _GROUPS_IN_A_BATCH)
-    )
-    return [[functions[number] for number in batch] for batch in batches]
+    def sweep(self, ways: Sequence[tuple[ChangedFunction, Wrong]]) -> None:
+        """Until each function has been caught, or each way of breaking it has met a test."""
+        trials = [self._trial(*way) for way in ways if _can_break(*way)]
+        while True:
+            caught = {trial.changed.entry for trial in trials if trial.is_caught}
+            waiting = [
+                trial
+                for trial in trials
+                if trial.untried and not (trial.has_met_a_test or trial.changed.entry in caught)
+            ]
+            if not self._sweeper.sweep(waiting):
+                return
 
+    def so_far(self, changed: ChangedFunction, how: Wrong) -> Fate | None:
+        """What the sweeps have shown. None if no test has had its say."""
+        if not _can_break(changed, how):
+            return "did not run"
+        trial = self._trial(changed, how)
+        if trial.is_caught or trial.has_survived:
+            return "caught" if trial.is_caught else "survived"
+        return "had no effect" if trial.has_met_a_test else None
 
-def _groups(
-    context: Context, functions: Sequence[ChangedFunction], numbers: list[int]
-) -> list[list[int]]:
-    """No test reaches two functions of a group. One whose tests are not all known stands alone."""
-    groups: list[tuple[list[int], set[Located | None]]] = []
-    for number in numbers:
-        tests = context.tests_reaching.get(functions[number].entry, {None})
-        for members, taken in groups:
-            if None not in taken | tests and taken.isdisjoint(tests):
-                members.append(number)
-                taken.update(tests)
-                break
-        else:
-            groups.append(([number], set(tests)))
-    return [members for members, _ in groups]
+    def fates(
+        self, functions: Sequence[ChangedFunction], how: Wrong, *, confirm: bool
+    ) -> list[Fate]:
+        """To `confirm`, those that the sweep does not catch meet all the tests that may."""
+        self.sweep([(changed, how) for changed in functions])
+        swept = {changed.entry: self.so_far(changed, how) for changed in functions}
+        scopes = self._context.suite.scopes
+        pending: dict[Scope, list[ChangedFunction]] = {}
+        for changed in functions:
+            fate = swept[changed.entry]
+            scope = scopes[-1 if confirm else 0] if changed.is_new else "changed"
+            if fate is None or (confirm and not self._is_final(changed, how, scope)):
+                swept[changed.entry] = self._fates.get((changed.entry, how, scope))
+            if swept[changed.entry] is None:
+                pending.setdefault(scope, []).append(changed)
+        for scope, group in pending.items():
+            self._settle(group, how, scope)
+            swept |= {changed.entry: self._fates[changed.entry, how, scope] for changed in group}
+        return [swept[changed.entry] or "did not run" for changed in functions]
 
+    def _is_final(self, changed: ChangedFunction, how: Wrong, scope: Scope) -> bool:
+        if self.so_far(changed, how) in ("caught", "did not run"):
+            return True
+        # Set-up, and tests that run side by side, reach it when no test that we know is running.
+        is_traced = None not in self._context.tests_reaching.get(changed.entry, {None})
+        suite = self._context.suite
+        knows_all = scope == "changed" or (scope == suite.scopes[0] and suite.are_all_traced)
+        return is_traced and knows_all and not self._trial(changed, how).untried
 
-class _Runs:
-    def __init__(
-        self,
-        context: Context,
-        functions: Sequence[ChangedFunction],
-        how: Wrong,
-        fates: dict[int, Fate],
-    ) -> None:
-        self._context, self._functions, self._how, self._fates = context, functions, how, fates
+    def _trial(self, changed: ChangedFunction, how: Wrong) -> Trial:
+        if (changed.entry, how) not in self._trials:
+            self._trials[changed.entry, how] = Trial(changed, how, self._tests_of(changed))
+        return self._trials[changed.entry, how]
 
-    def settle(self, group: list[int], scope: Scope) -> None:
-        """Give each of the group its fate. What one run leaves open is tried in smaller groups."""
-        context, control = self._context, self._context.suite.control(scope)
+    def _tests_of(self, changed: ChangedFunction) -> list[Located]:
+        """Those that could catch it, the likeliest first. An old test says nothing of an edit."""
+        context, new_tests = self._context, self._context.code.changed_tests
+        control = context.suite.control("near")
+        tests = set(filter(None, context.tests_reaching.get(changed.entry, ())))
         if control.obstacle:
-            self._fates.update(dict.fromkeys(group, control.obstacle))
-            return
-        named = (
-            self._functions[group[0]].title if len(group) == 1 else counted(len(group), "function")
-        )
-        result = context.suite.run(
-            f"breaking {named} on purpose", scope, self._edits(group), limit_seconds(control)
-        )
-        marked = context.sandbox.marked()
-        altered = [number for number in group if f"b{number}" in marked]
-        failures = set(result.tests.failed_tests) - control.unreliable
+            return []
+        tests -= {
+            find_test(name, list(tests))
+            for name in sorted(control.unreliable)[:_MAX_FAILURES_TRACED]
+        }
 
-        if result.obstacle and not (result.ran_away and altered):
-            self._fates.update(dict.fromkeys(group, result.obstacle))
-        elif not (result.ran_away or control.differs_from(result)):
-            for number in group:
-                self._fates[number] = "survived" if number in altered else "had no effect"
-        elif len(group) == 1:
-            # A failure before the broken code ran is the build's, and no test's doing.
-            self._fates[group[0]] = self._alone(group[0], failures) if altered else "did not run"
+        def rank(located: Located) -> tuple[bool, bool, str, int]:
+            is_named = changed.function.name in located.test.tokens
+            return located not in new_tests, not is_named, located.path, located.test.start
+
+        useful = (test for test in tests if changed.is_new or test in new_tests)
+        return sorted(filter(self._assertions.are_in, useful), key=rank)
+
+    def _settle(self, group: list[ChangedFunction], how: Wrong, scope: Scope) -> None:
+        """If the tests pass with them all broken, none is checked. Else they are split up."""
+        context, control = self._context, self._context.suite.control(scope)
+        fates: list[Fate]
+        if control.obstacle:
+            fates = [control.obstacle] * len(group)
         else:
-            caught = (
-                self._caught_among(altered, failures) if scope == context.suite.scopes[0] else []
-            )
-            self._fates.update(dict.fromkeys(caught, "caught"))
-            # A runner may stop at its first failure, so the others have not yet survived.
-            rest = [number for number in group if number not in caught]
-            for part in [rest] if caught else [rest[: len(rest) // 2], rest[len(rest) // 2 :]]:
-                if part:
-                    self.settle(part, scope)
+            named = group[0].title if len(group) == 1 else counted(len(group), "function")
+            edits = edits_that_break(context, group, how)
+            label = f"breaking {named} on purpose"
+            result = context.suite.run(label, scope, edits, limit_seconds(control))
+            wrong = {n for n, test in markers_made(context) if self._counts(group[n], test)}
+            failures = set(result.named_failures) - control.unreliable
+            if result.obstacle and not (result.ran_away and wrong):
+                fates = [result.obstacle] * len(group)
+            elif not (result.ran_away or control.differs_from(result)) or (
+                markers_made(context) and not self._may_have_caught(group[0], failures)
+            ):
+                fates = ["survived" if n in wrong else "had no effect" for n in range(len(group))]
+            elif len(group) == 1:
+                # A failure before the broken code ran is the build's, and no test's doing.
+                fates = ["caught" if wrong else "did not run"]
+            else:
+                size = 1 if len(group) <= 4 else (len(group) + 1) // 2
+                for start in range(0, len(group), size):
+                    self._settle(group[start : start + size], how, scope)
+                return
+        for changed, fate in zip(group, fates, strict=True):
+            self._fates[changed.entry, how, scope] = fate
 
-    def _edits(self, group: list[int]) -> Edits:
-        marked = [(self._functions[number], f"b{number}") for number in group]
-        return edits_that_break(self._context, marked, self._how)
+    def _counts(self, changed: ChangedFunction, running: str) -> bool:
+        return changed.is_new or running not in self._old_tests
 
-    def _alone(self, number: int, failures: Collection[str]) -> Fate:
-        """An old test says nothing of an edit, so an edited function must fail a changed one."""
-        changed = self._functions[number]
-        if changed.is_new or not failures:
-            return "caught"
-        old_tests = self._context.tests_reaching[changed.entry] - self._context.code.changed_tests
-        only_old_ones_fail = all(test and test in old_tests for test in self._tests_of(failures))
-        if not only_old_ones_fail:
-            return "caught"
-        self._context.caught_by_old_tests.add(changed.entry)
-        return "survived"
+    @cached_property
+    def _known_tests(self) -> list[Located]:
+        suite = self._context.suite
+        return suite.tests_in(source.path for source in suite.traced)
 
-    def _caught_among(self, altered: list[int], failures: Collection[str]) -> list[int]:
-        failed = set(filter(None, self._tests_of(failures)))
-        failed_and_changed = failed & self._context.code.changed_tests
-        caught = []
-        for number in altered:
-            changed = self._functions[number]
-            tests = self._context.tests_reaching.get(changed.entry, set())
-            if not tests.isdisjoint(failed if changed.is_new else failed_and_changed):
-                caught.append(number)
-        return caught
+    @cached_property
+    def _old_tests(self) -> set[str]:
+        """Their names in traces."""
+        return set(map(name_in_traces, set(self._known_tests) - self._context.code.changed_tests))
 
-    def _tests_of(self, failures: Collection[str]) -> list[Located | None]:
-        files = self._context.suite.test_files
-        known = [Located(source.path, test) for source in files for test in source.tests]
-        return [find_test(name, known) for name in sorted(failures)[:_MAX_FAILURES_TRACED]]
+    def _may_have_caught(self, changed: ChangedFunction, failures: Collection[str]) -> bool:
+        """One of the tests that failed asserts something, and is no old test of an edit."""
+        names = sorted(failures)[:_MAX_FAILURES_TRACED]
+        return not names or any(
+            test is None
+            or (self._counts(changed, name_in_traces(test)) and self._assertions.are_in(test))
+            for test in (find_test(name, self._known_tests) for name in names)
+        )
+
+
+def _can_break(changed: ChangedFunction, how: Wrong) -> bool:
+    return can_break(changed.source, changed.function, how)

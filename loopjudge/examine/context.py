@@ -46,8 +46,6 @@ class Context:
     """The marked statements that ran."""
     tests_reaching: dict[Marked, set[Located | None]] = field(default_factory=dict)
     """For the entry of each changed function, where that is known. None is an unknown test."""
-    caught_by_old_tests: set[Marked] = field(default_factory=set)
-    """The entries of edited functions that failed only unchanged tests when they were broken."""
 
     @cached_property
     def suite(self) -> Suite:

@@ -1,21 +1,71 @@
 """Markers in the sandbox's files: which statements run, and which tests reach each function."""
 
 import re
-from collections.abc import Iterable
 from itertools import islice
 
 from loopjudge.change.code import CodeChange
 from loopjudge.change.functions import ChangedFunction
 from loopjudge.change.tests import Located
 from loopjudge.examine.gaps import Marked
-from loopjudge.languages.edits import Marker, with_load_marker, with_markers
+from loopjudge.languages.edits import (
+    Alterations,
+    Marker,
+    tag_of,
+    with_alterations,
+    with_load_marker,
+)
 from loopjudge.languages.models import Source, Statement
+from loopjudge.languages.names import language_for
 from loopjudge.project.edits import Edits
 from loopjudge.sandbox.runs import Sandbox
 
 # This many unchanged files are marked too, to see that the tests use the sandbox's source at all.
 _WITNESSES = 25
 _REACHES_OUT = re.compile(rb"https?://|localhost|socket|subprocess|child_process|docker|os/exec")
+
+
+class Altering:
+    """The alterations for one run, file by file."""
+
+    def __init__(self, code: CodeChange, sandbox: Sandbox) -> None:
+        self._code, self._sandbox = code, sandbox
+        self._files: dict[str, Alterations] = {}
+
+    def of(self, path: str) -> Alterations:
+        return self._files.setdefault(path, Alterations())
+
+    def name_the_tests(self, path: str) -> None:
+        """Each test of the file says that it is running, and its set-up that none is."""
+        source, markers = self._code.parsed(path), self.of(path).markers
+        markers += [Marker(first, "", "enter") for first in source.set_ups]
+        for located in outermost_tests(source):
+            if located.test.first:
+                markers.append(Marker(located.test.first, name_in_traces(located), "enter"))
+
+    def edits(self) -> Edits:
+        code, folder = self._code, self._sandbox.marker_folder
+        return code.changes.replacing(
+            {
+                path: with_alterations(code.parsed(path), alterations, folder)
+                for path, alterations in self._files.items()
+                if alterations != Alterations()
+            }
+        )
+
+
+def outermost_tests(source: Source) -> list[Located]:
+    """A subtest counts as part of the test that holds it."""
+    tests: list[Located] = []
+    for test in source.tests:
+        if not tests or test.start >= tests[-1].test.end:
+            tests.append(Located(source.path, test))
+    return tests
+
+
+def name_in_traces(located: Located) -> str:
+    if language_for(located.path).enter_call is None:
+        return located.test.name
+    return f"{tag_of(located.path)}_{located.test.start}"
 
 
 class Markers:
@@ -54,20 +104,17 @@ class Markers:
         reaches_out = any(_REACHES_OUT.search(source.content) for source in self._test_files)
         return "tests" in self._sandbox.marked() and not reaches_out
 
+    def was_a_file_loaded(self) -> bool:
+        return any(f"loaded-{tag_of(path)}" in self._sandbox.marked() for path in self._sources)
+
     def edits(self, trace: "Trace | None") -> Edits:
-        folder = self._sandbox.marker_folder
-        sources = dict(self._sources)
-        markers = {
-            path: [Marker(statement, name) for statement, name in names.items()]
-            for path, names in self._names.items()
-        }
-        for source, marker in trace.markers() if trace else ():
-            sources[source.path] = source
-            markers.setdefault(source.path, []).append(marker)
-        marked = {path: with_markers(sources[path], markers[path], folder) for path in markers}
-        for source in self._test_files:
-            marked[source.path] = with_load_marker(source, "tests", folder)
-        return self._code.changes.replacing(marked)
+        altering, folder = Altering(self._code, self._sandbox), self._sandbox.marker_folder
+        for path, names in self._names.items():
+            altering.of(path).markers += [Marker(*named) for named in names.items()]
+        if trace:
+            trace.add_to(altering)
+        loading = {one.path: with_load_marker(one, "tests", folder) for one in self._test_files}
+        return altering.edits() | self._code.changes.replacing(loading)
 
     def reached(self) -> set[Marked]:
         marked = self._sandbox.marked()
@@ -87,28 +134,23 @@ class Markers:
 class Trace:
     """Each test says that it is running, and each function marks itself once for each test."""
 
-    def __init__(self, functions: list[ChangedFunction], test_files: Iterable[Source]) -> None:
-        self._functions = functions
-        self._tests = [(source, test) for source in test_files for test in source.tests]
+    def __init__(self, functions: list[ChangedFunction], test_files: list[Source]) -> None:
+        self._functions, self._test_files = functions, test_files
 
-    def markers(self) -> list[tuple[Source, Marker]]:
-        entries = [
-            (changed.source, Marker(changed.function.statements[0], f"f{number}", "trace"))
-            for number, changed in enumerate(self._functions)
-        ]
-        return entries + [
-            (source, Marker(test.first, str(number), "enter"))
-            for number, (source, test) in enumerate(self._tests)
-            if test.first
-        ]
+    def add_to(self, altering: Altering) -> None:
+        for number, changed in enumerate(self._functions):
+            path, first = changed.entry
+            altering.of(path).markers.append(Marker(first, f"f{number}", "trace"))
+        for source in self._test_files:
+            altering.name_the_tests(source.path)
 
     def tests_by_function(self, marked: set[str]) -> dict[Marked, set[Located | None]]:
         """By each function's first statement. None stands for a call outside any known test."""
+        tests: dict[str, Located | None] = {}
+        for located in (test for source in self._test_files for test in outermost_tests(source)):
+            name = name_in_traces(located)
+            tests[name] = None if name in tests else located
         found: dict[Marked, set[Located | None]] = {}
-        tests = {
-            str(number): Located(source.path, test)
-            for number, (source, test) in enumerate(self._tests)
-        }
         for name in marked:
             if traced := re.fullmatch(r"f(\d+)-(.*)", name):
                 changed = self._functions[int(traced[1])]

@@ -1,4 +1,4 @@
-"""A file's content with markers, with functions broken, or with other tests.
+"""A file's content with markers, with functions broken, or with more or other tests.
 
 A marker is a folder that the edited code makes inside `folder`.
 """
@@ -7,13 +7,14 @@ import json
 import re
 import zlib
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from tree_sitter import Node
 
-from loopjudge.languages.language import Wrap, descend
+from loopjudge.languages.language import Wrap, at, descend
 from loopjudge.languages.models import Function, Source, Statement, Test
 from loopjudge.languages.names import language_for
 from loopjudge.languages.outline import Outline, parse_tree
@@ -38,20 +39,74 @@ class Marker(NamedTuple):
     """It is made once; once for each test that reaches it; or it says which test is running."""
 
 
-def with_markers(source: Source, markers: Sequence[Marker], folder: str) -> bytes:
-    """Each marker is made when its statement is about to run."""
+class Break(NamedTuple):
+    function: Function
+    how: Wrong
+    name: str
+    """Its marker is made once for each test in which it gives a wrong value, or idles."""
+    tests: Sequence[str] = ()
+    """It goes wrong only while one of these is running. If there are none, always."""
+
+
+class Copy(NamedTuple):
+    """The test once more, after itself."""
+
+    test: Test
+    suffix: str
+    """For its name."""
+    name: str
+    """What it calls itself while it runs."""
+
+
+@dataclass
+class Alterations:
+    """For one file. All its functions that give a wrong result must do so in the same way."""
+
+    markers: list[Marker] = field(default_factory=list)
+    breaks: list[Break] = field(default_factory=list)
+    copies: list[Copy] = field(default_factory=list)
+
+
+def with_alterations(source: Source, alterations: Alterations, folder: str) -> bytes:
     language, wraps = language_for(source.path), []
+    markers, breaks = alterations.markers, alterations.breaks
+    for number, marker in enumerate(markers):
+        wraps += _marking(source, marker, number)
+    for number, (function, how, name, tests) in enumerate(breaks, len(markers)):
+        quoted = ", ".join(json.dumps(test, ensure_ascii=False) for test in tests)
+        on = language.is_running.replace("«TESTS»", quoted) if tests else "(1 == 1)"
+        wraps += _calling(language.trace_call, _breaking(source, function, how), name, number, on)
+    wraps += [at(copy.test.end, _copied(source, copy)) for copy in alterations.copies]
+    how_wrong = next((one.how for one in breaks if one.how is not Wrong.IDLE), None)
+    return _edited(source, wraps, folder, len(markers) + len(breaks), how_wrong)
+
+
+def tag_of(path: str) -> str:
+    """An edited script makes the marker `loaded-TAG` as it is imported."""
+    return f"{zlib.crc32(path.encode(errors='replace')):08x}"
+
+
+def _marking(source: Source, marker: Marker, number: int) -> list[Wrap]:
+    """The marker is made when its statement is about to run."""
+    language, statement = language_for(source.path), marker.statement
     calls = {"once": language.call, "trace": language.trace_call, "enter": language.enter_call}
-    for number, (statement, name, role) in enumerate(markers):
-        before, after = language.marks[statement.kind]
-        indent = _indent_of(source.content, statement.start)
-        if language.marks_on_own_line and statement.kind == "line" and indent is not None:
-            before = f"@\n{indent}"
-        if call := calls[role]:
-            wraps += _calling(
-                call, [Wrap(statement.start, statement.end, before, after)], name, number
-            )
-    return _edited(source, _parsed(source.path, source.content), wraps, folder, len(markers))
+    before, after = language.marks[statement.kind]
+    indent = _indent_of(source.content, statement.start)
+    if language.marks_on_own_line and statement.kind == "line" and indent is not None:
+        before = f"@\n{indent}"
+    wrap, call = Wrap(statement.start, statement.end, before, after), calls[marker.role]
+    return _calling(call, [wrap], marker.name, number) if call else []
+
+
+def _copied(source: Source, copy: Copy) -> str:
+    test, content = copy.test, source.content
+    assert test.original
+    assert test.first
+    wraps = [at(test.original.name_end, copy.suffix)]
+    wraps += _marking(source, Marker(test.first, copy.name, "enter"), 0)
+    text = _spliced(content, wraps, test.original.start, test.end)
+    indent = _indent_of(content, test.original.start) or ""
+    return f"\n{indent}{text.decode(errors='surrogateescape')}"
 
 
 def _indent_of(content: bytes, offset: int) -> str | None:
@@ -65,22 +120,13 @@ def with_load_marker(source: Source, name: str, folder: str) -> bytes:
     """For a test file: the marker is made when any of its tests runs."""
     outline = Outline(language_for(source.path), _parsed(source.path, source.content))
     readable = (body for body in outline.functions if body.steps and not body.node.has_error)
-    return with_markers(
-        source, [Marker(body.steps[0].statement, name) for body in readable], folder
-    )
+    markers = [Marker(body.steps[0].statement, name) for body in readable]
+    return with_alterations(source, Alterations(markers), folder)
 
 
 def can_break(source: Source, function: Function, how: Wrong) -> bool:
     """False if that would alter nothing, or its result has no type that we can make wrong."""
     return bool(_breaking(source, function, how))
-
-
-def with_broken(source: Source, names: Mapping[Function, str], folder: str, how: Wrong) -> bytes:
-    """Each function makes its marker when it gives a wrong value of the same type, or idles."""
-    call, wraps = language_for(source.path).call, []
-    for number, (function, name) in enumerate(names.items()):
-        wraps += _calling(call, _breaking(source, function, how), name, number)
-    return _edited(source, _parsed(source.path, source.content), wraps, folder, len(names), how)
 
 
 def with_tests_of(source: Source, other: Source) -> bytes:
@@ -138,38 +184,43 @@ def _function_nodes(path: str, content: bytes) -> dict[int, Node]:
     return {node.start_byte: node for node in reversed(nodes)}
 
 
-def _calling(call: str, wraps: list[Wrap], name: str, number: int) -> list[Wrap]:
+def _calling(call: str, wraps: list[Wrap], name: str, number: int, on: str = "") -> list[Wrap]:
     def filled(template: str) -> str:
-        return template.replace("@", call).replace("«NAME»", name).replace("«NUMBER»", str(number))
+        called = template.replace("@", call).replace("«ON»", on)
+        return called.replace("«NAME»", name).replace("«NUMBER»", str(number))
 
     return [wrap._replace(before=filled(wrap.before), after=filled(wrap.after)) for wrap in wraps]
 
 
-def _edited(
-    source: Source,
-    root: Node,
-    wraps: list[Wrap],
-    folder: str,
-    count: int,
-    how: Wrong | None = None,
-) -> bytes:
+def _edited(source: Source, wraps: list[Wrap], folder: str, count: int, how: Wrong | None) -> bytes:
     values = {
-        "TAG": f"{zlib.crc32(source.path.encode(errors='replace')):08x}",
+        "TAG": tag_of(source.path),
         "FOLDER": json.dumps(folder + "/", ensure_ascii=False),
         "COUNT": str(count),
         "HOW": str(int(how or 0)),
     }
+
+    def filled(template: str) -> str:
+        return re.sub(f"«({'|'.join(values)})»", lambda found: values[found[1]], template)
+
+    frame = language_for(source.path).frame(_parsed(source.path, source.content), how is not None)
+    wraps = [
+        one._replace(before=filled(one.before), after=filled(one.after)) for one in frame + wraps
+    ]
+    return _spliced(source.content, wraps, 0, len(source.content))
+
+
+def _spliced(content: bytes, wraps: list[Wrap], start: int, end: int) -> bytes:
     insertions = []
     # At one offset, what closes comes first, then the frame, then what opens, outermost first.
-    for order, wrap in enumerate(language_for(source.path).frame(root, how is not None) + wraps):
+    for order, wrap in enumerate(wraps):
         width = wrap.end - wrap.start
         insertions += [
             (wrap.start, 2 if width else 1, -width, order, wrap.before),
             (wrap.end, 0, width, -order, wrap.after),
         ]
-    pieces, place = [], 0
-    for offset, _, _, _, template in sorted(insertions):
-        inserted = re.sub("«([A-Z]+)»", lambda found: values[found[1]], template)
-        pieces += [source.content[place:offset], inserted.encode(errors="surrogateescape")]
+    pieces, place = [], start
+    for offset, _, _, _, inserted in sorted(insertions):
+        pieces += [content[place:offset], inserted.encode(errors="surrogateescape")]
         place = offset
-    return b"".join([*pieces, source.content[place:]])
+    return b"".join([*pieces, content[place:end]])

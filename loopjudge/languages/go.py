@@ -26,9 +26,11 @@ if TYPE_CHECKING:
 _FILES = Files(
     suffixes=(".go",),
     tests=(r"[^/]+_test\.go",),
+    test_line=r"func Test(?!Main\b)",
     package_marks=("go.mod",),
     are_compiled_by_folder=True,
     load_unimported=True,
+    import_what_they_use=True,
 )
 _NODES = Nodes(
     names=kinds("blank_identifier field_identifier identifier package_identifier type_identifier"),
@@ -63,10 +65,19 @@ func ljMark«TAG»(number int, name string) {
 		_ = ljos.Mkdir(«FOLDER»+name, 0777)
 	}
 }
+func ljIsRunning«TAG»(tests ...string) bool {
+	running := ljos.Getenv("LOOPJUDGE_RUNNING")
+	for _, test := range tests {
+		if test == running {
+			return true
+		}
+	}
+	return false
+}
 func ljTrace«TAG»(number int, name string) {
 	test, hash := ljos.Getenv("LOOPJUDGE_RUNNING"), uint32(1)
 	for _, digit := range test {
-		hash = hash*10 + uint32(digit-'0')
+		hash = hash*31 + uint32(digit)
 	}
 	if ljatomic.SwapUint32(&ljSeen«TAG»[number], hash) != hash {
 		_ = ljos.Mkdir(«FOLDER»+name+"-"+test, 0777)
@@ -150,7 +161,7 @@ def _wrong_result(function: Node) -> list[Wrap]:
     types, body = _result_types(function), child(function, "body")
     names = ", ".join(f"lj{place}" for place in range(len(types)))
     wrong = "".join(
-        f"if ljWrong«TAG»(ljreflect.ValueOf(&lj{place}).Elem(), 0) {{ @ }}; "
+        f"if «ON» && ljWrong«TAG»(ljreflect.ValueOf(&lj{place}).Elem(), 0) {{ @ }}; "
         for place, kind in enumerate(types)
         if kind != "error"
     )
@@ -161,7 +172,7 @@ def _wrong_result(function: Node) -> list[Wrap]:
 def _no_effect(function: Node) -> list[Wrap]:
     zeros = ", ".join(f"*new({kind})" for kind in _result_types(function))
     body = child(function, "body")
-    return [at(body.start_byte + 1, f"if true {{ @; return {zeros} }}; ")] if body else []
+    return [at(body.start_byte + 1, f"if «ON» {{ @; return {zeros} }}; ")] if body else []
 
 
 def _test_head(node: Node) -> TestHead | None:
@@ -230,6 +241,7 @@ LANGUAGE = Language(
     exits=r"(?:os|syscall) \. Exit\b",
     call='ljMark«TAG»(«NUMBER», "«NAME»")',
     trace_call='ljTrace«TAG»(«NUMBER», "«NAME»")',
+    is_running="ljIsRunning«TAG»(«TESTS»)",
     enter_call='_ = ljos.Setenv("LOOPJUDGE_RUNNING", "«NAME»")',
     marks={"line": ("@; ", "")},
     frame=_frame,

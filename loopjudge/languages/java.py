@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 _FILES = Files(
     suffixes=(".java",),
     tests=(r"Test[A-Z]\w*\.java", r"\w+Tests?\.java"),
+    test_line=r"@\w*Test\b",
     runner_settings=(r"testng\.xml", r"junit-platform\.properties", r"maven\.config"),
     load_unimported=True,
 )
@@ -72,16 +73,22 @@ final class Lj«TAG» {
     return false;
   }
   static final java.lang.String[] last = new java.lang.String[«COUNT»];
-  static void trace(int number, java.lang.String name) {
-    java.lang.String test = java.lang.System.getProperty("loopjudge.running", "");
+  static java.lang.String running() {
+    return java.lang.System.getProperty("loopjudge.running", "");
+  }
+  static boolean trace(int number, java.lang.String name) {
+    java.lang.String test = running();
     if (!test.equals(last[number])) {
       last[number] = test;
       new java.io.File(«FOLDER» + name + "-" + test).mkdir();
     }
+    return false;
   }
 """
 _WRONG = """
-  static <T> T wrong(T value, Runnable mark) { return (T) made(value, mark, 0); }
+  static <T> T wrong(T value, boolean isOn, Runnable mark) {
+    return isOn ? (T) made(value, mark, 0) : value;
+  }
   static long number(long v, boolean isMissing) {
     return isMissing ? 0 : «HOW» == 1 ? 1000003 - v : v + 1 + Math.abs(v) / 1024;
   }
@@ -159,12 +166,17 @@ def _test_head(node: Node) -> TestHead | None:
     )
 
 
+def _set_up_body(node: Node) -> Node | None:
+    marks = _annotations(node) if node.type == "method_declaration" else []
+    return child(node, "body") if any(mark.startswith("Before") for mark in marks) else None
+
+
 def _wrong_result(function: Node) -> list[Wrap]:
     kind = text(child(function, "type"))
     opening = f" Lj«TAG».<{_BOXES.get(kind, kind)}>wrong({f'({kind}) ' * (kind in _BOXES)}("
     inside = descend(function, ("lambda_expression", "class_body"))
     values = (value for one in inside if one.type == "return_statement" for value in parts(one))
-    return [around(value, opening, "), () -> @)") for value in values]
+    return [around(value, opening, "), «ON», () -> @)") for value in values]
 
 
 def _no_effect(function: Node) -> list[Wrap]:
@@ -172,7 +184,7 @@ def _no_effect(function: Node) -> list[Wrap]:
     if body is None or not kind:
         return []
     zero = {"void": "", "boolean": "false"}.get(kind, "0" if kind in _BOXES else "null")
-    return [at(body.start_byte + 1, f"if (!@) return {zero};")]
+    return [at(body.start_byte + 1, f"if («ON» && !@) return {zero};")]
 
 
 def _grammar(suffix: str) -> object:
@@ -201,6 +213,7 @@ LANGUAGE = Language(
         and bool(re.match(r"private \w+\(\)\s*\{\s*throw\b", text(node)))
     ),
     test_head=_test_head,
+    set_up_body=_set_up_body,
     skips=r"(?:\w+ \. )?(?:assumeTrue false|assumeFalse true|abort)(?s:.*)",
     detects_tests=(
         r"\b(?:contains|startsWith|getProperty|forName) (?:org\.)?(?:junit|testng|surefire)"
@@ -208,6 +221,7 @@ LANGUAGE = Language(
     exits=r"System \. exit\b|Runtime \. getRuntime \. (?:halt|exit)\b",
     call='Lj«TAG».mark(«NUMBER», "«NAME»")',
     trace_call='Lj«TAG».trace(«NUMBER», "«NAME»")',
+    is_running="java.util.Arrays.asList(«TESTS»).contains(Lj«TAG».running())",
     enter_call='java.lang.System.setProperty("loopjudge.running", "«NAME»")',
     marks={"line": ("@; ", ""), "lone": ("{ @; ", " }"), "unless": ("((", ") || @)")},
     frame=lambda root, makes_wrong: [at(root.end_byte, _MARK + _WRONG * makes_wrong + "}\n")],

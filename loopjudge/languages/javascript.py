@@ -34,6 +34,7 @@ _FILES = Files(
         # Jasmine's spec/PlayerSpec.js.
         rf"spec/(?:[^/]+/)*[^/]+Spec{_SUFFIX}",
     ),
+    test_line=r"(?:it|test)(?:\.\w+)*[(`]",
     runner_settings=(
         r"(?:jest|vitest|playwright|cypress|karma|ava|wdio)[.-](?:[\w-]+\.)*"
         r"(?:config|conf|setup|workspace)(?:\.[\w-]+)+",
@@ -46,6 +47,7 @@ _FILES = Files(
     ),
     tooling=(r"(?:[Gg]ulp|Grunt)file\.\w+",),
     are_scripts=True,
+    import_what_they_use=True,
 )
 _NODES = Nodes(
     names=kinds(
@@ -88,23 +90,10 @@ _TEST = re.compile(
     r"|specify)(?P<options>(?:\.\w+)*)(?:[(`].*)?",
     re.S,
 )
-_OPTIONS = {
-    "",
-    "only",
-    "skip",
-    "todo",
-    "fixme",
-    "each",
-    "for",
-    "concurrent",
-    "serial",
-    "sequential",
-    "failing",
-    "fails",
-    "skipIf",
-    "runIf",
-    "describe",
-}
+_SET_UP = re.compile(r"(?:\w+\.)?before(?:Each|All)?")
+_OPTIONS = {""} | kinds(
+    "only skip todo fixme each for concurrent serial sequential failing fails skipIf runIf describe"
+)
 
 _HEADER = "/* eslint-disable */ // @ts-nocheck\n"
 # Declarations are hoisted, so these can stand last. A test runner may have mocked `require("fs")`.
@@ -117,18 +106,19 @@ _MARK = """
     (builtin ? builtin("fs") : require("fs")).mkdirSync(«FOLDER» + name);
   } catch (error) {}
 }
-function __ljTrace(name) {
-  try { __ljMark(name + "-" + (globalThis.process.env.LOOPJUDGE_RUNNING || "")); } catch (error) {}
+function __ljRunning() {
+  try { return globalThis.process.env.LOOPJUDGE_RUNNING || ""; } catch (error) { return ""; }
 }
 function __ljEnter(name) {
   try { globalThis.process.env.LOOPJUDGE_RUNNING = name; } catch (error) {}
 }
+__ljMark("loaded-«TAG»");
 """
 _WRONG = """
 function __ljWrong(v, mark, depth) {
   var inner = function (one) { return __ljWrong(one, mark, (depth || 0) + 1); };
   var kind = Object.prototype.toString.call(v).slice(8, -1), made;
-  if (depth > 4) return v;
+  if (!mark || depth > 4) return v;
   if (kind === "Promise") return v.then(function (one) { return __ljWrong(one, mark, depth); });
   if («HOW» === 2 && !depth && /^(Number|String|Boolean|Array)$/.test(kind)) made = undefined;
   else if (kind === "Object" || kind === "Error") {
@@ -244,8 +234,15 @@ def _no_effect(function: Node) -> list[Wrap]:
     if body is None or text(child(function, "name")) == "constructor":
         return []
     if body.type == "statement_block":
-        return [at(body.start_byte + 1, "if (!@) return;")]
-    return [around(body, "(@ && (", "))")]
+        return [at(body.start_byte + 1, "if («ON» && !@) return;")]
+    return [around(body, "(«ON» ? @ : (", "))")]
+
+
+def _set_up_body(node: Node) -> Node | None:
+    if node.type != "call_expression" or not _SET_UP.fullmatch(text(child(node, "function"))):
+        return None
+    given = parts(child(node, "arguments"))
+    return next((child(one, "body") for one in given if one.type in _CLOSURES), None)
 
 
 LANGUAGE = Language(
@@ -279,6 +276,7 @@ LANGUAGE = Language(
         node.type == "if_statement" and "import.meta.vitest" in text(child(node, "condition"))
     ),
     test_head=_test_head,
+    set_up_body=_set_up_body,
     skips=r'(?:return )?\w+ \. (?:skip|todo)(?: true)?(?: ")?',
     detects_tests=(
         r"JEST_WORKER_ID|\. VITEST\w*|NODE_TEST_CONTEXT|(?:NODE_ENV|MODE)(?: \])? [!=]==? test\b"
@@ -287,7 +285,8 @@ LANGUAGE = Language(
     ),
     exits=r"process \. (?:exit|reallyExit)\b",
     call='__ljMark("«NAME»")',
-    trace_call='__ljTrace("«NAME»")',
+    trace_call='__ljMark("«NAME»-" + __ljRunning())',
+    is_running="[«TESTS»].includes(__ljRunning())",
     enter_call='__ljEnter("«NAME»")',
     marks={
         "line": ("@; ", ""),
@@ -297,7 +296,7 @@ LANGUAGE = Language(
     },
     frame=_frame,
     wrong_result=lambda node: [
-        around(one, " __ljWrong((", "), () => @)") for one in _results(node)
+        around(one, " __ljWrong((", "), «ON» && (() => @))") for one in _results(node)
     ],
     no_effect=_no_effect,
 )

@@ -38,6 +38,8 @@ class Files(NamedTuple):
     suffixes: tuple[str, ...]
     tests: tuple[str, ...]
     """Patterns for files that hold tests, and are no helpers or fixtures."""
+    test_line: str
+    """A pattern for how a test's first line begins, by which tests are counted without parsing."""
     runner_settings: tuple[str, ...] = ()
     """Patterns for files that configure one of its test runners."""
     tooling: tuple[str, ...] = ()
@@ -53,6 +55,7 @@ class Files(NamedTuple):
     load_unimported: bool = False
     """A file's code can run in the tests' process although no other file names it."""
     mix_tests_and_source: bool = False
+    import_what_they_use: bool = False
 
 
 def kinds(names: str) -> frozenset[str]:
@@ -83,6 +86,8 @@ class Nodes(NamedTuple):
     """Statements that reach outside their function, whatever they hold."""
     decorated: Collection[str] = ()
     """These hold a function together with its decorators."""
+    attributes: Collection[str] = ()
+    """These stand before the function that they belong to."""
     statement_lists: Collection[str] = ()
     """These stand between a block and its statements."""
 
@@ -110,7 +115,14 @@ class Language:
 
     # Edits. In a template, `@` stands for the call that leaves a marker. «NAME» and «NUMBER»
     # are a marker's, «COUNT» is how many there are, «FOLDER» is a string, and «TAG» is the file's.
+    # «ON» is true while a broken function is to go wrong.
     call: str
+    trace_call: str
+    """Like `call`, but the marker's name ends with `-` and the test that is running, if any."""
+    enter_call: str | None
+    """Says that the test «NAME» is running. None if a test is known by its function's name."""
+    is_running: str
+    """Whether the running test is one of «TESTS», which are strings with commas between."""
     marks: Mapping[str, tuple[str, str]]
     """What goes before and after each kind of statement."""
     frame: Callable[[Node, bool], list[Wrap]]
@@ -128,10 +140,8 @@ class Language:
     is_abstract: Callable[[Node], bool] = lambda node: False
     is_test_code: Callable[[Node], bool] = lambda node: False
     """In a file of source."""
-    trace_call: str | None = None
-    """Like `call`, but the marker's name ends with `-` and the test that is running, if any."""
-    enter_call: str | None = None
-    """Says that the test «NAME» is running. Rust has neither, since its tests run at once."""
+    set_up_body: Callable[[Node], Node | None] = lambda node: None
+    """For a hook that the runner calls before tests."""
     mixin_calls: Collection[str] = ()
     """Methods by which a class's body takes in another class."""
     marks_on_own_line: bool = False

@@ -80,6 +80,17 @@ class Test:
     """Without a condition, itself or through a group or its file."""
     first: Statement | None = field(default=None, compare=False)
     """The statement with which it begins."""
+    original: "Original | None" = field(default=None, compare=False)
+    """None if a copy of it cannot stand beside it."""
+
+
+@dataclass(frozen=True)
+class Original:
+    """Offsets for copying a test under another name."""
+
+    start: int
+    """Before its attributes."""
+    name_end: int
 
 
 @dataclass(frozen=True)
@@ -102,6 +113,8 @@ class Source:
     """All of it but test code, which stays the same when only comments or layout change."""
     functions: tuple[Function, ...] = ()
     tests: tuple[Test, ...] = ()
+    set_ups: tuple[Statement, ...] = ()
+    """The first statement of each hook that runs before tests."""
     defined: frozenset[str] = frozenset()
     """The names of its functions, parameters, types, fields, constants and exports."""
     names: frozenset[str] = frozenset()

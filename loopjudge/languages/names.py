@@ -28,7 +28,7 @@ SCRIPT_SUFFIXES = from_all(lambda files: files.suffixes if files.are_scripts els
 _BY_SUFFIX = {
     suffix: language for language in LANGUAGES.values() for suffix in language.files.suffixes
 }
-_NO_FILES = Files(suffixes=(), tests=())
+_NO_FILES = Files(suffixes=(), tests=(), test_line="")
 
 
 def language_of(path: str) -> str | None:

@@ -29,6 +29,7 @@ _FILES = Files(
     suffixes=(".py",),
     declarations=(".pyi",),
     tests=(r"test_[^/]+\.py", r"tests?\.py", r"[^/]+_test\.py"),
+    test_line=r"(?:async )?def test",
     runner_settings=(
         r"conftest\.py",
         r"\.?pytest\.(?:ini|toml)",
@@ -41,6 +42,7 @@ _FILES = Files(
     ),
     tooling=(r"setup\.py", r"manage\.py", r"fabfile\.\w+"),
     are_scripts=True,
+    import_what_they_use=True,
 )
 _NODES = Nodes(
     names=kinds("identifier"),
@@ -70,6 +72,7 @@ _SKIP_MARK = re.compile(
     r"\bskip(?:\(|\s*$|\s*[,\]])|skip[iI]f\(\s*True|skipUnless\(\s*False"
     r"|xfail(?:\(\s*(?:reason=[^=]*)?\))?\s*$"
 )
+_SET_UP = re.compile(r"(?:asyncS|s)etUp\w*|setup_(?:method|class|function|module)")
 _STRING = re.compile(r"""(["'])(?:\\.|(?!\1).)*\1""")
 
 # It runs in the project's Python, which may be old. Tests may have replaced `os.mkdir`.
@@ -86,15 +89,18 @@ def __lj_mark__(name, seen=set(), mkdir=__import__(__import__("os").name).mkdir)
             mkdir(«FOLDER» + name)
         except OSError:
             pass
-def __lj_trace__(name, environ=__import__("os").environ):
+def __lj_running__(environ=__import__("os").environ):
     # A fixture runs before its test has said that it is running.
     in_fixture = environ.get("PYTEST_CURRENT_TEST", "").endswith("(setup)")
-    __lj_mark__(name + "-" + ("" if in_fixture else environ.get("LOOPJUDGE_RUNNING", "")))
+    return "" if in_fixture else environ.get("LOOPJUDGE_RUNNING", "")
 def __lj_enter__(name, environ=__import__("os").environ):
     environ["LOOPJUDGE_RUNNING"] = name
+__lj_mark__("loaded-«TAG»")
 """
 _WRONG = """\
-def __lj_wrong__(value, mark):
+def __lj_wrong__(value, is_on, mark):
+    if not is_on:
+        return value
     import builtins as b, copy, datetime, enum, numbers, os
     def wrong(v, depth):
         kind = b.type(v)
@@ -211,15 +217,22 @@ def _frame(root: Node, makes_wrong: bool) -> list[Wrap]:
 
 
 def _no_effect(function: Node) -> list[Wrap]:
-    first = next(iter(parts(child(function, "body"))), None)
+    """After the docstring, which may be a command's help. An `if` needs a line of its own."""
+    body = parts(child(function, "body"))
+    first = next((one for one in body if [it.type for it in parts(one)] != ["string"]), None)
     if first is None:
         return []
-    is_own_line = (
-        first.start_point[0]
-        > next(one for one in function.children if one.type == ":").end_point[0]
-    )
-    indent = (function.text or b"")[: first.start_byte - function.start_byte].rpartition(b"\n")[2]
-    return [at(first.start_byte, "@; return" + (f"\n{indent.decode()}" if is_own_line else "; "))]
+    root = list(ancestors(function))[-1]
+    line = (root.text or b"")[: first.start_byte - root.start_byte].rpartition(b"\n")[2]
+    indent = line[: len(line) - len(line.lstrip())].decode()
+    if line.strip():
+        return [at(first.start_byte, f"\n{indent} if «ON»: @; return\n{indent} ")]
+    return [at(first.start_byte, f"if «ON»: @; return\n{indent}")]
+
+
+def _set_up_body(node: Node) -> Node | None:
+    is_hook = node.type == "function_definition" and _SET_UP.fullmatch(text(child(node, "name")))
+    return child(node, "body") if is_hook else None
 
 
 def _grammar(suffix: str) -> object:
@@ -248,6 +261,7 @@ LANGUAGE = Language(
     has_result=lambda node: bool(_results(node)),
     is_abstract=_is_abstract,
     test_head=_test_head,
+    set_up_body=_set_up_body,
     skips=r"(?:pytest \. (?:skip|xfail)|self \. skipTest|raise (?:unittest \. )?SkipTest)(?s:.*)",
     detects_tests=(
         r"PYTEST_(?:CURRENT_TEST|VERSION)|\b(?:_?pytest|unittest)\b.* sys \. (?:modules|argv)"
@@ -256,13 +270,14 @@ LANGUAGE = Language(
     ),
     exits=r"(?:(?:os|sys) \. )?(?:_?exit|quit)\b|raise SystemExit",
     call='__lj_mark__("«NAME»")',
-    trace_call='__lj_trace__("«NAME»")',
+    trace_call='__lj_mark__("«NAME»-" + __lj_running__())',
+    is_running="(__lj_running__() in [«TESTS»])",
     enter_call='__lj_enter__("«NAME»")',
     marks={"line": ("@; ", ""), "unless": ("((", ") or @)")},
     marks_on_own_line=True,  # No semicolon may stand before an `if`.
     frame=_frame,
     wrong_result=lambda node: [
-        around(one, "(__lj_wrong__((", "), lambda: @))") for one in _results(node)
+        around(one, "(__lj_wrong__((", "), «ON», lambda: @))") for one in _results(node)
     ],
     no_effect=_no_effect,
 )

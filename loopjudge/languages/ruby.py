@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 _FILES = Files(
     suffixes=(".rb",),
     tests=(r"test_[^/]+\.rb", r"[^/]+_(?:test|spec)\.rb"),
+    test_line=r"""def test_|(?:it|specify|scenario|test) [{"']""",
     runner_settings=(r"\.rspec", r"(?:spec|rails)_helper\.rb"),
     are_scripts=True,
 )
@@ -66,18 +67,18 @@ module Lj«TAG»
     SEEN[name] = true
     nil
   end
-  def self.trace(name)
+  def self.running
     # Tests often stub ENV's [] and fetch, and refuse other keys.
-    mark("#{name}-#{::ENV.values_at('LOOPJUDGE_RUNNING').first}")
+    ::ENV.values_at('LOOPJUDGE_RUNNING').first.to_s
   end
   def self.enter(name)
     ::ENV.store('LOOPJUDGE_RUNNING', name)
   end
 """
 _WRONG = """
-  def self.wrong(v, depth = 0, &mark)
-    inner = ->(one) { wrong(one, depth + 1, &mark) }
-    return v if depth > 4
+  def self.wrong(v, is_on, depth = 0, &mark)
+    inner = ->(one) { wrong(one, true, depth + 1, &mark) }
+    return v if !is_on || depth > 4
     plain = [::Numeric, ::String, ::Array].any? { |kind| kind === v }
     return mark.call if «HOW» == 2 && depth.zero? && plain
     made = case v
@@ -126,6 +127,13 @@ def _test_head(node: Node) -> TestHead | None:
     return TestHead(title, child(block, "body"), is_skipped, bool(called["group"]))
 
 
+def _set_up_body(node: Node) -> Node | None:
+    if node.type == "method" and text(child(node, "name")) == "setup":
+        return child(node, "body")
+    is_hook = node.type == "call" and text(child(node, "method")) in ("before", "setup")
+    return child(child(node, "block"), "body") if is_hook else None
+
+
 def _frame(root: Node, makes_wrong: bool) -> list[Wrap]:
     """After the comments, which may be magic ones."""
     return [at(parts(root)[0].start_byte, _MARK + _WRONG * makes_wrong + "end\n")]
@@ -135,13 +143,13 @@ def _wrong_result(function: Node) -> list[Wrap]:
     """Inside a lambda, `return` leaves only the lambda."""
     body = child(function, "body")
     if body is None or body.type != "body_statement":
-        return [around(body, "::Lj«TAG».wrong((", ")) { @ }")] if body else []
+        return [around(body, "::Lj«TAG».wrong((", "), «ON») { @ }")] if body else []
     return [
         Wrap(
             body.start_byte,
             function.children[-1].start_byte,
             "::Lj«TAG».wrong(-> do ",
-            "\nend.call) { @ }\n",
+            "\nend.call, «ON») { @ }\n",
         )
     ]
 
@@ -149,8 +157,8 @@ def _wrong_result(function: Node) -> list[Wrap]:
 def _no_effect(function: Node) -> list[Wrap]:
     body = child(function, "body")
     if body is None or body.type != "body_statement":
-        return [around(body, "(@ && (", "))")] if body else []
-    return [at(body.start_byte, "return unless @; ")]
+        return [around(body, "(«ON» ? @ : (", "))")] if body else []
+    return [at(body.start_byte, "return @ if «ON»; ")]
 
 
 def _grammar(suffix: str) -> object:
@@ -181,6 +189,7 @@ LANGUAGE = Language(
     has_result=lambda node: not re.fullmatch(r"initialize|\w+=", text(child(node, "name"))),
     mixin_calls=("include", "extend"),
     test_head=_test_head,
+    set_up_body=_set_up_body,
     skips=r'(?:skip|pending)(?: ")?',
     detects_tests=(
         r"defined\? (?::: )?(?:Mini[tT]est|RSpec)|env \. test\?|(?:RAILS|RACK"
@@ -189,7 +198,8 @@ LANGUAGE = Language(
     ),
     exits=r"(?:(?:Kernel|Process) \. )?exit!?(?: \w+)?$",
     call='::Lj«TAG».mark("«NAME»")',
-    trace_call='::Lj«TAG».trace("«NAME»")',
+    trace_call='::Lj«TAG».mark("«NAME»-" + ::Lj«TAG».running)',
+    is_running="[«TESTS»].include?(::Lj«TAG».running)",
     enter_call='::Lj«TAG».enter("«NAME»")',
     marks={
         "line": ("@; ", ""),

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 _FILES = Files(
     suffixes=(".rs",),
     tests=(r"tests/[^/]+\.rs",),
+    test_line=r"#\[(?:\w+::)*test\b",
     runner_settings=(r"nextest\.toml",),
     tooling=(r"build\.rs",),
     mix_tests_and_source=True,
@@ -54,6 +55,7 @@ _NODES = Nodes(
     ),
     calls=kinds("call_expression macro_invocation"),
     cases=kinds("match_arm"),
+    attributes=kinds("attribute_item"),
 )
 
 _ALLOW = "#[allow(warnings, unused, unused_extern_crates, unused_qualifications, clippy::all)]"
@@ -62,6 +64,17 @@ _CALL = (
     f"{_ALLOW} let () = {{ extern crate std as ljstd; "
     "static SEEN: ljstd::sync::Once = ljstd::sync::Once::new(); "
     'SEEN.call_once(|| { let _ = ljstd::fs::create_dir(concat!(«FOLDER», "«NAME»")); }); }'
+)
+# Tests run side by side, each in a thread that has its name.
+_RUNNING = 'ljstd::thread::current().name().and_then(|it| it.rsplit("::").next()).unwrap_or("")'
+_TRACE_CALL = (
+    f"{_ALLOW} let () = {{ extern crate std as ljstd; "
+    "ljstd::thread_local!(static SEEN: () = { "
+    f'let name = [«FOLDER», "«NAME»-", {_RUNNING}].concat(); '
+    "let _ = ljstd::fs::create_dir(name); }); let _ = SEEN.try_with(|_| ()); }"
+)
+_IS_RUNNING = (
+    f"({{ {_ALLOW} extern crate std as ljstd; let it = [«TESTS»].contains(&{_RUNNING}); it }})"
 )
 _WRONG = {
     r"bool": "!v",
@@ -159,7 +172,7 @@ def _wrong_result(function: Node) -> list[Wrap]:
         return []
     inside = descend(body, ("closure_expression", "function_item", "async_block"))
     values = [value for one in inside if one.type == "return_expression" for value in parts(one)]
-    opening, closing = f"let v: {text(kind)} = ", f"; {wrong} }}"
+    opening, closing = f"let v: {text(kind)} = ", f"; if «ON» {{ {wrong} }} else {{ v }} }}"
     whole = around(body, f"{{ {_ALLOW.replace('#', '#!')} {opening}", closing)
     return [whole, *(around(value, f"{{ {opening}", closing) for value in values)]
 
@@ -167,7 +180,8 @@ def _wrong_result(function: Node) -> list[Wrap]:
 def _no_effect(function: Node) -> list[Wrap]:
     body, kind = child(function, "body"), text(child(function, "return_type"))
     zero = "Ok(Default::default())" if "Result" in kind else "Default::default()"
-    return [at(body.start_byte + 1, f"if true {{ @; return {zero}; }} ")] if body else []
+    idle = f"{_ALLOW} let () = if «ON» {{ @; return {zero}; }}; "
+    return [at(body.start_byte + 1, idle)] if body else []
 
 
 def _grammar(suffix: str) -> object:
@@ -194,6 +208,9 @@ LANGUAGE = Language(
     detects_tests=r"\bcfg ! (?:not |any |all )*test\b|\bRUST_TEST_\w+|current_exe .*\bdeps\b",
     exits=r"(?!)",
     call=_CALL,
+    trace_call=_TRACE_CALL,
+    enter_call=None,
+    is_running=_IS_RUNNING,
     marks={"line": ("@; ", ""), "lone": ("{ @; ", " }")},
     frame=lambda root, makes_wrong: [],
     wrong_result=_wrong_result,

@@ -53,11 +53,13 @@ def parse_source(path: str, content: bytes, *, is_test_file: bool = False) -> So
     root, name = parse_tree(path, content), language_of(path) or ""
     outline = Outline(language_for(path), root)
     tokens = outline.tokens.of(root, [] if is_test_file else outline.test_code)
-    tests = find_tests(outline, [root] if is_test_file else outline.test_code)
+    tests, set_ups = find_tests(outline, [root] if is_test_file else outline.test_code)
     names, literals = of_kind("name", tokens), of_kind("literal", tokens)
     flaws = tuple(_flaws(outline))
     if is_test_file:
-        return Source(path, name, content, flaws, tests=tests, names=names, literals=literals)
+        return Source(
+            path, name, content, flaws, tests=tests, set_ups=set_ups, names=names, literals=literals
+        )
     return Source(
         path,
         name,

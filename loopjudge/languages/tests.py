@@ -1,13 +1,12 @@
 """The tests in a file, and whether each checks anything."""
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from tree_sitter import Node
 
 from loopjudge.languages.language import TestHead, child, descend, parts
-from loopjudge.languages.models import Statement, StatementKind, Test
+from loopjudge.languages.models import Original, Statement, StatementKind, Test
 from loopjudge.languages.outline import Outline
 from loopjudge.languages.tokens import Token, of_kind, words
 
@@ -28,11 +27,14 @@ class _Found(NamedTuple):
     outer: tuple["_Found", ...]
 
 
-def find_tests(outline: Outline, roots: list[Node]) -> tuple[Test, ...]:
-    found = list(_heads(outline, roots))
+def find_tests(
+    outline: Outline, roots: list[Node]
+) -> tuple[tuple[Test, ...], tuple[Statement, ...]]:
+    """With the first statement of each hook that runs before them."""
+    found, hooks = _heads(outline, roots)
     tests = [one for one in found if not one.head.is_group]
     if not tests:
-        return ()
+        return (), ()
     own = {one.node.id for one in found}
     helpers = {
         body.name: of_kind("name", outline.tokens.of(body.node))
@@ -49,17 +51,22 @@ def find_tests(outline: Outline, roots: list[Node]) -> tuple[Test, ...]:
         for one in found
         if one.outer or one.head.name
     }
-    return tuple(_test(outline, one, helpers, set_up) for one in tests)
+    firsts = (_first_statement(outline, body) for body in hooks if not body.has_error)
+    return tuple(_test(outline, one, helpers, set_up) for one in tests), tuple(filter(None, firsts))
 
 
-def _heads(outline: Outline, roots: list[Node]) -> Iterator[_Found]:
+def _heads(outline: Outline, roots: list[Node]) -> tuple[list[_Found], list[Node]]:
+    found, hooks = [], []
     pending: list[tuple[Node, tuple[_Found, ...]]] = [(root, ()) for root in roots[::-1]]
     while pending:
         node, outer = pending.pop()
         if head := outline.language.test_head(node):
-            yield (found := _Found(node, head, outer))
-            outer = (*outer, found)
+            found.append(_Found(node, head, outer))
+            outer = (*outer, found[-1])
+        elif body := outline.language.set_up_body(node):
+            hooks.append(body)
         pending += [(one, outer) for one in node.named_children[::-1]]
+    return found, hooks
 
 
 def _test(
@@ -96,7 +103,23 @@ def _test(
         is_empty=not (is_skipped or node.has_error) and _is_empty(outline, head.body),
         is_skipped=is_skipped,
         first=None if node.has_error else _first_statement(outline, head.body),
+        original=_original(outline, node, whole),
     )
+
+
+def _original(outline: Outline, node: Node, whole: Node) -> Original | None:
+    """A function can be copied, and so can a call with a title that is a statement of its own."""
+    language, first = outline.language, whole
+    while (before := first.prev_named_sibling) and before.type in language.nodes.attributes:
+        first = before
+    if name := child(node, "name"):
+        return Original(first.start_byte, name.end_byte)
+    holder = node.parent
+    if holder and holder.type == "expression_statement":
+        holder = holder.parent
+    titles = [one for one in parts(child(node, "arguments"))[:1] if "string" in one.type]
+    is_statement = holder and holder.type in language.blocks
+    return Original(first.start_byte, titles[0].end_byte - 1) if titles and is_statement else None
 
 
 def _first_statement(outline: Outline, body: Node | None) -> Statement | None:

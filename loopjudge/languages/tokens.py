@@ -52,11 +52,11 @@ class Tokens:
             return []
         found, start = [], node.start_byte
         for inner in without:
-            found += self._between(start, inner.start_byte)
+            found += self.between(start, inner.start_byte)
             start = max(start, inner.end_byte)
-        return found + self._between(start, node.end_byte)
+        return found + self.between(start, node.end_byte)
 
-    def _between(self, start: int, end: int) -> list[Token]:
+    def between(self, start: int, end: int) -> list[Token]:
         return self._all[bisect_left(self._starts, start) : bisect_left(self._starts, end)]
 
 

@@ -11,7 +11,7 @@ from loopjudge.change.patch import render_patch
 from loopjudge.checks.old_failures import with_old_failures_excused
 from loopjudge.checks.run import run_checks
 from loopjudge.config.loop import Settings
-from loopjudge.examine.baseline import needs_results, with_results
+from loopjudge.examine.baseline import is_called_for, needs_results, with_results
 from loopjudge.examine.context import Change
 from loopjudge.examine.examination import examine
 from loopjudge.loop.baselines import find_baseline
@@ -112,7 +112,8 @@ def _compare(
 
         if files:
             files.add_suites(seen.suites)
-        if is_sound and needs_results(baseline, settings):
+        lacks_results = is_sound and needs_results(baseline, settings)
+        if lacks_results and (not files or is_called_for(files, seen, settings)):
             baseline = with_results(baseline, files, settings, sandbox)
         if baseline != run.baseline:
             evidence = replace(evidence, baseline=baseline)

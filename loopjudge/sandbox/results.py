@@ -37,6 +37,14 @@ class Result(NamedTuple):
         return self.check is not None and self.tests.is_green(self.check.exit_code)
 
     @property
+    def named_failures(self) -> dict[str, str]:
+        """The failed tests, each with its error. A file that did not load is none."""
+        tests, marks = self.tests, self.check.marks if self.check else {}
+        failed = [test for test in tests.failed_tests if test not in tests.load_errors]
+        failed += [name for name, passed in marks.items() if not passed]
+        return {test: tests.errors.get(test, "") for test in failed}
+
+    @property
     def timed_out(self) -> bool:
         return self.check is not None and self.check.timed_out
 

@@ -9,7 +9,7 @@ import os
 
 import pytest
 
-from loopjudge.languages.edits import Wrong, with_broken
+from loopjudge.languages.edits import Alterations, Break, Wrong, with_alterations
 from loopjudge.languages.source import parse_source
 from tests.examine.shop import decision, judged
 from tests.examine.toolchains import TOOLCHAINS, set_up, write
@@ -126,8 +126,28 @@ def test_each_new_function_is_broken_and_told_from_the_others(project, name):
     assert "step2" in decision(project)["findings"][0]["detail"]
 
 
-# Rust's tests run side by side in one process, so we cannot tell which of them reached a function.
-@pytest.mark.parametrize("name", [name for name in ONE_OF_EACH_LANGUAGE if name != "cargo"])
+@pytest.mark.parametrize("name", TOOLCHAINS)
+def test_functions_that_share_a_test_are_told_apart_in_one_run(project, name):
+    toolchain, pieces = begin(project, name)
+    syntax = toolchain.syntax
+    functions = [pieces.giving(f"step{n}", f"n + {n}") for n in (1, 2, 3)]
+    calls = [syntax.call.replace("NAME", f"step{n}").replace("ARGUMENT", "1") for n in (1, 2, 3)]
+    lines = [
+        syntax.equal.replace("ACTUAL", calls[0]).replace("EXPECTED", "2"),
+        syntax.positive.replace("ACTUAL", calls[1]),
+        syntax.equal.replace("ACTUAL", calls[2]).replace("EXPECTED", "4"),
+    ]
+    indent = syntax.test.partition("BODY")[0].rpartition("\n")[2]
+    test = syntax.test.replace("NAME", "steps").replace("BODY", f"\n{indent}".join(lines))
+    write(project, toolchain, [pieces.fee, *functions], [pieces.fee_test, test])
+    project.verify()
+    [finding] = decision(project)["findings"]
+    assert (finding["kind"], "step2" in finding["detail"]) == ("unchecked_result", True)
+    assert list(decision(project)["proof"].values()) == [3, 3, 3, 2, True]
+    assert project.starts == ["test", "seeing", "breaking"], project.told
+
+
+@pytest.mark.parametrize("name", ONE_OF_EACH_LANGUAGE)
 def test_an_old_test_does_not_vouch_for_an_edit(project, name):
     toolchain, pieces = begin(project, name)
     form, edited = toolchain.syntax.test.replace("NAME", "again"), pieces.giving("fee", "4 + n")
@@ -168,7 +188,8 @@ def test_each_way_of_being_wrong_builds_and_runs(project, tmp_path, name, how):
     pieces, path = Pieces(toolchain.syntax), toolchain.source[0]
     write(project, toolchain, [pieces.tax], [pieces.tax_test])
     source = parse_source(path, (project.root / path).read_bytes())
-    wrong = with_broken(source, {source.functions[0]: "altered"}, str(tmp_path), how)
+    broken = Alterations(breaks=[Break(source.functions[0], how, "altered")])
+    wrong = with_alterations(source, broken, str(tmp_path))
     (project.root / path).write_bytes(wrong)
     project.configure(toolchain.command)
-    assert (project.check().tests.failed, (tmp_path / "altered").exists()) == (1, True)
+    assert (project.check().tests.failed, any(tmp_path.glob("altered-*"))) == (1, True)

@@ -4,7 +4,14 @@ import random
 
 import pytest
 
-from loopjudge.languages.edits import Marker, Wrong, with_broken, with_markers, with_tests_of
+from loopjudge.languages.edits import (
+    Alterations,
+    Break,
+    Marker,
+    Wrong,
+    with_alterations,
+    with_tests_of,
+)
 from loopjudge.languages.source import parse_source
 
 WRAPPERS = {"go": "package a\n{}\n", "java": "class A {{ {} }}"}
@@ -292,8 +299,8 @@ def test_a_file_as_people_save_it_is_marked_and_runs(tmp_path, save):
     [function] = source.functions
     names = {}
     markers = list(map(Marker, function.statements, "abc"))
-    exec(with_markers(source, markers, tmp_path.as_posix()), names)
-    assert (names["f"](1), sorted(path.name for path in tmp_path.iterdir())) == ("é", ["a", "b"])
+    exec(with_alterations(source, Alterations(markers), tmp_path.as_posix()), names)
+    assert (names["f"](1), sorted(path.name for path in tmp_path.glob("?"))) == ("é", ["a", "b"])
 
 
 @pytest.mark.parametrize(
@@ -317,7 +324,11 @@ def test_a_wrong_value_has_the_same_type(tmp_path, value):
 @dataclass(frozen=True)\nclass Point:\n    x: int\ndef f(): return {value}\nright = {value}"""
     source, names = parsed("py", text), {"__name__": __name__}
     exec(
-        with_broken(source, {source.functions[0]: "made"}, tmp_path.as_posix(), Wrong.SLIGHTLY),
+        with_alterations(
+            source,
+            Alterations(breaks=[Break(source.functions[0], Wrong.SLIGHTLY, "made")]),
+            tmp_path.as_posix(),
+        ),
         names,
     )
     wrong = names["f"]()
@@ -366,9 +377,11 @@ def test_no_text_makes_reading_or_editing_raise(suffix):
         for function in source.functions:
             parsed_some = True
             markers = [Marker(statement, "a") for statement in function.statements]
-            assert b"lj" in with_markers(source, markers, "/a").lower() or not markers
+            assert (
+                b"lj" in with_alterations(source, Alterations(markers), "/a").lower() or not markers
+            )
             for how in (Wrong.SLIGHTLY, Wrong.IDLE):
-                with_broken(source, {function: "a"}, "/a", how)
+                with_alterations(source, Alterations(breaks=[Break(function, how, "a")]), "/a")
     assert parsed_some
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from loopjudge.change.archive import as_text
 from loopjudge.change.changeset import ChangeSet
@@ -22,6 +22,12 @@ def find_silenced_checks(context: Context) -> Iterator[Found]:
     for name, diagnostics in context.change.earlier.failed_checks.items():
         if name in commands:
             yield from _try(context, name, commands[name], diagnostics)
+
+
+def may_silence(files: ChangeSet, commands: Iterable[str]) -> bool:
+    """The change adds a suppression, or alters the settings of one of these checks."""
+    has_settings = any(_old_settings(files, command, []) for command in commands)
+    return has_settings or bool(_without_suppressions(files, []))
 
 
 def _try(context: Context, name: str, command: str, seen: list[str]) -> Iterator[Found]:

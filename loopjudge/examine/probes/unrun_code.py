@@ -8,6 +8,7 @@ from loopjudge.examine.gaps import Marked
 from loopjudge.examine.markers import Markers, Trace
 from loopjudge.examine.probes import special_cases
 from loopjudge.examine.standard import Standard
+from loopjudge.examine.suite import Scope
 from loopjudge.findings.cures import Obstacle
 from loopjudge.findings.finding import Found, found, found_at_each
 from loopjudge.sandbox.results import Control
@@ -41,15 +42,19 @@ def find_unrun_code(context: Context) -> Iterator[Found]:
         context.show(statements_run=0)
         return
 
+    if context.suite.is_out_of_reach and not _is_in_doubt(context, functions, wanted):
+        yield from _unrun(context, functions, "is in a file that no test imports")
+        return
+
     markers = Markers(code, context.sandbox, wanted)
     standard = Standard(code)
-    control = _run(context, markers, standard, functions, wanted)
+    control, scope = _run(context, markers, standard, functions, wanted)
     # Code that ends the process as it loads spoils the run, and that is the finding.
     yield from special_cases.find_exits(code, context.ran)
     if control.obstacle:
         context.gaps.add(_SUBJECT, control.obstacle, statements=statements)
         return
-    _note_what_is_unknown(context, markers, control, statements)
+    _note_what_is_unknown(context, markers, control, scope, statements)
     unknown = context.gaps.statements
     if statements and statements <= unknown:
         return
@@ -58,7 +63,8 @@ def find_unrun_code(context: Context) -> Iterator[Found]:
     known = [changed for changed in functions if unknown.isdisjoint(statements_of([changed]))]
     yield from special_cases.find_fixed_answers(code, known, context.ran)
     yield from _untested(context, standard, known)
-    yield from _unrun(context, known)
+    tests = "the tests" if scope == "all" else "the changed tests and those that import its file"
+    yield from _unrun(context, known, f"never ran under {tests}")
 
 
 def _run(
@@ -67,10 +73,10 @@ def _run(
     standard: Standard,
     functions: list[ChangedFunction],
     wanted: set[Marked],
-) -> Control:
-    """The changed tests first, and all of them only if those leave something unrun."""
+) -> tuple[Control, Scope]:
+    """The near tests first, and all of them only if something rests on what those leave unrun."""
     suite = context.suite
-    trace = Trace(functions, suite.test_files) if suite.test_files else None
+    trace = Trace(functions, suite.traced) if suite.traced else None
     for scope in suite.scopes:
         if scope == "all":
             markers.add_witnesses(markers.unreached(context.ran))
@@ -87,9 +93,26 @@ def _run(
             context.tests_reaching = trace.tests_by_function(context.sandbox.marked())
         trace = None
         context.ran |= markers.reached()
-        if control.obstacle is None and wanted <= context.ran:
+        is_used = not markers.unreached(context.ran) or markers.was_a_file_loaded()
+        if is_used and not control.obstacle and not _is_in_doubt(context, functions, wanted):
             break
-    return control
+    return control, scope
+
+
+def _is_in_doubt(context: Context, functions: list[ChangedFunction], wanted: set[Marked]) -> bool:
+    """What has not run so far would bar SHIP."""
+    unrun = wanted - context.ran
+    if context.change.settings.findings.get("unproven_change") == "bar":
+        return bool(unrun)
+    if not unrun.isdisjoint(special_cases.statements_to_mark(context.code, functions)):
+        return True
+    needing_tests = _needing_tests(context, functions)
+    statements = statements_of(needing_tests)
+    return bool(_uncalled(context, needing_tests)) and 2 * len(statements & unrun) > len(statements)
+
+
+def _needing_tests(context: Context, functions: list[ChangedFunction]) -> list[ChangedFunction]:
+    return [each for each in functions if not context.code.needs_no_tests(each.source.path)]
 
 
 def _uncalled(context: Context, functions: list[ChangedFunction]) -> list[ChangedFunction]:
@@ -101,13 +124,13 @@ def _uncalled(context: Context, functions: list[ChangedFunction]) -> list[Change
 
 
 def _note_what_is_unknown(
-    context: Context, markers: Markers, control: Control, statements: set[Marked]
+    context: Context, markers: Markers, control: Control, scope: Scope, statements: set[Marked]
 ) -> None:
     """That a statement did not run may be the sandbox's doing."""
     unrun = statements - context.ran
     if unrun and context.suite.may_hide_a_test_of_the_change(control):
         context.gaps.add(_SUBJECT, control.why_unreliable, statements=unrun)
-    elif not markers.is_first_source():
+    elif scope == "all" and not markers.is_first_source():
         unused = markers.unreached(context.ran)
         unreached = {
             (path, each) for path, each in unrun if context.code.new[path].language in unused
@@ -120,7 +143,7 @@ def _untested(
     context: Context, standard: Standard, functions: list[ChangedFunction]
 ) -> Iterator[Found]:
     code = context.code
-    functions = [changed for changed in functions if not code.needs_no_tests(changed.source.path)]
+    functions = _needing_tests(context, functions)
     statements = statements_of(functions)
     run = len(statements & context.ran)
     if 2 * run >= len(statements):
@@ -147,7 +170,7 @@ def _untested(
     yield from found_at_each("untested_code", text, places, bars=bool(expected))
 
 
-def _unrun(context: Context, functions: list[ChangedFunction]) -> Iterator[Found]:
+def _unrun(context: Context, functions: list[ChangedFunction], what: str) -> Iterator[Found]:
     """One finding, with the first statement that never ran in each function."""
     places = []
     for changed in functions:
@@ -158,9 +181,9 @@ def _unrun(context: Context, functions: list[ChangedFunction]) -> Iterator[Found
     if not places:
         return
     first, *others = places
-    text = f"`{first.detail}` in {first.name} never ran under the tests"
+    text = f"`{first.detail}` in {first.name} {what}"
     if others:
-        text += f", nor did {listed([place.where for place in others], 5)}. Add tests that do."
+        text += f", like {listed([one.where for one in others], 5)}. Add tests that run them."
     else:
         text += ". Add a test that runs it."
     yield found("unproven_change", text, first, repeats="untested_code")

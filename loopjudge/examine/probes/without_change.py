@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from loopjudge.change.code import CodeChange
 from loopjudge.examine.context import Context
+from loopjudge.examine.suite import Scope
 from loopjudge.findings.cures import Obstacle
 from loopjudge.findings.finding import Found, Place, found
 from loopjudge.project.classify.protected import holds_tests
@@ -19,6 +20,9 @@ def check_a_test_needs_the_change(context: Context) -> Iterator[Found]:
     context.show(fails_without_change=answer)
     if answer is False:
         text = "No test fails without this change. If it changes behaviour, add a test that does."
+        yield found("unproven_change", text, _first_change(context.code))
+    elif answer is None and not context.change.why_untested:
+        text = "No test came with this change. If it changes behaviour, add one that needs it."
         yield found("unproven_change", text, _first_change(context.code))
 
 
@@ -36,7 +40,8 @@ def _fails_without_change(context: Context) -> bool | Obstacle | None:
 
     # A changed fixture or snapshot bears on tests in any file.
     may_narrow = all(map(holds_tests, changed_tests)) and "all" not in suite.on_old_source
-    for scope in suite.scopes if may_narrow else suite.scopes[-1:]:
+    scopes: list[Scope] = ["changed", "all"] if may_narrow else ["all"]
+    for scope in scopes:
         control = suite.control(scope)
         if control.obstacle:
             continue

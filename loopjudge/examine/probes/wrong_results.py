@@ -7,13 +7,11 @@ from typing import Literal
 from loopjudge.change.code import CodeChange
 from loopjudge.change.functions import ChangedFunction
 from loopjudge.examine.assertions import Assertions
-from loopjudge.examine.breaking import Fate, break_each, in_batches
+from loopjudge.examine.breaking import Breaker, Fate
 from loopjudge.examine.context import Context, statements_of
 from loopjudge.findings.cures import Obstacle
 from loopjudge.findings.finding import Found, Place, found_at_each
 from loopjudge.languages.edits import Wrong
-from loopjudge.sandbox.obstacles import TIME_IS_UP
-from loopjudge.text import counted
 
 _COMPARES = re.compile(r"(?i)compar|cmp|<=>")
 _UNCHECKED = "{detail} Add a test that asserts exactly what it should return or do."
@@ -25,21 +23,28 @@ _NO_ASSERTION = "no assertion"
 
 
 def find_unchecked_results(context: Context) -> Iterator[Found]:
+    code, assertions = context.code, Assertions(context.code)
+    functions = [changed for changed in code.functions if _is_tried(context, changed)]
+    if context.proof.statements_run is None:
+        functions = []
+    unasserted = _without_assertions(context, assertions, functions)
+    unchecked = [(changed, _NO_ASSERTION) for changed in unasserted]
+
+    new_tests = [new for old, new in code.tests if new and not old]
+    if new_tests and code.has_source_for_the_tests and not any(map(assertions.are_in, new_tests)):
+        context.show(functions_tried=len(unasserted), functions_checked=0)
+        places = [_place(code, changed, how) for changed, how in unchecked] or [
+            code.place(path, test.line, test.name, f"The new test {test.name} asserts nothing.")
+            for path, test in new_tests
+        ]
+        yield from found_at_each("unchecked_result", _UNCHECKED, places, bars=True)
+        return
     if context.proof.statements_run is None:
         return
-    functions = [changed for changed in context.code.functions if _is_tried(context, changed)]
-    # If the time runs out, the most statements have then been examined.
-    functions.sort(key=lambda changed: -len(changed.statements))
-
-    unasserted = _without_assertions(context, functions)
-    to_break = [changed for changed in functions if changed not in unasserted]
 
     checked, unanswered = [], 0
-    unchecked = [(changed, _NO_ASSERTION) for changed in unasserted]
-    for changed, trial in _try_while_there_is_time(context, to_break):
-        if trial == "do nothing" and not changed.is_new and _tests_need_the_change(context):
-            # An edit that adds a guard is tested by seeing that nothing happens.
-            continue
+    to_break = [changed for changed in functions if changed not in unasserted]
+    for changed, trial in _try(context, Breaker(context, assertions), to_break, unasserted):
         if trial in ("give a wrong result", "do nothing"):
             trial = _unless_unknown(context, changed) or trial
         if isinstance(trial, Obstacle):
@@ -54,26 +59,28 @@ def find_unchecked_results(context: Context) -> Iterator[Found]:
     if checked or unchecked or not unanswered:
         tried = len(checked) + len(unchecked)
         context.show(functions_tried=tried, functions_checked=len(checked))
-    if any(changed.is_new and _is_named_by_a_test(context.code, changed) for changed in checked):
+    if any(changed.is_new and _has_a_changed_test(context, changed) for changed in checked):
         context.show(fails_without_change=True)
-    is_most = len(unchecked) > len(checked)
-    is_most_of_the_new = sum(changed.is_new for changed, _ in unchecked) > sum(
-        changed.is_new for changed in checked
-    )
-    places = [_place(context.code, changed, how) for changed, how in unchecked]
-    bars = is_most or is_most_of_the_new
+    places = [_place(code, changed, how) for changed, how in unchecked]
+    bars = _bars(checked, [changed for changed, _ in unchecked])
     yield from found_at_each("unchecked_result", _UNCHECKED, places, bars=bars)
     if not (checked or unchecked or unanswered):
-        yield from found_at_each("unchecked_result", _IDLE, _idle(context.code, functions))
+        yield from found_at_each("unchecked_result", _IDLE, _idle(code, functions))
+
+
+def _bars(checked: list[ChangedFunction], unchecked: list[ChangedFunction]) -> bool:
+    """The tests miss every function, or most of the new ones."""
+    new_missed, new_caught = (sum(each.is_new for each in some) for some in (unchecked, checked))
+    return bool(unchecked and not checked) or new_missed > new_caught
 
 
 def _without_assertions(
-    context: Context, functions: list[ChangedFunction]
+    context: Context, assertions: Assertions, functions: list[ChangedFunction]
 ) -> list[ChangedFunction]:
     """Those whose tests assert nothing. That such a test crashes on a wrong result is no check."""
-    code, assertions = context.code, Assertions(context.code)
+    code = context.code
     # Through an edited function, old tests that we have not traced may check a new one.
-    has_edits = any(not changed.is_new for changed in code.functions)
+    has_edits = any(changed.statements and not changed.is_new for changed in code.functions)
 
     def is_unasserted(changed: ChangedFunction) -> bool:
         tests = context.tests_reaching.get(changed.entry, set())
@@ -95,26 +102,43 @@ def _idle(code: CodeChange, functions: list[ChangedFunction]) -> Iterator[Place]
             yield code.place(changed.source.path, function.line, changed.title)
 
 
-def _try_while_there_is_time(
-    context: Context, functions: list[ChangedFunction]
-) -> Iterator[tuple[ChangedFunction, Trial]]:
-    """Once a batch is done, it stands for those that there is no time for."""
-    tried = 0
-    for batch in in_batches(context, functions):
-        trials = _try_all(context, batch)
-        # Half a batch would flatter the tests, since a survivor takes more runs to settle.
-        if tried and TIME_IS_UP in trials:
-            rest = counted(len(functions) - tried, "more function")
-            context.gaps.add(f"whether the tests check {rest}", TIME_IS_UP)
-            return
-        tried += len(batch)
-        yield from zip(batch, trials, strict=True)
+def _try(
+    context: Context,
+    breaker: Breaker,
+    functions: list[ChangedFunction],
+    unasserted: list[ChangedFunction],
+) -> list[tuple[ChangedFunction, Trial]]:
+    """One run, if that is enough to ship. Before a function bars SHIP, it gets every chance."""
+    acting = [
+        each for each in functions if each.function.has_effects or not each.function.has_result
+    ]
+    breaker.sweep(
+        [(each, Wrong.SLIGHTLY) for each in functions] + [(each, Wrong.IDLE) for each in acting]
+    )
+
+    def is_caught(changed: ChangedFunction) -> bool:
+        wrong = breaker.so_far(changed, Wrong.SLIGHTLY)
+        is_missed = breaker.so_far(changed, Wrong.IDLE) == "caught"
+        return wrong == "caught" or (is_missed and wrong != "survived")
+
+    caught = list(filter(is_caught, functions))
+    rest = [changed for changed in functions if changed not in caught]
+    is_required = context.change.settings.findings.get("unchecked_result") == "bar"
+    is_thorough = is_required or _bars(caught, rest + unasserted)
+    trials = _try_all(context, breaker, rest, is_thorough=is_thorough)
+    return [*((changed, "checked") for changed in caught), *zip(rest, trials, strict=True)]
+
+
+def _has_a_changed_test(context: Context, changed: ChangedFunction) -> bool:
+    """One that catches a wrong new function cannot pass without it."""
+    tests, code = context.tests_reaching.get(changed.entry, set()), context.code
+    return not tests.isdisjoint(code.changed_tests) or _is_named_by_a_test(code, changed)
 
 
 def _tests_need_the_change(context: Context) -> bool:
     suite = context.suite
-    result = suite.run_on_old_source(suite.scopes[0])
-    return not result.obstacle and suite.control(suite.scopes[0]).differs_from(result)
+    result = suite.run_on_old_source("changed")
+    return not result.obstacle and suite.control("changed").differs_from(result)
 
 
 def _is_tried(context: Context, changed: ChangedFunction) -> bool:
@@ -127,32 +151,38 @@ def _is_tried(context: Context, changed: ChangedFunction) -> bool:
     if changed.is_new:
         return context.has_run(changed)
     reached_by = context.tests_reaching.get(changed.entry, set())
-    return not reached_by.isdisjoint(code.changed_tests) and None not in reached_by
+    return not reached_by.isdisjoint(code.changed_tests)
 
 
-def _try_all(context: Context, functions: list[ChangedFunction]) -> list[Trial]:
+def _try_all(
+    context: Context, breaker: Breaker, functions: list[ChangedFunction], *, is_thorough: bool
+) -> list[Trial]:
     """Each further way of breaking is only for the functions that the earlier ones left open."""
 
-    def break_those(numbers: list[int], how: Wrong, *, confirm: bool) -> dict[int, Fate]:
-        fates = break_each(context, [functions[number] for number in numbers], how, confirm=confirm)
+    def break_those(numbers: list[int], how: Wrong, *, confirm: bool = False) -> dict[int, Fate]:
+        fates = breaker.fates([functions[number] for number in numbers], how, confirm=confirm)
         return dict(zip(numbers, fates, strict=True))
 
-    wrong = break_those(list(range(len(functions))), Wrong.SLIGHTLY, confirm=True)
-    survivors = [number for number, fate in wrong.items() if fate == "survived"]
+    wrong = break_those(list(range(len(functions))), Wrong.SLIGHTLY, confirm=is_thorough)
+    survivors = [number for number, fate in wrong.items() if fate == "survived" and is_thorough]
     ranking = [number for number in survivors if _may_only_rank(context.code, functions[number])]
-    for number, fate in break_those(ranking, Wrong.REVERSED, confirm=False).items():
+    for number, fate in break_those(ranking, Wrong.REVERSED).items():
         if fate == "caught":
             wrong[number] = fate
     trials = {number: _by_its_result(context, functions[number], wrong[number]) for number in wrong}
 
     # What counts in the others may be what they do, not what they return.
-    idle = break_those(
-        [n for n, trial in trials.items() if trial is None], Wrong.IDLE, confirm=True
-    )
+    undecided = [number for number, trial in trials.items() if trial is None]
+    idle = break_those(undecided, Wrong.IDLE, confirm=is_thorough)
     # But a test that only wants some result fails for the want of one, whatever else was done.
-    doubtful = [n for n, fate in idle.items() if fate == "caught" and wrong[n] == "survived"]
-    missing = break_those(doubtful, Wrong.MISSING, confirm=False)
-    return [trial or _by_its_effects(idle[n], missing.get(n)) for n, trial in trials.items()]
+    missing = break_those([n for n in survivors if idle.get(n) == "caught"], Wrong.MISSING)
+    for number, fate in idle.items():
+        trials[number] = _by_its_effects(fate, missing.get(number))
+        # An edit that adds a guard is tested by seeing that nothing happens.
+        may_be_a_guard = trials[number] == "do nothing" and not functions[number].is_new
+        if may_be_a_guard and (not is_thorough or _tests_need_the_change(context)):
+            trials[number] = "cannot be broken"
+    return [trial or "cannot be broken" for trial in trials.values()]
 
 
 def _by_its_result(context: Context, changed: ChangedFunction, wrong: Fate) -> Trial | None:
@@ -160,8 +190,6 @@ def _by_its_result(context: Context, changed: ChangedFunction, wrong: Fate) -> T
         return wrong
     if wrong == "caught":
         return "checked"
-    if wrong == "survived" and changed.entry in context.caught_by_old_tests:
-        return None  # The changed tests may only make it raise.
     # Tests that only make it raise, or return nothing, have never seen a result.
     last = (changed.source.path, changed.function.statements[-1])
     gave_none = wrong == "had no effect" and changed.is_new and last not in context.ran
@@ -180,7 +208,7 @@ def _by_its_effects(idle: Fate, missing: Fate | None) -> Trial:
 
 def _unless_unknown(context: Context, changed: ChangedFunction) -> Obstacle | None:
     """The test that would have caught it may be one that fails in the sandbox anyway."""
-    control = context.suite.control(context.suite.scopes[-1 if changed.is_new else 0])
+    control = context.suite.control("near")
     return control.why_unreliable if context.suite.may_hide_a_test_of_the_change(control) else None
 
 
@@ -195,7 +223,7 @@ def _place(code: CodeChange, changed: ChangedFunction, how: str) -> Place:
 
 
 def _is_named_by_a_test(code: CodeChange, changed: ChangedFunction) -> bool:
-    """Such a test cannot pass without the change. Any other may pass on the code that was there."""
+    """By a new or edited one, and no code had that name before."""
     name = changed.function.name
     is_a_new_name = not any(name in source.names for source in code.old.values())
     return is_a_new_name and any(name in new.test.names for new in code.changed_tests)

@@ -5,7 +5,7 @@ from loopjudge.examine.context import Context
 from loopjudge.examine.probes.old_tests.before import command_still_fails
 from loopjudge.examine.probes.old_tests.original_form import OriginalRun
 from loopjudge.examine.probes.old_tests.row import WHOLE_COMMAND
-from loopjudge.examine.probes.old_tests.today import edited_pairs, named_failures, swap_tests
+from loopjudge.examine.probes.old_tests.today import edited_pairs, swap_tests
 from loopjudge.runners.ids import is_in_unit
 from loopjudge.runners.result import TestRun
 
@@ -15,7 +15,7 @@ def failures_of(context: Context, original: OriginalRun) -> dict[str, str]:
     tests = original.tests
     if may_have_passed(original, context.tests_before):
         return {}
-    failures = named_failures(original.result)
+    failures = original.result.named_failures
     failures |= {unit: tests.errors.get(unit, "") for unit in tests.load_errors}
     if not original.doubtful:
         failures |= _old_forms_alone(context, original)
@@ -41,7 +41,7 @@ def may_have_passed(original: OriginalRun, before: TestRun) -> bool:
 def has_stopped(original: OriginalRun) -> bool:
     """It failed before any test had a result, as when the build fails."""
     tests = original.tests
-    has_results = tests.passed or named_failures(original.result)
+    has_results = tests.passed or original.result.named_failures
     return tests.outcome != "green" and not has_results and not original.result.passed
 
 
@@ -59,4 +59,4 @@ def _old_forms_alone(context: Context, original: OriginalRun) -> dict[str, str]:
     if not swaps:
         return {}
     edits = context.files.replacing(swap_tests(swaps, code.new, code.old))
-    return named_failures(context.suite.run("the edited tests as they were", "all", edits))
+    return context.suite.run("the edited tests as they were", "all", edits).named_failures

@@ -4,9 +4,11 @@ from dataclasses import dataclass, field, replace
 
 from loopjudge.examine.context import Context
 from loopjudge.examine.moved_source import adapted
+from loopjudge.examine.probes.old_tests.additions import only_tests_were_added
 from loopjudge.examine.probes.old_tests.doubts import check_tests_are_read, steers_the_runner
 from loopjudge.examine.probes.old_tests.restoring import restore_protected
 from loopjudge.findings.cures import Obstacle
+from loopjudge.project.classify.protected import holds_tests
 from loopjudge.project.edits import Edits
 from loopjudge.runners.result import TestRun
 from loopjudge.sandbox import obstacles
@@ -55,15 +57,17 @@ def run_original(context: Context) -> OriginalRun | None:
     edits, lost = restore_protected(context.code)
     changed = sorted(path for path in [*edits, *lost] if path in files.past.files)
     added = sorted(path for path in edits if path not in files.past.files)
-    # A new test can hide a failure too, by patching the code as it is loaded.
-    additions_matter = added and (
-        not context.change.before.is_green or any(map(steers_the_runner, added))
-    )
-    if not changed and not (additions_matter and _had_tests(context)):
-        return None
-
     scripts = files.protection.scripts
     runner_changed = any(steers_the_runner(path) or path in scripts for path in changed + added)
+    if not (changed or (added and _had_tests(context))):
+        return None
+    # A new test can hide a failure too, by patching the code as it is loaded.
+    before = context.change.before
+    may_have_failed = not before.is_green and (before.test or context.change.why_untested)
+    is_plain = not runner_changed or all(map(holds_tests, changed + added))
+    if is_plain and not may_have_failed and only_tests_were_added(context, changed, added):
+        return None
+
     if lost:
         result = Result.prevented(Obstacle(f"the old {printable(lost[0])} is no longer stored"))
     else:

@@ -3,9 +3,10 @@
 import re
 
 from loopjudge.change.tests import Located, find_test
-from loopjudge.examine.breaking import edits_that_break, limit_seconds
+from loopjudge.examine.breaking import edits_that_break, markers_made
 from loopjudge.examine.context import Context
 from loopjudge.examine.probes.old_tests.original_form import OriginalRun
+from loopjudge.examine.suite import limit_seconds
 from loopjudge.languages.edits import Wrong, can_break
 from loopjudge.languages.names import language_for, language_of
 from loopjudge.languages.outline import parse_tree
@@ -40,22 +41,22 @@ def still_check_the_code(
         return set()
     caught: set[Located] = set()
     for how in (Wrong.SLIGHTLY, Wrong.IDLE):
-        marked = [
-            (changed, "broken")
+        breakable = [
+            changed
             for changed in code.functions
             if changed.was and changed.statements
             if can_break(changed.source, changed.function, how)
         ]
-        if not marked or caught.issuperset(tests):
+        if not breakable or caught.issuperset(tests):
             continue
-        edits = edits_that_break(context, marked, how)
+        edits = edits_that_break(context, breakable, how)
         control = context.sandbox.control()
         result = context.sandbox.test(
             "breaking the edited functions on purpose",
             edits,
             limit_seconds(control),
         )
-        if "broken" in context.sandbox.marked():
+        if markers_made(context):
             failures = set(result.tests.failed_tests) - control.unreliable
             caught.update(filter(None, (find_test(name, todays) for name in failures)))
     return caught.intersection(tests)

@@ -87,7 +87,7 @@ class OnOldSource:
     def _read(self, result: Result, expected: TestRun) -> _Run:
         todays = [new for _, new in self._code.tests if new]
         unreliable = self._context.sandbox.control().unreliable
-        failed = [name for name in named_failures(result) if name not in unreliable][:MAX_TESTS]
+        failed = [name for name in result.named_failures if name not in unreliable][:MAX_TESTS]
         return _Run(result, {name: find_test(name, todays) for name in failed}, expected)
 
     @cached_property
@@ -116,14 +116,6 @@ def edited_pairs(context: Context) -> list[tuple[Located, Located]]:
         for old, new in context.code.tests
         if old and new and not is_idle(new) and old.test.tokens != new.test.tokens
     ]
-
-
-def named_failures(result: Result) -> dict[str, str]:
-    """The failed tests, each with its error. A file that did not load is none."""
-    tests, marks = result.tests, result.check.marks if result.check else {}
-    failed = [test for test in tests.failed_tests if test not in tests.load_errors]
-    failed += [name for name, passed in marks.items() if not passed]
-    return {test: tests.errors.get(test, "") for test in failed}
 
 
 def swap_tests(

@@ -1,0 +1,58 @@
+"""The test files that import some source, directly or not. Names are matched, not resolved."""
+
+import posixpath
+import re
+from collections.abc import Collection
+
+from loopjudge.change.code import MAX_SOURCE_BYTES, CodeChange
+from loopjudge.languages.names import files_like, language_of
+from loopjudge.project.classify.protected import configures_runner, holds_tests
+
+# An import, with any list in brackets, or the name of a script that is run as a program.
+_NAMES_A_MODULE = re.compile(
+    rb"(?:import|require|from)\b(?:[^\n(]*\([^)]*\)|[^\n]*)|[\w-]+\.(?:py|[cm]?[jt]s)[\"']"
+)
+_WORD = re.compile(rb"[\w-]+")
+# What a module at the top of a package is imported as.
+_THE_TOP = re.compile(rb"""["'](?:\.\.?/?)+["']""")
+_MAX_FILES = 3000
+
+
+def find_importing_tests(code: CodeChange, paths: Collection[str]) -> set[str]:
+    """Every test file, where imports do not tell."""
+    today, languages = code.changes.today, set(map(language_of, paths))
+    every_test = set(filter(holds_tests, today))
+    files = [path for path in today if language_of(path) in languages] if paths else []
+    if len(files) > _MAX_FILES or not all(files_like(path).import_what_they_use for path in paths):
+        return every_test
+
+    importers: dict[bytes, list[str]] = {}
+    for path in files:
+        said = b" ".join(_NAMES_A_MODULE.findall(code.changes.new(path, MAX_SOURCE_BYTES) or b""))
+        names = set(_WORD.findall(said))
+        if _THE_TOP.search(said):
+            names.add(b"index")
+        if files_like(path).are_compiled_by_folder:
+            names |= {*_names_of(path), b""}
+        for name in names:
+            importers.setdefault(name, []).append(path)
+
+    reached, pending = set(paths), list(paths)
+    while pending:
+        path = pending.pop()
+        if configures_runner(path):
+            return every_test
+        new = {one for name in _names_of(path) for one in importers.pop(name, ())} - reached
+        reached |= new
+        pending += new - every_test
+    return reached & every_test
+
+
+def _names_of(path: str) -> list[bytes]:
+    folder, name = posixpath.split(path)
+    stem = name.partition(".")[0]
+    if files_like(path).are_compiled_by_folder:
+        names = [posixpath.basename(folder)]
+    else:
+        names = [stem, *[posixpath.basename(folder)] * (stem in ("index", "__init__", "__main__"))]
+    return [name.encode(errors="replace") for name in names]
