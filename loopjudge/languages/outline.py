@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 
 import tree_sitter
 from tree_sitter import Node
@@ -25,11 +25,11 @@ class Step:
     tokens: list[Token] = field(default_factory=list)
     """Its own."""
 
-    @property
+    @cached_property
     def words(self) -> str:
         return words(self.tokens)
 
-    @property
+    @cached_property
     def statement(self) -> Statement:
         node = self.node
         return Statement(

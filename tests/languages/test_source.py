@@ -337,7 +337,7 @@ def test_a_wrong_value_has_the_same_type(tmp_path, value):
         False,
         True,
     )
-    assert (tmp_path / "made").is_dir()
+    assert (tmp_path / "made-").is_dir()
 
 
 @pytest.mark.parametrize("suffix", ["py", "js", "tsx", "go", "rs", "java", "rb"])

@@ -8,6 +8,7 @@ from loopjudge.change.lines import split_lines
 from loopjudge.examine.context import Context
 from loopjudge.examine.probes.old_tests.restoring import edited_tests
 from loopjudge.findings.cures import Obstacle
+from loopjudge.languages.edits import with_load_marker
 from loopjudge.project.classify.generated import is_source
 from loopjudge.project.classify.manifests import is_manifest
 from loopjudge.project.classify.protected import configures_runner
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from loopjudge.examine.probes.old_tests.original_form import OriginalRun
 
 _NOT_READ = Obstacle("the test command does not read the test files that we give it in the sandbox")
+_WITNESS = "old-tests"
 _IMPORT = re.compile(r"\s*(?:$|(?:import|from|use|require\w*)\b|.*= require\()")
 
 
@@ -25,11 +27,23 @@ def steers_the_runner(path: str) -> bool:
     return configures_runner(path) or is_manifest(path)
 
 
+def with_witness(context: Context, edits: Edits) -> Edits:
+    """One of the old test files leaves a marker if it is run."""
+    for path, version in edits.items():
+        old = context.code.old.get(path)
+        if version and old and old.tests and not old.flaws and context.code.is_test(path):
+            content = with_load_marker(old, _WITNESS, context.sandbox.marker_folder)
+            return edits | {path: version._replace(content=content)}
+    return edits
+
+
 def check_tests_are_read(context: Context, result: Result, edits: Edits) -> Obstacle | None:
     """The command may run other tests than the sandbox's, as `docker compose exec` does."""
     executed_today = context.tests_today.executed
     # Any other result than today's shows by itself that the old files were read.
     if not result.passed or result.tests.executed != executed_today:
+        return None
+    if _WITNESS in context.sandbox.marked():
         return None
     spoilt = dict.fromkeys(_test_files(context.files, edits), SPOILT)
     second = context.sandbox.test("checking that the command reads those tests", edits | spoilt)

@@ -5,7 +5,11 @@ from dataclasses import dataclass, field, replace
 from loopjudge.examine.context import Context
 from loopjudge.examine.moved_source import adapted
 from loopjudge.examine.probes.old_tests.additions import only_tests_were_added
-from loopjudge.examine.probes.old_tests.doubts import check_tests_are_read, steers_the_runner
+from loopjudge.examine.probes.old_tests.doubts import (
+    check_tests_are_read,
+    steers_the_runner,
+    with_witness,
+)
 from loopjudge.examine.probes.old_tests.restoring import restore_protected
 from loopjudge.findings.cures import Obstacle
 from loopjudge.project.classify.protected import holds_tests
@@ -91,7 +95,7 @@ def _had_tests(context: Context) -> bool:
 
 
 def _best_of(context: Context, edits: Edits) -> Result:
-    result = context.sandbox.test(_LABEL, edits)
+    result = context.sandbox.test(_LABEL, with_witness(context, edits))
     if result.passed or result.timed_out or result.check is None:
         return result
     if not (allowances := adapted(context.files, edits)):
