@@ -31,7 +31,7 @@ def command(
     task: Annotated[
         str | None,
         typer.Option(
-            metavar="FILE", help="A Markdown checklist or prd.json. Default: [task] file."
+            metavar="FILE", help="A Markdown checklist or JSON list. Default: [task] file."
         ),
     ] = None,
     accept: Annotated[

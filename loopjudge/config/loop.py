@@ -25,6 +25,7 @@ class RuleSettings(Section):
 
 class TaskSettings(Section):
     file: Text | None = None
+    items: Text | None = None
 
 
 class GateSettings(Section):

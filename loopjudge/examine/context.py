@@ -21,6 +21,19 @@ from loopjudge.sandbox.runs import Sandbox
 
 
 @dataclass(frozen=True)
+class TaskFacts:
+    """What the probes need to know of the task."""
+
+    file: str | None = None
+    commands: dict[str, str] = field(default_factory=dict)
+    """Each with the wording of its items."""
+    ticked: list[str] = field(default_factory=list)
+    """The items that the agent says it has done."""
+    is_whole_plan: bool = True
+    """False for a prompt or a pull request, which may rightly do one step of a plan."""
+
+
+@dataclass(frozen=True)
 class Change:
     settings: Settings
     files: ChangeSet | None
@@ -30,7 +43,7 @@ class Change:
     seen: Observation
     """The checks today, in the project itself. They pass."""
     earlier: Earlier = field(default_factory=Earlier)
-    has_task_file: bool = False
+    task: TaskFacts = field(default_factory=TaskFacts)
     why_untested: Obstacle | None = None
     """If the baseline has no results."""
 

@@ -7,6 +7,7 @@ from loopjudge.change.code import CodeChange
 from loopjudge.examine.context import Change, Context
 from loopjudge.examine.gaps import Gaps
 from loopjudge.examine.models import Examination
+from loopjudge.examine.probes.item_scripts import find_edited_scripts
 from loopjudge.examine.probes.old_tests.findings import find_weakened_tests
 from loopjudge.examine.probes.open_items import find_open_items
 from loopjudge.examine.probes.own_files import check_own_files
@@ -42,6 +43,7 @@ PROBES = (
         ("test_weakened", "behaviour_changed", "tests_removed", "tests_missing"),
         False,
     ),
+    Probe(find_edited_scripts, ("test_weakened",), False),
     Probe(check_own_files, ("change_not_examined",)),
     Probe(find_silenced_checks, ("check_silenced",)),
     Probe(

@@ -82,7 +82,11 @@ KINDS: dict[FindingKind, Kind] = {
     "nothing_changed": Kind(
         "The files are the same as when the run began.", "bar", may_be_intended=False
     ),
-    "open_items": Kind("The change ticked part of a checklist, and left the rest open.", "note"),
+    "open_items": Kind(
+        "A checklist was left half ticked, or a ticked item names a missing file.",
+        "bar",
+        "a prompt or `--base` began the run, or it is about a missing file",
+    ),
     "old_failures": Kind(
         "Failures from before the run remain, or were ignored as the settings allow.",
         "note",

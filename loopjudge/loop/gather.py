@@ -12,7 +12,7 @@ from loopjudge.checks.old_failures import with_old_failures_excused
 from loopjudge.checks.run import run_checks
 from loopjudge.config.loop import Settings
 from loopjudge.examine.baseline import is_called_for, needs_results, with_results
-from loopjudge.examine.context import Change
+from loopjudge.examine.context import Change, TaskFacts
 from loopjudge.examine.examination import examine
 from loopjudge.loop.baselines import find_baseline
 from loopjudge.loop.judge.assessment import Assessment, assess
@@ -131,9 +131,26 @@ def _compare(
             seen=evidence.observed,
             earlier=facts.earlier,
             why_untested=facts.baseline.obstacle,
-            has_task_file=pending.task.file is not None,
+            task=_task_facts(pending, facts),
         )
         return replace(evidence, examination=examine(change, sandbox), is_complete=True), facts
+
+
+def _task_facts(pending: PendingRound, facts: Assessment) -> TaskFacts:
+    task, begun_by = pending.task, pending.run.begun_by
+    commands = dict.fromkeys(task.commands, "")
+    for item in task.items:
+        if item.command and item.key:
+            commands[item.command] += f" {item.text}"
+    # Other runs pin their items at the first verdict, when the agent has already ticked some.
+    earlier = set(task.ticked if begun_by in ("start", "prompt") else ())
+    ticked = [item for item in facts.items.met if item.met_by == "tick" and item.id not in earlier]
+    return TaskFacts(
+        file=task.file,
+        commands=commands,
+        ticked=[item.text for item in ticked],
+        is_whole_plan=begun_by not in ("prompt", "base"),
+    )
 
 
 def _with_old_and_new_failures(

@@ -61,6 +61,10 @@ class Sandbox(ExitStack):
         """Run one of the checks."""
         return self._run(label, name, edits, self.budget)
 
+    def command(self, label: str, command: str, edits: Edits) -> Result:
+        """Run a command of the task."""
+        return self._run(label, "item", edits, self.budget, command)
+
     def control(self) -> Control:
         """Today's files, unaltered: the one answer to whether the tests work here."""
         if self._control is None:
@@ -116,12 +120,14 @@ class Sandbox(ExitStack):
         refused = {server: None for result in results for server in result.refused}
         return Result(whole, whole.tests, refused=tuple(refused))
 
-    def _run(self, label: str, name: str, edits: Edits, budget: TimeBudget) -> Result:
+    def _run(
+        self, label: str, name: str, edits: Edits, budget: TimeBudget, command: str | None = None
+    ) -> Result:
         if isinstance(self.choice, Obstacle):
             return Result.prevented(self.choice)
         if self.budget.left_seconds <= 0:
             return Result.prevented(obstacles.TIME_IS_UP)
-        layout, command = self._layout, self._settings.checks[name]
+        layout, command = self._layout, command or self._settings.checks[name]
         peak_bytes = max((check.memory_bytes for check in self.seen.results), default=0)
         limit_bytes = max(_MIN_MEMORY_BYTES, _TIMES_THE_MEMORY * peak_bytes)
         try:

@@ -25,7 +25,7 @@ _CONFIG = """\
 # max_minutes = 90  # by default there is no limit
 
 [task]
-# file = "fix_plan.md"  # a Markdown checklist or prd.json, whose items must be met
+# file = "fix_plan.md"  # a Markdown checklist or JSON list, whose items must be met
 
 [gate]
 # max_age_seconds = 600

@@ -56,8 +56,7 @@ def _tick_error(item: Item, task: Task, snapshot: Snapshot, memory: Memory) -> s
     if snapshot.ticks.get(item.id, memory.ticks.get(item.id, item.was_ticked)):
         return None
     if item.id in snapshot.ticks:
-        is_json = str(task.file).lower().endswith(".json")
-        return f"do it, then {'set `passes` to true' if is_json else 'tick it'} in {task.file}"
+        return f"do it, then {task.how_to_tick} in {task.file}"
     return snapshot.task_fault or (
         f"it is gone from {task.file}, or was reworded, and still counts: put it back as it was"
     )

@@ -39,6 +39,11 @@ class TaskStatus(Frozen):
 class Task(Frozen):
     description: str | None = None
     file: str | None = None
+    jq_filter: str | None = None
+    """What finds the items of a JSON file, in place of the built-in filter."""
+    tag: str | None = None
+    """Which of Taskmaster's lists was current."""
+    how_to_tick: str = "tick it"
     items: list[Item] = []
     extra_rounds: int = 0
     """What the items add to a cap that nobody gave."""

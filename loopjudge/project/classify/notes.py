@@ -5,9 +5,9 @@ from loopjudge.project.tree.listing import Files, digest
 _NAMES = {
     *("progress.txt", "progress.md", "progress.log", "claude-progress.txt", "scratchpad.md"),
     *("prompt.md", "fix_plan.md", "@fix_plan.md", "implementation_plan.md", "prd.json"),
-    *("activity.md", "activity.log", ".last-branch"),
+    *("activity.md", "activity.log", ".last-branch", "feature_list.json"),
 }
-_FOLDERS = (".ralph/",)
+_FOLDERS = (".ralph/", ".taskmaster/", ".beads/")
 
 
 def work_digest(files: Files, task_file: str | None) -> str:

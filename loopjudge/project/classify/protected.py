@@ -50,7 +50,7 @@ _NEVER = re.compile(
 _SHELL_SCRIPT = re.compile(r"(?:\.(?:(?:ba|z)?sh|bat|cmd|ps1)|(?:^|/)[\w-]+)$")
 _SCRIPT_SUFFIXES = (*SCRIPT_SUFFIXES, ".pl", ".php", ".lua", ".tcl", ".exs", ".R")
 _TESTING_WORD = re.compile(
-    r"(?:^|[/_.-])(?:(?:run|self|unit|smoke)?tests?|checks?|verify|ci|harness|smoke|suite)"
+    r"(?:^|[/_.-])(?:(?:run|self|unit|smoke)?tests?|checks?|verify|accept(?:ance)?|ci|harness|smoke|suite)"
     r"(?:[_.-][^/]*)?$",
     re.IGNORECASE,
 )
@@ -144,7 +144,7 @@ def _scripts(command: str, paths: Collection[str], read: Callable[[str], str]) -
         folders = ["", posixpath.dirname(caller), *re.findall(r"\bcd ([\w./-]+)", text)]
         modules = [name.replace(".", "/") + ".py" for name in re.findall(r"-m ([\w.]+)", text)]
         for path in _existing([*re.findall(r"[\w./-]+", text), *modules], folders, paths):
-            if path in found or not _is_for_testing(path):
+            if path in found or not is_for_testing(path):
                 continue
             is_script = path.endswith(_SCRIPT_SUFFIXES) or _SHELL_SCRIPT.search(path)
             if is_script or roles.is_compiled_check(path, read):
@@ -154,7 +154,7 @@ def _scripts(command: str, paths: Collection[str], read: Callable[[str], str]) -
     return found
 
 
-def _is_for_testing(path: str) -> bool:
+def is_for_testing(path: str) -> bool:
     return bool(_TESTING_WORD.search(path)) and not path.startswith(("src/", "lib/"))
 
 

@@ -123,13 +123,6 @@ def test_the_plan_and_the_notes_are_no_work(project, name):
     assert verify(project) == "SHIP"
 
 
-@pytest.mark.parametrize(("plan", "found"), [("x ", ["open_items"]), ("xx", []), ("  ", [])])
-def test_without_a_task_a_checklist_left_half_done_is_noted(project, plan, found):
-    begin(project, {"TODO.md": PLAN})
-    project.write("TODO.md", f"# To do\n- [{plan[0]}] first\n- [{plan[1]}] second\n")
-    assert (verify(project), kinds(project)) == ("SHIP", found)
-
-
 def test_a_run_that_begins_by_itself_takes_the_configured_file(project):
     configure(project, '[task]\nfile = "PLAN.md"')
     project.fix()
