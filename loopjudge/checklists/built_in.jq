@@ -3,9 +3,12 @@
 # Models also write `user_stories` and `Passes`.
 def folded: with_entries(.key |= (ascii_downcase | explode - ("_- " | explode) | implode));
 
+# Adding nothing makes 7 of 7.0.
+def as_text: if type == "number" then . + 0 end | tostring;
+
 def is_list_of_work: IN("userstories", "stories", "features", "tasks", "subtasks", "items", "issues");
 def has_state: any(has("passes", "status", "done", "complete", "completed"); .);
-def is_finished: .status | IN("done", "completed", "cancelled", "deferred");
+def is_closed: .status | tostring | ascii_downcase | IN("done", "completed", "cancelled", "deferred");
 
 # beads keeps memories, deleted issues and its own machinery among the issues.
 def is_bookkeeping:
@@ -18,12 +21,12 @@ def items($name; $parent):
   def within($parent): to_entries[] | .key as $name | .value | items($name; $parent);
 
   def item:
-    (if .id == null then . else .id |= $parent.prefix + tostring end) as $item
+    (if .id == null then . else .id |= $parent.prefix + as_text end) as $item
     | ($item | {id, title, name, description, text, passes, status, done, complete, completed})
-      + {optional: (.optional == true or ($parent.optional and .status != "done"))},
+      + {optional: (.optional == true), parent_is_closed: $parent.is_closed},
       # Taskmaster numbers subtasks within their task, and may leave them pending when it is done.
-      (($parent.optional or is_finished) as $optional
-        | .subtasks | items("subtasks"; {prefix: "\($item.id // "").", $optional})),
+      (($parent.is_closed or is_closed) as $is_closed
+        | .subtasks | items("subtasks"; {prefix: "\($item.id // "").", $is_closed})),
       (with_entries(select(.key != "subtasks" and (.key | is_list_of_work))) | within($parent));
 
   if type == "object" then folded | within($parent)
@@ -43,6 +46,6 @@ if type == "object" and any(.[]; is_tag) and all(.[] | iterables; is_tag) then
   (if $tag != null and has($tag) then {($tag): .[$tag]} end)
   | to_entries[] | select(.value | is_tag)
   | (if .key == "master" then "" else .key + "/" end) as $prefix
-  | .value | items(""; {$prefix, optional: false})
-else items("items"; {prefix: "", optional: false})
+  | .value | items(""; {$prefix, is_closed: false})
+else items("items"; {prefix: "", is_closed: false})
 end

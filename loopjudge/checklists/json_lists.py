@@ -1,6 +1,8 @@
 """Lists in JSON. A jq filter finds the items, and their fields are read here in any spelling."""
 
 import json
+import re
+import unicodedata
 from pathlib import Path
 from typing import Any
 
@@ -36,7 +38,14 @@ def _parse_document(text: str, source: str) -> Any:
     if source.lower().endswith(".json"):
         return parse_json(text, source)
     lines = enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1)
-    return [parse_json(line, f"{source}: line {number}") for number, line in lines if line.strip()]
+    return [_parse_line(line, f"{source}: line {number}") for number, line in lines if line.strip()]
+
+
+def _parse_line(line: str, place: str) -> Any:
+    try:
+        return parse_json(line, place)
+    except InputError as error:
+        raise InputError(f"{error}".replace(" at line 1, column", " at column")) from None
 
 
 def _entry(item: Fields, place: str, *, is_built_in: bool) -> Entry:
@@ -45,10 +54,11 @@ def _entry(item: Fields, place: str, *, is_built_in: bool) -> Entry:
         raise InputError(f"{place} has neither an `id` nor a `title`")
     said = one_line(": ".join(filter(None, (name, title))))
 
-    status = values.as_word(item.scalar("status"))
+    status = re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", item.scalar("status")).lower())
     flag, _ = item.first("passes", "done", "complete", "completed")
     is_done = item.boolean(flag) if _has_flag(item, flag) else status in _DONE
-    is_optional = item.boolean("optional") or status in _SET_ASIDE
+    is_left_over = item.get("parent_is_closed") is True and not is_done
+    is_optional = item.boolean("optional") or status in _SET_ASIDE or is_left_over
     item.raise_faults(place)
 
     # Our own filter passes the file's fields on, so we know what the agent must set.

@@ -10,7 +10,7 @@ from markdown_it.token import Token
 
 from loopjudge.checklists.boxes import BULLET, Box, find_box
 from loopjudge.checklists.entry import Entry, key_of
-from loopjudge.text import one_line
+from loopjudge.text import one_line, printable
 
 _NEW_LINE_OF_A_LIST = re.compile(rf"[\s>]*(?:{BULLET}\s|\|)")
 _ENDING = re.compile(
@@ -50,7 +50,7 @@ def parse_markdown(text: str) -> list[Entry]:
 
     People indent lists, and wrap them in tags, in ways that CommonMark reads as one paragraph.
     """
-    text = re.sub(r"\r\n?", "\n", text)
+    text = printable(re.sub(r"\r\n?", "\n", text))
     lines = text.split("\n")
     parser = MarkdownIt("commonmark", {"maxNesting": 200}).disable(["inline", "reference"])
     tokens = parser.parse(text)

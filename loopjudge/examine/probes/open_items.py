@@ -26,6 +26,8 @@ _FILE_NAME = re.compile(
     r"(?<![^\s`\"'(])(?:\./)?((?:[\w.-]+/)*\w[\w.-]*\.(?:py|[cm]?[jt]sx?|go|rs|rb|java|kt|swift|cs|"
     r"php|c|h|cpp|vue|svelte|s?css|html|sql|sh|md|json|ya?ml|toml|txt))(?![\w/(-]|\.\w)"
 )
+# Chinese, Japanese and Korean put no space around a name.
+_UNSPACED = re.compile(r"[\u3000-\ud7ff\uff00-\uffef]")
 # Node.js, and React/Next.js.
 _PRODUCT = re.compile(r"(?:^|/)(?:[A-Z]\w*|node|next|vue)\.js$")
 _REMOVES = re.compile(r"(?i)\b(?:(?:remov|delet|renam|mov|replac|migrat)(?:e|ed|es|ing)|drop)\b")
@@ -82,7 +84,7 @@ def missing_files(item: str, files: ChangeSet) -> Iterator[str]:
     """A plan often leaves out the first folders of a path."""
     if _REMOVES.search(item):
         return
-    for name in dict.fromkeys(_FILE_NAME.findall(item)):
+    for name in dict.fromkeys(_FILE_NAME.findall(_UNSPACED.sub(" ", item))):
         if _PRODUCT.search(name) and f"{name}`" not in item:
             continue
         is_known = any(f"/{path}".endswith(f"/{name}") for path in (*files.today, *files.paths))

@@ -54,6 +54,7 @@ def ids(task):
         ('<input type="checkbox"> a\n<input type="checkbox" checked> b', ["a", "x b"]),
         ("## Later\n\n\t- [ ] a\n\t- [x] b", ["a", "x b"]),
         ("- [ ]\n  a", ["a"]),
+        ("\x1b[32m- [x] a\x1b[0m", ["x a"]),
         ("- [ ]**a** b", ["**a** b"]),
         ("Turn [ ] into [x].\n\n[ ] = open\n\n- `[ ]` open\n- **- [ ]**: a box", []),
         ("- returns string[] or []\n\n[]byte is a[x]\n\n- ✅ fast", []),
@@ -141,7 +142,7 @@ def task_of(id, status, *subtasks):
 
 
 TASKS = [
-    task_of(1, "done", task_of(1, "done"), task_of(2, "pending")),
+    task_of(1.0, "done", task_of(1, "Done."), task_of(2, "pending")),
     task_of(2, "review", task_of(1, "pending"), task_of(2, "cancelled")),
     task_of(3, "deferred", task_of(1, "pending")),
 ]

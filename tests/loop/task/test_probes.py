@@ -54,7 +54,7 @@ def test_a_ticked_item_that_names_a_missing_file_gets_a_note(project):
     plan = (
         "- [ ] Write `docs/guide.md`\n- [ ] Extend notes.txt and ./app.py, as for Node.js\n"
         "- [ ] Delete old.py\n- [ ] Serve /openapi.json from https://a.test/b.json\n"
-        "- [x] Write long_ago.py\n"
+        "- [ ] 实现app.py\n- [x] Write long_ago.py\n"
     )
     begin(project, {"PLAN.md": plan}, '[findings]\nopen_items = "bar"', task_file="PLAN.md")
     work(project)
