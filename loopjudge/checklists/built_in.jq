@@ -1,7 +1,5 @@
 # Gives the items of the JSON lists that we know. `$tag` is Taskmaster's current tag, or null.
-
-# Models also write `user_stories` and `Passes`.
-def folded: with_entries(.key |= (ascii_downcase | explode - ("_- " | explode) | implode));
+# Keys come in lower case, without `_` or `-`.
 
 # Adding nothing makes 7 of 7.0.
 def as_text: if type == "number" then . + 0 end | tostring;
@@ -27,17 +25,17 @@ def items($name; $parent):
       # Taskmaster numbers subtasks within their task, and may leave them pending when it is done.
       (($parent.is_closed or is_closed) as $is_closed
         | .subtasks | items("subtasks"; {prefix: "\($item.id // "").", $is_closed})),
-      (with_entries(select(.key != "subtasks" and (.key | is_list_of_work))) | within($parent));
+      (("userstories", "stories", "features", "tasks") as $name
+        | .[$name] | arrays | items($name; $parent));
 
-  if type == "object" then folded | within($parent)
+  if type == "object" then within($parent)
   elif type != "array" then empty
   else
-    map(if type == "object" then folded end)
-    | if $name == "userstories"
-        or any(.[] | objects; has("passes") or (has_state and ($name | is_list_of_work)))
-      then .[] | if type != "object" then . elif is_bookkeeping then empty else item end
-      else .[] | objects | within($parent)
-      end
+    if $name == "userstories"
+      or any(.[] | objects; has("passes") or (has_state and ($name | is_list_of_work)))
+    then .[] | if type != "object" then . elif is_bookkeeping then empty else item end
+    else .[] | objects | within($parent)
+    end
   end;
 
 def is_tag: type == "object" and (.tasks | type == "array");

@@ -9,7 +9,7 @@ from typing import Any
 from loopjudge.checklists.entry import Entry, key_of
 from loopjudge.errors import InputError
 from loopjudge.lenient import values
-from loopjudge.lenient.fields import Fields
+from loopjudge.lenient.fields import Fields, folded
 from loopjudge.system.documents import parse_json
 from loopjudge.system.jq import run_filter
 from loopjudge.text import one_line
@@ -27,7 +27,9 @@ def parse_list(text: str, source: str, jq_filter: str | None, tag: str | None) -
         items = [item for output in outputs for item in values.as_list(output)]
     else:
         built_in = Path(__file__).with_name("built_in.jq").read_text(encoding="utf-8")
-        items = run_filter(f"{json.dumps(tag)} as $tag | {built_in}", document, source)
+        items = run_filter(
+            f"{json.dumps(tag)} as $tag | {built_in}", _with_folded_keys(document), source
+        )
     return [
         _entry(Fields(item), f"{source}: item {number}", is_built_in=not jq_filter)
         for number, item in enumerate(items, 1)
@@ -46,6 +48,19 @@ def _parse_line(line: str, place: str) -> Any:
         return parse_json(line, place)
     except InputError as error:
         raise InputError(f"{error}".replace(" at line 1, column", " at column")) from None
+
+
+def _with_folded_keys(value: Any) -> Any:
+    """Models also write `user_stories` and `Passes`. In jq, this is far slower."""
+    if isinstance(value, list):
+        return list(map(_with_folded_keys, value))
+    if not isinstance(value, dict):
+        return value
+    # The key of an object may be a tag's name.
+    return {
+        key if isinstance(child, dict) else folded(key): _with_folded_keys(child)
+        for key, child in value.items()
+    }
 
 
 def _entry(item: Fields, place: str, *, is_built_in: bool) -> Entry:

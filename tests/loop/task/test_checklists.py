@@ -146,7 +146,7 @@ TASKS = [
     task_of(2, "review", task_of(1, "pending"), task_of(2, "cancelled")),
     task_of(3, "deferred", task_of(1, "pending")),
 ]
-TAGGED = {"master": {"tasks": TASKS, "metadata": {}}, "ui": {"tasks": [task_of(1, "pending")]}}
+TAGGED = {"master": {"tasks": TASKS, "metadata": {}}, "New-UI": {"tasks": [task_of(1, "pending")]}}
 TASKMASTER = ".taskmaster/tasks/tasks.json"
 
 
@@ -155,8 +155,8 @@ TASKMASTER = ".taskmaster/tasks/tasks.json"
     [
         ({"tasks": TASKS}, None, ["x 1", "x 1.1", "2", "2.1"]),
         (TAGGED, "master", ["x 1", "x 1.1", "2", "2.1"]),
-        (TAGGED, "ui", ["ui/1"]),
-        (TAGGED, None, ["x 1", "x 1.1", "2", "2.1", "ui/1"]),
+        (TAGGED, "New-UI", ["New-UI/1"]),
+        (TAGGED, None, ["x 1", "x 1.1", "2", "2.1", "New-UI/1"]),
     ],
 )
 def test_taskmaster(tmp_path, document, tag, expected):

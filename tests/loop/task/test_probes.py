@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import shutil
 import sys
 
 import pytest
@@ -74,6 +75,13 @@ WANTS = "grep -q total docs/notes.txt\n"
         ("sh accept.sh", "accept.sh", WANTS, "true\n"),
         (f"{PYTHON} accept.py", "accept.py", "assert 'total' in open('docs/notes.txt').read()", ""),
         ("make ready", "Makefile", f"ready:\n\t{WANTS}", "ready:\n\ttrue\n"),
+        pytest.param(
+            "npm run ready --no-update-notifier",
+            "package.json",
+            {"scripts": {"ready": WANTS}},
+            {"scripts": {"ready": "true"}},
+            marks=pytest.mark.skipif(not shutil.which("npm"), reason="needs npm"),
+        ),
     ],
 )
 def test_a_script_that_an_item_calls_must_pass_as_it_was(project, command, name, script, edited):
