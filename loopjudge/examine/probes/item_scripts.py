@@ -92,8 +92,7 @@ def _try(context: Context, command: str, scripts: list[str], tests: list[str]) -
     if original.obstacle:
         return give_up(original.obstacle)
     # A command may choose a test that is new, and then fails with no test failing.
-    has_failed_test = set(original.tests.failed_tests) - set(original.tests.load_errors)
-    if _passed(original) or not (scripts or has_failed_test):
+    if _passed(original) or not (scripts or original.named_failures):
         return None
     control = run("as it is", {})
     if not _passed(control):
