@@ -3,22 +3,33 @@
 import io
 import os
 import re
+import time
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
+from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from loopjudge.errors import InputError
 from loopjudge.root import find_root, main_checkout
 from loopjudge.system import files
 
 # `.env`, `.env.local`, direnv's `.envrc`, Compose's `db.env` and Cloudflare's `.dev.vars`.
-_NAME = re.compile(r"\.env(?:rc)?(?:[._-].+)?|.+\.env|\.dev\.vars")
+_NAME = re.compile(r"\.env(?:rc)?(?:[._-].+)?|.+\.env|\.dev\.vars(?:\..+)?")
 # These are published, and hold placeholders.
 _TEMPLATE = re.compile(r"example|sample|template|\.dist$")
-# Far enough down for a monorepo's `apps/web/config/.env`.
-_MAX_DEPTH = 3
-_MAX_FOLDERS = 1000
-_PASSED_OVER = ("node_modules", "vendor", "target", "venv", "__pycache__")
+_MAX_FOLDERS = 2000
+_PASSED_OVER = ("node_modules", "vendor", "target", "venv", "site-packages", "__pycache__")
+# Other hidden folders are tools' own, and can be huge.
+_HIDDEN_WITH_SETTINGS = (".config", ".devcontainer", ".docker", ".vercel")
+# A younger folder could change again within one tick of a coarse file-system clock.
+_AT_REST_NS = 2_000_000_000
+
+
+class _Listing(NamedTuple):
+    env_files: list[str]
+    folders: list[str]
 
 
 def read_variables(root: Path) -> Iterator[tuple[str, str]]:
@@ -30,22 +41,23 @@ def read_variables(root: Path) -> Iterator[tuple[str, str]]:
                 yield from _parse(files.read_text(Path(path), errors="surrogateescape") or "")
 
 
-def _parse(text: str) -> Iterator[tuple[str, str]]:
+@lru_cache(maxsize=64)
+def _parse(text: str) -> list[tuple[str, str]]:
     # Not `dotenv_values`, which logs each line that it cannot read, and keeps only a name's last
     # value. Most projects have no such file, and should not wait for the import.
     from dotenv.parser import parse_stream
 
-    for binding in parse_stream(io.StringIO(text)):
-        if binding.key and binding.value:
-            yield binding.key, binding.value
+    bindings = parse_stream(io.StringIO(text))
+    return [(binding.key, binding.value) for binding in bindings if binding.key and binding.value]
 
 
 def _find_below(root: str) -> Iterator[str]:
-    level = [root]
-    for _ in range(_MAX_DEPTH + 1):
-        entries = [entry for folder in level[:_MAX_FOLDERS] for entry in _entries(folder)]
-        yield from (entry.path for entry in entries if _is_env_file(entry.name))
-        level = [entry.path for entry in entries if _is_worth_entering(entry)]
+    """The nearest folders first."""
+    folders = [root]
+    for folder in islice(folders, _MAX_FOLDERS):
+        listing = _read_folder(folder)
+        yield from listing.env_files
+        folders += listing.folders
 
 
 def _find_above(root: str) -> Iterator[str]:
@@ -53,19 +65,37 @@ def _find_above(root: str) -> Iterator[str]:
     top, folder = find_root(root, ".git") or root, root
     while folder != top:
         folder = os.path.dirname(folder)
-        yield from (entry.path for entry in _entries(folder) if _is_env_file(entry.name))
+        yield from _read_folder(folder).env_files
 
 
-def _entries(folder: str) -> list[os.DirEntry[str]]:
-    with suppress(OSError), os.scandir(folder) as entries:
-        return list(entries)
-    return []
+def _read_folder(folder: str) -> _Listing:
+    """A folder is listed again only when it has changed: a check may write an `.env` file."""
+    try:
+        status = os.stat(folder)
+        changed_ns = max(status.st_mtime_ns, status.st_ctime_ns)
+        is_at_rest = changed_ns < time.time_ns() - _AT_REST_NS
+        return _list_once(folder, changed_ns) if is_at_rest else _list(folder)
+    except OSError:
+        return _Listing([], [])
+
+
+@lru_cache(maxsize=4 * _MAX_FOLDERS)
+def _list_once(folder: str, changed_ns: int) -> _Listing:
+    return _list(folder)
+
+
+def _list(folder: str) -> _Listing:
+    listing = _Listing([], [])
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            name = entry.name
+            if entry.is_dir(follow_symlinks=False):
+                if name in _HIDDEN_WITH_SETTINGS or not (name[0] == "." or name in _PASSED_OVER):
+                    listing.folders.append(entry.path)
+            elif (".env" in name or ".vars" in name) and _is_env_file(name):
+                listing.env_files.append(entry.path)
+    return listing
 
 
 def _is_env_file(name: str) -> bool:
     return bool(_NAME.fullmatch(name)) and not _TEMPLATE.search(name)
-
-
-def _is_worth_entering(entry: os.DirEntry[str]) -> bool:
-    is_a_tools_own = entry.name.startswith(".") or entry.name in _PASSED_OVER
-    return entry.is_dir(follow_symlinks=False) and not is_a_tools_own

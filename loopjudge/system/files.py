@@ -7,7 +7,7 @@ import stat
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -151,6 +151,17 @@ def _replace(draft: str, target: Path) -> None:
                 return os.replace(draft, target)
             time.sleep(0.02)
     return os.replace(draft, target)
+
+
+@contextmanager
+def freeing_later(*paths: Path) -> Iterator[None]:
+    """Keep these files open, so that replacing one does not wait while its blocks are freed."""
+    with ExitStack() as held:
+        # Windows cannot replace a file that is open.
+        for path in paths if sys.platform != "win32" else ():
+            with suppress(OSError):
+                held.callback(os.close, os.open(path, os.O_RDONLY | _NO_WAIT))
+        yield
 
 
 def write_atomic(

@@ -16,6 +16,8 @@ MASK = "***"
 
 # A shorter value turns up in other text by chance.
 _MIN_CHARS = 8
+_MIN_PASSWORD_CHARS = 6
+_PASSWORD_NAME = re.compile(r"(?:PASSW(?:OR)?D|SECRET|TOKEN|_PASS|_PWD?)$")
 _SECRET_NAME = re.compile(
     r"(?:KEY|TOKEN|SECRET|PASSW(?:OR)?D|PASSPHRASE|CREDENTIAL|SALT|_PASS|_PWD?)S?(?![A-Z])"
 )
@@ -34,6 +36,8 @@ _IN_ADDRESSES = (_URL_PASSWORD, _URL_TOKEN, _PARAMETER)
 _WORD = re.compile(r"(?:[A-Z]?[a-z]{1,14}|[A-Z]{1,12})\d{0,2}|\d{1,5}|\w{0,3}")
 _MOST_WORDS = 3
 
+_Variables = tuple[tuple[str, str], ...]
+
 
 class Secrets:
     """The secrets of the environment and of a project's `.env` files, read at their first use."""
@@ -43,19 +47,17 @@ class Secrets:
 
     @cached_property
     def _values(self) -> list[str]:
-        """The longest first, since one may hold another."""
-        spellings = {
-            spelling
-            for secret in _read_secrets(self._root)
-            for line in map(str.strip, secret.splitlines())
-            if len(line) >= _MIN_CHARS
-            for spelling in _spellings(line)
-        }
-        return sorted(spellings, key=lambda value: (-len(value), value))
+        in_files = tuple(read_variables(self._root)) if self._root else ()
+        return _secrets_among(tuple(os.environ.items()), in_files)
 
     def mask(self, text: str) -> str:
         """The text without any secret, nor the start or end of one that was cut with `...`."""
+        if len(text) < _MIN_PASSWORD_CHARS:
+            return text
         for secret in self._values:
+            if len(secret) < _MIN_CHARS:
+                text = _mask_word(secret, text)
+                continue
             text = text.replace(secret, MASK)
             if (secret[:_MIN_CHARS] in text or secret[-_MIN_CHARS:] in text) and "..." in text:
                 text = _shortened(secret).sub(MASK, text)
@@ -74,8 +76,8 @@ class Secrets:
     def mask_name(self, name: str) -> str:
         """For a test's id. A secret that is a plain word may be a part of any name by chance."""
         for secret in self._values:
-            if secret.isalpha() and len(secret) < 2 * _MIN_CHARS:
-                name = re.sub(rf"(?<![\w/.]){secret}(?![\w/.])", MASK, name)
+            if len(secret) < (2 * _MIN_CHARS if secret.isalpha() else _MIN_CHARS):
+                name = _mask_word(secret, name)
             else:
                 name = name.replace(secret, MASK)
         return name
@@ -87,17 +89,44 @@ class Secrets:
                     target.write(self.mask(piece).encode(errors="surrogateescape"))
 
 
-def _read_secrets(root: Path | None) -> Iterator[str]:
-    for name, value in os.environ.items():
+@lru_cache(maxsize=16)
+def _secrets_among(environment: _Variables, in_files: _Variables) -> list[str]:
+    """Each spelling of each secret, the longest first, since one may hold another."""
+    lines = (line.strip() for value in _secret_values(environment, in_files) for line in value.splitlines())
+    secrets = [line for line in lines if len(line) >= _MIN_CHARS]
+    secrets += _short_passwords((*environment, *in_files))
+    spellings = {spelling for secret in secrets for spelling in _spellings(secret)}
+    return sorted(spellings, key=lambda value: (-len(value), value))
+
+
+def _secret_values(environment: _Variables, in_files: _Variables) -> Iterator[str]:
+    for name, value in environment:
         yield from _passwords_in(value)
         if _is_named_a_secret(name):
             yield value
-    for name, value in read_variables(root) if root else ():
+    for name, value in in_files:
         passwords = list(_passwords_in(value))
         yield from passwords
         # Without its password, an address tells the reader which server was meant.
         if _is_named_a_secret(name) or not (passwords or _is_ordinary(value)):
             yield value
+
+
+def _short_passwords(variables: _Variables) -> Iterator[str]:
+    """`hunter2`, but not `admin` or `12345`, which any log may hold."""
+    for name, value in variables:
+        named = [value] if _PASSWORD_NAME.search(name.upper()) else []
+        for password in (*named, *_passwords_in(value)):
+            is_mixed = re.search(r"[A-Za-z]", password) and re.search(r"[^A-Za-z\s_./-]", password)
+            if is_mixed and _MIN_PASSWORD_CHARS <= len(password) < _MIN_CHARS:
+                yield password
+
+
+def _mask_word(secret: str, text: str) -> str:
+    """Not as a part of a longer name, a path or a file's name."""
+    if secret not in text:
+        return text
+    return re.sub(rf"(?<![\w/.]){re.escape(secret)}(?![\w/]|\.\w)", MASK, text)
 
 
 def _is_named_a_secret(name: str) -> bool:

@@ -2,6 +2,7 @@
 
 import os
 import stat
+import time
 
 import pytest
 
@@ -91,3 +92,33 @@ def test_a_loops_request_is_stored_masked(tmp_path):
     stored = "".join(path.read_text() for path in loop.loop.rglob("*.json*"))
     assert "Call the API with ***" in stored
     assert stored.count(SECRET) == 1  # In the loop's own checkpoint.
+
+
+@pytest.mark.parametrize("name", ["a/b/c/d/e/.env", ".devcontainer/.env", ".dev.vars.staging"])
+def test_an_env_file_is_found_wherever_people_keep_one(tmp_path, name):
+    assert masked(tmp_path, name, f"STRIPE={SECRET}", SECRET) == "***"
+
+
+@pytest.mark.parametrize(
+    ("line", "text", "shown"),
+    [
+        ("DB_PASSWORD=hunter2", "login with hunter2.", "login with ***."),
+        ("DB_PASSWORD=hunter2", "hunter22 and hunter2.py", None),
+        ("URL=mysql://shop:p4ss!x@db", "denied for 'p4ss!x'", "denied for '***'"),
+        ("DB_PASSWORD=secret", "the secret is out", None),
+        ("DB_PASSWORD=123456", "123456 rows", None),
+        ("CACHE_KEY=py3111", "py3111: passed", None),
+    ],
+)
+def test_a_short_password_is_masked_unless_any_log_could_hold_it(tmp_path, line, text, shown):
+    assert masked(tmp_path, ".env", line, text) == (shown or text)
+
+
+def test_a_file_that_appears_or_changes_after_a_search_counts(tmp_path, monkeypatch):
+    (tmp_path / "api").mkdir()
+    later = time.time_ns() + 60 * 10**9
+    monkeypatch.setattr(time, "time_ns", lambda: later)
+    assert Secrets(tmp_path).mask(SECRET) == SECRET
+    assert masked(tmp_path, "api/.env", "STRIPE=other", SECRET) == SECRET
+    os.utime(tmp_path / "api", ns=(later - 30 * 10**9,) * 2)  # The clock may not have ticked.
+    assert masked(tmp_path, "api/.env", f"STRIPE={SECRET}", SECRET) == "***"

@@ -22,7 +22,9 @@ def commit(journal: Journal, record: Judged | Overridden) -> None:
     recovery = {"id": os.urandom(8).hex(), "phase_before": read_stamp(journal.paths.phase)}
     record = record.model_copy(update=recovery)
     journal.append(record)
-    _publish(journal, record, is_logged=False)
+    paths = journal.paths
+    with files.freeing_later(paths.evidence_log, paths.decision, paths.phase):
+        _publish(journal, record, is_logged=False)
 
 
 def finish_publishing(journal: Journal) -> None:
