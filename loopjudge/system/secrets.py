@@ -92,7 +92,11 @@ class Secrets:
 @lru_cache(maxsize=16)
 def _secrets_among(environment: _Variables, in_files: _Variables) -> list[str]:
     """Each spelling of each secret, the longest first, since one may hold another."""
-    lines = (line.strip() for value in _secret_values(environment, in_files) for line in value.splitlines())
+    lines = (
+        line.strip()
+        for value in _secret_values(environment, in_files)
+        for line in value.splitlines()
+    )
     secrets = [line for line in lines if len(line) >= _MIN_CHARS]
     secrets += _short_passwords((*environment, *in_files))
     spellings = {spelling for secret in secrets for spelling in _spellings(secret)}

@@ -74,15 +74,19 @@ def _decide(
     grader: Grader | None,
     panel: Panel,
 ) -> Seen:
-    decided, knows_change = [], any(each.kind == CHANGE for each in strategies)
-    for criterion in target.contract.success_criteria:
-        result = criteria.decide(criterion, strategies)
-        if result and result.basis == criteria.GREEN_SUITE:
-            if grader:
-                result = None
-            elif not knows_change:
-                result = criteria.without_a_change(criterion)
-        decided.append((criterion, result))
+    knows_change = any(each.kind == CHANGE for each in strategies)
+    decided = [
+        (each, criteria.decide(each, strategies)) for each in target.contract.success_criteria
+    ]
+    shows_work = knows_change or any(criteria.shows_work(result) for _, result in decided if result)
+    for index, (criterion, result) in enumerate(decided):
+        if result is None or result.result != "pass":
+            continue
+        is_only_a_suite = result.basis == criteria.GREEN_SUITE
+        if grader and (is_only_a_suite or not shows_work):
+            decided[index] = criterion, None
+        elif not shows_work or (is_only_a_suite and not knows_change):
+            decided[index] = criterion, criteria.without_a_change(criterion, result)
     undecided = [criterion for criterion, result in decided if result is None]
     checks: list[StrategyResult | CriterionResult] = [*strategies]
     checks += [result for _, result in decided if result]

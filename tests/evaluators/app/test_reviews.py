@@ -1,8 +1,11 @@
+import os
 import sys
+import time
 
 import pytest
 
 from tests.evaluators.app.harness import A_FILE, REPORT, SECURITY, failing_layer, outcome
+from tests.support import git
 
 SCORES = "specs/reviews/eval-scores.json"
 CRITERIA = ("design_quality", "originality", "craft", "functionality")
@@ -64,6 +67,49 @@ def test_with_a_command_only_its_own_verdict_counts(site, source, fault):
     found = outcome(site.run(), "security")
     assert found.status == ("FAIL" if fault else "PASS")
     assert (fault or "passes") in found.detail
+
+
+def commit(site, name=None, content=""):
+    if name:
+        site.write(name, content)
+    git(site.root, "init", "-q")
+    git(site.root, "add", "-A")
+    git(site.root, "commit", "-qm", "work")
+
+
+def clone(site, *options):
+    source, site.root = site.root, site.root / "clone"
+    git(source, "clone", "-q", *options, source.as_uri(), str(site.root))
+    site.configure()
+
+
+@pytest.mark.parametrize(
+    ("later", "is_stale"),
+    [("app/[id].py", True), ("sprint-contracts/A.json", True), ("README.md", False)],
+)
+def test_in_a_fresh_clone_the_commits_date_the_verdict(site, later, is_stale):
+    commit(site, "app/[id].py", "ID = 1")
+    commit(site, later, site.read("sprint-contracts/A.json") | {"title": "B"})
+    clone(site)
+    found = outcome(site.run(), "security")
+    assert (found.status == "FAIL", f"is older than {later}" in found.detail) == (is_stale,) * 2
+    # The reviewer comes to the same result.
+    os.utime(site.root / SECURITY, (time.time() + 1,) * 2)
+    assert outcome(site.run(), "security").status == "PASS"
+
+
+def test_the_same_verdict_written_again_counts_once_the_work_is_committed(site):
+    commit(site)
+    site.write("app.py", "ID = 1")
+    commit(site, SECURITY, site.read(SECURITY))
+    assert outcome(site.run(), "security").status == "PASS"
+
+
+def test_a_shallow_clone_cannot_date_the_verdict(site):
+    commit(site)
+    commit(site, "app.py", "ID = 1")
+    clone(site, "--depth=1")
+    assert "git fetch --unshallow" in site.run().failure.detail
 
 
 def test_a_reviewer_that_hangs_fails(site):

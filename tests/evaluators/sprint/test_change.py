@@ -176,6 +176,33 @@ def test_without_git_a_green_suite_passes_only_after_a_change_that_we_saw(projec
     assert project.evaluate().passed
 
 
+@pytest.mark.parametrize("required", [True, False])
+@pytest.mark.parametrize("method", ["build", "lint"])
+def test_without_git_a_build_passes_only_after_a_change_that_we_saw(project, method, required):
+    project.write("lint.py", "")
+    project.contract(criterion(method, required=required))
+    for result in (project.evaluate(), project.evaluate()):
+        assert not result.passed
+        assert result.criteria_results[0].basis == "no baseline"
+    project.write("refund.py", "")
+    assert project.evaluate().passed
+
+
+@pytest.mark.parametrize("ignored", ["", "*", "project/"])
+def test_all_of_a_new_project_is_work_unless_git_ignores_it(project, ignored):
+    top = project.root.parent
+    (top / ".gitignore").write_text(ignored)
+    git(top, "init", "-q")
+    git(top, "commit", "-qm", "empty", "--allow-empty")
+    assert project.evaluate().passed is (not ignored)
+
+
+@pytest.mark.parametrize("opinion", ["pass", "fail"])
+def test_without_git_the_grader_says_whether_a_build_meets_the_criterion(project, opinion):
+    result = project.evaluate(grader=project.grader(results={"c1": opinion}))
+    assert (result.overall_result, result.criteria_results[0].basis) == (opinion, "grader")
+
+
 def test_secrets_are_masked_in_the_result_and_the_report(project):
     project.write(".env", "export STRIPE='sk-made-up-0123456789'")
     project.write("build.py", "import sys\nsys.exit('x' * 1975 + open('.env').read() + 'x' * 5000)")
@@ -184,6 +211,7 @@ def test_secrets_are_masked_in_the_result_and_the_report(project):
     assert "sk-made" not in done.stdout + str(project.state())
 
 
+@pytest.mark.usefixtures("built")
 def test_the_grader_decides_what_rests_only_on_a_green_suite(project):
     project.write("test.py", saying("3 passed in 0.01s"))
     project.contract(criterion("unit-test", "c1"), criterion("build", "c2"))
@@ -196,11 +224,12 @@ def test_the_grader_decides_what_rests_only_on_a_green_suite(project):
 
 @pytest.mark.parametrize(("method", "script"), [("unit-test", "test.py"), ("lint", "lint.py")])
 @pytest.mark.parametrize("code", [0, 1])
+@pytest.mark.usefixtures("built")
 def test_a_criterion_runs_its_command_without_a_strategy(project, method, script, code):
     project.write(script, saying("3 passed in 0.01s", code))
     project.contract(criterion(method))
     assert project.evaluate().strategy_results[1].result == ("fail" if code else "pass")
-    assert project.again().passed is (method == "lint" and not code)
+    assert project.again().passed is (not code)
 
 
 @pytest.mark.parametrize(("code", "status"), [(0, "completed"), (1, "needs-rework")])

@@ -46,6 +46,7 @@ def test_a_fail_shows_other_peoples_text_as_text(project):
     assert "This sprint has used up `evaluator.maxIterations` (1)." in lines
 
 
+@pytest.mark.usefixtures("built")
 def test_json_is_the_saved_result_and_the_config_may_lie_in_bober(project):
     (project.root / "bober.config.json").rename(project.root / ".bober/config.json")
     printed = json.loads(loopjudge("eval", "sprint", "--json", cwd=project.root).stdout)

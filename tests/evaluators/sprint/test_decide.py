@@ -42,6 +42,7 @@ def test_one_unchecked_criterion_among_many_does_not_ship(project):
         ([], [criterion("lint", required=False)], [], ["evidence"]),
     ],
 )
+@pytest.mark.usefixtures("built")
 def test_the_rule_gets_a_failure_exactly_if_the_sprint_fails(
     project, strategies, criteria, against, failed
 ):

@@ -1,4 +1,6 @@
 import json
+import os
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -6,6 +8,8 @@ import pytest
 from loopjudge.errors import InputError, LoopjudgeError
 from loopjudge.evaluators.sprint.evaluate import evaluate
 from tests.evaluators.sprint.project import SPEC, criterion, saying, sprint_id
+
+pytestmark = pytest.mark.usefixtures("built")
 
 CONTRACT = f".bober/contracts/{sprint_id(1)}.json"
 PROGRESS = f"## Plan: Café\n- Spec: {SPEC}\n- Status: planned\n\n1. [proposed] Writer\n"
@@ -54,6 +58,7 @@ def test_a_missing_or_broken_sprint_keeps_the_plan_open(project, other, status):
     project.plan(sprints=[1, 2])
     if other:
         project.write(f".bober/contracts/{sprint_id(2)}.json", other)
+    os.utime(project.write("button.py", ""), (time.time() + 5,) * 2)
     assert project.again().passed
     assert project.stored_plan()["status"] == status
 

@@ -20,11 +20,12 @@ def run(project, strategy, **evaluator):
     return project.again().strategy_results[0]
 
 
+@pytest.mark.usefixtures("built")
 def test_every_strategy_runs_and_only_required_ones_decide(project):
     project.write("lint.py", saying("E501 too long", 1))
     project.configure({"type": "lint", "required": False}, {"type": "build"})
     result = project.evaluate()
-    assert [each.result for each in result.strategy_results] == ["fail", "pass"]
+    assert [each.result for each in result.strategy_results] == ["fail", "pass", "pass"]
     assert result.strategy_results[0].output == "E501 too long"
     assert result.passed
     project.configure({"type": "lint"}, {"type": "build"})

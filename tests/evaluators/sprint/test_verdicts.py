@@ -9,9 +9,9 @@ GREEN = "..\n" + "-" * 70 + "\nRan {} tests in 0.001s\n\nOK"
     ("method", "result", "evidence"),
     [
         ("build", "pass", "exited with 0"),
-        ("unit-test", "skipped", "nothing shows that anything was built"),
-        ("Unit Test", "skipped", "The suite is green"),
-        ("test", "skipped", "The suite is green"),
+        ("unit-test", "pass", "only on a green suite"),
+        ("Unit Test", "pass", "only on a green suite"),
+        ("test", "pass", "only on a green suite"),
         ("lint", "fail", "exited with 1"),
         ("Docs check", "pass", "exited with 0"),
         ("custom", "fail", "custom: `"),
@@ -24,6 +24,7 @@ GREEN = "..\n" + "-" * 70 + "\nRan {} tests in 0.001s\n\nOK"
         ("Run build/lint/test; assert exit 0.", "fail", "lint: `"),
     ],
 )
+@pytest.mark.usefixtures("built")
 def test_a_required_criterion_decides_the_sprint(project, method, result, evidence):
     project.write("test.py", saying(GREEN.format(2)))
     project.write("lint.py", saying(code=1))
@@ -39,6 +40,7 @@ def test_a_required_criterion_decides_the_sprint(project, method, result, eviden
     assert evidence in found.criteria_results[0].evidence
 
 
+@pytest.mark.usefixtures("built")
 def test_the_score_counts_each_kind(project):
     project.write("lint.py", saying(code=1))
     project.configure({"type": "build"}, {"type": "lint", "required": False})
@@ -60,6 +62,7 @@ def test_the_score_counts_each_kind(project):
     assert "configuration problem: c5." in result.summary
 
 
+@pytest.mark.usefixtures("built")
 def test_an_optional_criterion_bars_nothing(project):
     project.contract(criterion(), criterion("manual", "c2", required=False))
     assert project.evaluate().passed
@@ -76,6 +79,7 @@ def severities(result):
     return [(each.description.split()[2], each.severity) for each in result.regressions]
 
 
+@pytest.mark.usefixtures("built")
 def test_what_passed_and_now_fails_is_a_regression_once(project):
     assert project.evaluate().regressions == []
     project.write("build.py", saying(code=1))
@@ -83,6 +87,7 @@ def test_what_passed_and_now_fails_is_a_regression_once(project):
     assert project.again().regressions == []
 
 
+@pytest.mark.usefixtures("built")
 def test_a_regression_of_something_optional_bars_nothing(project):
     project.write("lint.py", "")
     project.configure({"type": "build"}, {"type": "lint", "required": False})

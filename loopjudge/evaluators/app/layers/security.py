@@ -48,11 +48,12 @@ def check_security(project: Project) -> list[CheckOutcome]:
 
 
 def _read(project: Project) -> SecurityVerdict:
-    data = reviewers.read_verdict(project, SECURITY_VERDICT, "security_command")
+    data = reviewers.read_verdict(
+        project, SECURITY_VERDICT, "security_command", project.contract_path
+    )
     verdict = validate(SecurityVerdict, data, SECURITY_VERDICT)
     if verdict.group.lower() not in ("", project.group.lower(), project.contract_path.stem.lower()):
         raise InputError(f"{SECURITY_VERDICT} is about group {verdict.group}")
-    reviewers.require_newer(project, SECURITY_VERDICT, project.contract_modified, "the contract")
     return verdict
 
 

@@ -44,7 +44,6 @@ class Project:
     manifest: Manifest
     contract: Contract
     contract_path: Path
-    contract_modified: float
     matrix: Matrix | None
     baseline: Baseline | None
     feature_ids: list[str] | None
@@ -69,7 +68,6 @@ def read_project(
         manifest=manifest,
         contract=contract,
         contract_path=path,
-        contract_modified=path.stat().st_mtime,
         matrix=_read(Matrix, root / MATRIX),
         baseline=_read(Baseline, root / BASELINE),
         feature_ids=_read_feature_ids(root / FEATURES),

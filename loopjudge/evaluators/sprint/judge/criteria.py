@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from loopjudge.evaluators.sprint.read.config import BUILT_IN, SUITES
+from loopjudge.evaluators.sprint.read.config import BUILT_IN, GENERAL, SUITES
 from loopjudge.evaluators.sprint.read.contracts import Criterion
 from loopjudge.evaluators.sprint.results import CHANGE, CriterionResult, Outcome, StrategyResult
 from loopjudge.lenient.values import kebab_case
@@ -64,13 +64,19 @@ def without_grader(criterion: Criterion, strategies: Sequence[StrategyResult]) -
     )
 
 
-def without_a_change(criterion: Criterion) -> CriterionResult:
-    """For a green suite, where there is neither a grader nor anything to compare the files with."""
+def shows_work(result: CriterionResult) -> bool:
+    """Whether it passed a check that was made for it."""
+    return result.result == "pass" and any(each.kind not in GENERAL for each in result.rests_on)
+
+
+def without_a_change(criterion: Criterion, passed: CriterionResult) -> CriterionResult:
+    """For a general check, with neither a grader nor anything to compare the files with."""
+    names = listed([each.strategy for each in passed.rests_on])
     return conclude(
         criterion,
         "skipped",
         "no baseline",
-        "The suite is green, but nothing shows that anything was built for this sprint.",
+        f"{names} passed, but nothing shows that anything was built for this sprint.",
         "Before a sprint, commit the project to git or run `loopjudge start`. "
         "To judge this one as it is, pass --grader CMD.",
     )

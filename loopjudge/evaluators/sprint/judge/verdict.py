@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from loopjudge.evaluators.sprint import results
 from loopjudge.evaluators.sprint.judge.opinions import panel_passes
+from loopjudge.evaluators.sprint.read.config import GENERAL
 from loopjudge.evaluators.sprint.read.contracts import Contract
 from loopjudge.evaluators.sprint.read.earlier import Earlier
 from loopjudge.text import counted, listed, one_line
@@ -71,6 +72,19 @@ def _bars(seen: Seen, regressions: Sequence[results.Regression]) -> Iterator[str
         yield "The panel needs more passes than fails."
     if not any(unmet.values()) and nothing_passed(seen.strategies, seen.criteria):
         yield "Nothing was verified: no check is required, and none passed."
+    elif not any(unmet.values()) and not _shows_work(seen):
+        yield (
+            "Nothing shows that anything was built: no criterion passed, and there is no commit "
+            "or `loopjudge start` to compare the files with."
+        )
+
+
+def _shows_work(seen: Seen) -> bool:
+    passed = [each for each in seen.strategies if each.result == "pass"]
+    return any(each.result == "pass" for each in seen.criteria) or any(
+        each.kind == results.CHANGE or not (each.kind in GENERAL or each.checked_nothing)
+        for each in passed
+    )
 
 
 def nothing_passed(

@@ -97,7 +97,18 @@ def _compare(
         return False, f"{[*passed.values()][-1]} passed"
     if any(each.work and each.work.has_changed for each in own):
         return False, "the sprint began"
-    return None
+    return (
+        (False, "the project was empty")
+        if _only_work(today) and _began_empty(root, target)
+        else None
+    )
+
+
+def _began_empty(root: Path, target: Target) -> bool:
+    """A commit holds nothing of a new project, but nor does it of one that git ignores."""
+    commit = commit_before(root, target)
+    is_empty = commit is not None and git.committed_files(root, commit) == {}
+    return is_empty and git.ask(root, "check-ignore", "--", os.path.abspath(root)) is None
 
 
 def _files_that_passed(results: list[Earlier]) -> dict[str, str]:

@@ -10,6 +10,8 @@ from loopjudge.lenient.values import kebab_case
 
 BUILT_IN = ("build", "typecheck", "lint", "unit-test", "playwright", "api-check")
 SUITES = ("unit-test", "playwright")
+# These pass just as well when nothing was built.
+GENERAL = ("build", "typecheck", "lint", *SUITES)
 
 _REQUEST_SECONDS = 10
 
