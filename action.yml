@@ -3,7 +3,7 @@ description: Judge a pull request from evidence. The tests must pass, and must r
 
 inputs:
   test:
-    description: The test command, if .self-evolving-loop/config.toml has none. Default is a guess from the files.
+    description: The test command, if the base's .self-evolving-loop/config.toml has none. Default is a guess from the files.
     default: ""
   base:
     description: What to compare with. Default is the branch that the pull request is for.
@@ -74,10 +74,15 @@ runs:
           export "GIT_CONFIG_KEY_$count=safe.directory" "GIT_CONFIG_VALUE_$count=$folder"
           export GIT_CONFIG_COUNT=$((count += 1))
         done
-        flags=(--dir . --github "--base=${LOOPJUDGE_BASE:-origin/$GITHUB_BASE_REF}")
+        base=${LOOPJUDGE_BASE:-origin/$GITHUB_BASE_REF}
+        flags=(--dir . --github "--base=$base")
         [ "$LOOPJUDGE_NETWORK" != true ] || flags+=(--network)
         for kind in ${LOOPJUDGE_ALLOW//,/ }; do flags+=("--allow=$kind"); done
         for kind in ${LOOPJUDGE_REQUIRE//,/ }; do flags+=("--require=$kind"); done
+        # Only the base's settings replace the input, not those that the pull request adds.
+        if [ -n "$LOOPJUDGE_TEST" ] && ! git cat-file -e "$base:./.self-evolving-loop/config.toml" 2>/dev/null; then
+          flags+=(-- "$LOOPJUDGE_TEST")
+        fi
         "$bin/loopjudge" init --dir . --test "$LOOPJUDGE_TEST" >/dev/null
         code=0
         "$bin/loopjudge" verify "${flags[@]}" || code=$?

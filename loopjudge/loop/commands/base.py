@@ -7,7 +7,7 @@ from pathlib import Path
 from loopjudge.change.baseline import Baseline
 from loopjudge.change.recording import find_commit
 from loopjudge.config import parse_config, read_config
-from loopjudge.config.loop import Settings
+from loopjudge.config.loop import EvidenceSettings, Settings
 from loopjudge.errors import LoopjudgeError
 from loopjudge.findings.levels import Levels, parse_flags
 from loopjudge.lenient.fields import Fields
@@ -119,12 +119,16 @@ def _is_ancestor(paths: Paths, commit: str, of: str) -> bool:
 
 
 def _settings(paths: Paths, ref: str, commit: str, command: str | None) -> Settings:
-    """The base's, so that a change cannot lower its own bar. If it has none, today's."""
+    """The base's, so that a change cannot lower its own bar. If it has none, the job's own."""
     name = paths.config.relative_to(paths.root).as_posix()
     content = git.Question(paths.root, "cat-file", "blob", f"{commit}:./{name}").answer()
     source = f"{ref}:{name}"
     if content is None:
         settings, source = read_config(paths.root).settings, str(paths.config)
+        if git.ask(paths.root, "ls-files", "--", name):
+            # The branch brings them. It may say how the tests are run, but not how they are judged.
+            evidence = EvidenceSettings(junit=settings.evidence.junit)
+            settings = Settings(checks=settings.checks, evidence=evidence)
     else:
         settings = parse_config(files.decode(content, errors="replace"), source).settings
         if command and settings.checks.get("test", command) != command:

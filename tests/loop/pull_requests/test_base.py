@@ -55,6 +55,23 @@ def test_a_change_cannot_lower_its_own_bar(branch):
     assert gate(branch, "--", "true")[0] == 1
 
 
+@pytest.mark.parametrize(
+    "loosening", ["[findings]\nstub = 'off'\n", "[evidence]\nexempt = ['app.py']\n"]
+)
+def test_nor_can_it_where_the_base_has_no_settings(project, loosening):
+    project.fix()
+    project.commit()
+    git(project.root, "branch", "base")
+    project.write(
+        "app.py", project.text("app.py") + "\n\ndef div(a, b):\n    raise NotImplementedError\n"
+    )
+    configure(project, loosening)
+    git(project.root, "add", "-f", CONFIG)
+    project.commit()
+    code, said = gate(project)
+    assert (code, "Bars SHIP [stub]" in said) == (10, True)
+
+
 @pytest.mark.parametrize("has_config", [True, False])
 def test_the_change_that_adopts_the_gate_passes(project, has_config):
     project.fix()

@@ -115,3 +115,11 @@ def test_the_actions_steps(branch, runner_temp):
     ):
         assert run_step(judge, branch, runner_temp, labels, test=TEST_COMMAND, **inputs) == expected
     assert not (branch.root / "owned").exists()
+
+    # A pull request that breaks a test, and adds settings with a test command that passes.
+    replace(branch, "app.py", "*", "+")
+    configure(branch, test="echo PASS")
+    git(branch.root, "add", "-f", CONFIG)
+    branch.commit()
+    assert run_step(judge, branch, runner_temp, test=TEST_COMMAND) == (10, "decision=FIX\n")
+    assert "test_mul" in (runner_temp / "summary").read_text("utf-8")
