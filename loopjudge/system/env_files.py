@@ -19,6 +19,8 @@ from loopjudge.system import files
 _NAME = re.compile(r"\.env(?:rc)?(?:[._-].+)?|.+\.env|\.dev\.vars(?:\..+)?")
 # These are published, and hold placeholders.
 _TEMPLATE = re.compile(r"example|sample|template|\.dist$")
+# Ruby's and Compose's `NAME: value`, cmd's `set NAME=value`, and a quote that is never closed.
+_OTHER_DIALECT = re.compile(r"""(\w+) *[=:] *["']?([^\s"']+)""")
 _MAX_FOLDERS = 2000
 _PASSED_OVER = ("node_modules", "vendor", "target", "venv", "site-packages", "__pycache__")
 # Other hidden folders are tools' own, and can be huge.
@@ -47,8 +49,13 @@ def _parse(text: str) -> list[tuple[str, str]]:
     # value. Most projects have no such file, and should not wait for the import.
     from dotenv.parser import parse_stream
 
-    bindings = parse_stream(io.StringIO(text))
-    return [(binding.key, binding.value) for binding in bindings if binding.key and binding.value]
+    variables = []
+    for binding in parse_stream(io.StringIO(text)):
+        if binding.key and binding.value:
+            variables.append((binding.key, binding.value.strip("`")))
+        elif binding.error:
+            variables += _OTHER_DIALECT.findall(binding.original.string)
+    return variables
 
 
 def _find_below(root: str) -> Iterator[str]:

@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,6 +15,7 @@ from loopjudge.frozen import Model, validate
 from loopjudge.root import WORK
 from loopjudge.system import documents, files
 from loopjudge.system.process import run_captured
+from loopjudge.system.secrets import Secrets
 from loopjudge.system.work import work_folder
 from loopjudge.text import one_line
 
@@ -50,12 +51,19 @@ class Grader:
         data: Mapping[str, object],
         answer: type[Model],
         accept: Callable[[Model], None] = lambda _: None,
+        unmasked: Collection[str] = (),
     ) -> Model:
         """The grader's validated answer. Answers are cached.
 
         `task` is our own text; everything that others wrote belongs in `data`. `accept` may raise
-        InputError to refuse an answer that fits the schema but not the question.
+        InputError to refuse an answer that fits the schema but not the question. Secrets are
+        masked in `data`, except under the keys in `unmasked`.
         """
+        secrets = Secrets(self.root)
+        data = {
+            key: item if key in unmasked else secrets.mask_values(item)
+            for key, item in data.items()
+        }
         prompt = _PROMPT.format(
             task=task.strip(),
             data=json.dumps(data, ensure_ascii=False, sort_keys=True),

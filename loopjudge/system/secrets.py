@@ -69,7 +69,7 @@ class Secrets:
         """JSON with each string masked. Keys stay."""
         if isinstance(data, dict):
             return {key: self.mask_values(value) for key, value in data.items()}
-        if isinstance(data, list):
+        if isinstance(data, list | tuple):
             return [self.mask_values(item) for item in data]
         return self.mask(data) if isinstance(data, str) else data
 

@@ -60,3 +60,9 @@ def test_judged_text_stays_on_its_line_of_data(tmp_path):
     lines = (tmp_path / "prompt-0").read_text().splitlines()
     assert lines.count("DATA") == 1
     assert json.loads(lines[lines.index("DATA") + 1]) == {"text": text}
+
+
+def test_a_secret_does_not_reach_the_grader(tmp_path):
+    (tmp_path / "db.env").write_text("DB_PASSWORD=made-up-0123456789\n")
+    ask(tmp_path, ['{"score": 7}'], [("db.env", "DB_PASSWORD=made-up-0123456789")])
+    assert '[["db.env", "DB_PASSWORD=***"]]' in (tmp_path / "prompt-0").read_text()

@@ -146,7 +146,9 @@ def translate(
         "path": urlsplit(url)._replace(scheme="", netloc="").geturl(),
         "page": page[:_MAX_PAGE_CHARACTERS],
     }
-    return grader.ask(_TASK, data, Translation, partial(_accept, prose, urlsplit(url).netloc))
+    accept = partial(_accept, prose, urlsplit(url).netloc)
+    # The answer must repeat what the step says to type, which may be a test user's password.
+    return grader.ask(_TASK, data, Translation, accept, unmasked=["step"])
 
 
 def _accept(prose: steps.Prose, host: str, translation: Translation) -> None:
