@@ -31,6 +31,8 @@ _MAX_DIAGNOSTICS = 10_000
 _MAX_TEST_DIAGNOSTICS = 500
 _MAX_LINES = 1_000_000
 _TAIL_BYTES = 32_768
+# Without -v, go gives no total, and says `ok` when every test is skipped. -C must come first.
+_PLAIN_GO_TEST = re.compile(r"(?<![\w.-])go test(?![^\s;&|)])(?! +-C\b)(?![^;&|\n]* -(?:v|json)\b)")
 
 
 class Site(NamedTuple):
@@ -47,6 +49,7 @@ class Site(NamedTuple):
     restore_paths: Callable[[Path], None] = lambda output: None
     """Is given the log and each report before they are read."""
     memory_limit_bytes: int | None = None
+    """For code that may be wrong. Such a run may not fill the disk either."""
     python_hook: Path | None = None
     """The folder of our `sitecustomize`, which a command that sets PYTHONPATH would drop."""
 
@@ -68,7 +71,7 @@ def run_command(label: str, command: str, site: Site, log: Path, budget: TimeBud
         return False
 
     budget.tell(one_line(f"{label}: {command}", 120))
-    command = rewritten(command, site.rewriters)
+    command = _PLAIN_GO_TEST.sub(r"\g<0> -v", rewritten(command, site.rewriters))
     if site.python_hook:
         first = shlex.quote(str(site.python_hook)) + os.pathsep
         command = re.sub(r"\bPYTHONPATH=", lambda assignment: assignment[0] + first, command)
@@ -78,6 +81,7 @@ def run_command(label: str, command: str, site: Site, log: Path, budget: TimeBud
         cwd=site.folder,
         env={**site.env, **task_caches.SWITCHED_OFF},
         memory_limit_bytes=site.memory_limit_bytes,
+        spares_disk=site.memory_limit_bytes is not None,
         timeout_seconds=budget.left_seconds,
         cancelled=cancelled,
         is_stuck=watch_mode.WatchModeTimer(log).is_watching,

@@ -22,6 +22,7 @@ from loopjudge.sandbox.launcher.plan import FAILED, REFUSED, read_report, report
 from loopjudge.sandbox.method import Layout
 from loopjudge.sandbox.results import Control, Result, as_control
 from loopjudge.system.budget import TimeBudget
+from loopjudge.system.process import FillsDiskError
 from loopjudge.system.temporary import end_orphans, remove_tree, temporary_folder
 
 _MIN_MEMORY_BYTES, _TIMES_THE_MEMORY = 1 << 30, 2
@@ -141,6 +142,8 @@ class Sandbox(ExitStack):
             return Result.prevented(obstacles.TIME_IS_UP)
         except CancelledError:
             raise
+        except FillsDiskError as error:
+            return Result.prevented(Obstacle(str(error), "repair"))
         except (OSError, LoopjudgeError) as error:
             return Result.prevented(obstacles.not_made(str(error)))
         finally:

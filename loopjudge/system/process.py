@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -23,12 +24,18 @@ Command = str | Sequence[str]
 _LOOK_SECONDS = 0.05
 _GRACE_SECONDS = 1.0
 _KILLED = -9
+# Of the space that was free when a command began.
+_SPARED_SHARE = 0.2
 # The shell's "not executable" and "not found", and cmd.exe's "not recognized".
 _CANNOT_START = (126, 127, 9009)
 _NOT_RECOGNIZED = re.compile(
     rb"(?m)^'.+' is not recognized as an internal or external command,"
     rb"(?:\s+operable program or batch file\.)?(?:\s+npm (?:ERR!|error).*)*\s*\Z"
 )
+
+
+class FillsDiskError(LoopjudgeError):
+    """A command was ended because little space was left."""
 
 
 class Finished(NamedTuple):
@@ -56,16 +63,21 @@ def run_logged(
     cancelled: Callable[[], bool] = lambda: False,
     is_stuck: Callable[[int], bool] = lambda pid: False,
     memory_limit_bytes: int | None = None,
+    spares_disk: bool = False,
 ) -> Finished:
     """Run with both output streams in `log`. Of endless output, only the beginning is kept.
 
     `cancelled` is asked twenty times a second; once it is true, CancelledError is raised.
     `is_stuck` is asked as often, with the process's id; once it is true, the command is ended.
     So it is once it takes more than `memory_limit_bytes`, together with its children.
+    With `spares_disk`, it is ended with FillsDiskError before the disk that holds `log` is full.
     """
     meter = MemoryMeter(memory_limit_bytes)
+    spared_bytes = shutil.disk_usage(log.parent).free * _SPARED_SHARE if spares_disk else 0
 
     def must_end(pid: int) -> bool:
+        if spared_bytes and shutil.disk_usage(log.parent).free < spared_bytes:
+            raise FillsDiskError("the tests were about to fill the temporary folder's disk")
         meter.look(pid)
         return meter.is_over_limit or is_stuck(pid)
 

@@ -222,3 +222,15 @@ def test_cmds_exit_code_1_for_a_missing_program_is_a_check_that_did_not_start(ap
     app.write({"said": said + "operable program or batch file.\r\n"})
     app.configure("cat said; exit 1", {"lint": "cat said; echo a.py:1: bad; exit 1"})
     assert [check.started for check in app.check().checks] == [False, True]
+
+
+@pytest.mark.skipif(not shutil.which("go"), reason="needs go")
+@pytest.mark.parametrize(
+    ("body", "outcome", "executed"), [("", "green", 1), ("t.Skip()", "empty", 0)]
+)
+def test_plain_go_test_is_counted(project, body, outcome, executed):
+    test = f'package app\n\nimport "testing"\n\nfunc TestA(t *testing.T) {{ {body} }}\n'
+    project.write({"go.mod": "module app\n\ngo 1.19\n", "app_test.go": test})
+    project.configure("go test ./...")
+    tests = project.check().tests
+    assert (tests.outcome, tests.executed) == (outcome, executed)

@@ -343,3 +343,27 @@ def test_other_mounts(project, machine, home, tmp_path, mount, code, said):
         text=True,
     )
     assert (done.returncode, said in done.stdout + done.stderr) == (code, True), done
+
+
+@pytest.mark.parametrize("machine", ["overlay"], indirect=True)
+def test_a_run_is_ended_before_it_fills_the_disk(project, machine, home, tmp_path):
+    lay_out(project)
+    # In the project, the file is on another disk. In the overlay, it is on the small one.
+    writes = (
+        "def test_writes():\n    import os, time\n"
+        "    with open('big.log', 'wb', buffering=0) as file:\n"
+        "        for _ in range(30):\n"
+        "            file.write(bytes(2**20))\n            time.sleep(0.05)\n"
+        "    os.remove('big.log')\n"
+    )
+    add(project, TAX, TAX_TEST, writes)
+    (tmp_path / "temp").mkdir(exist_ok=True)
+    script = 'mount -t tmpfs -o size=30m none $TMPDIR && exec "$@" verify'
+    done = subprocess.run(
+        ["unshare", "-rm", "sh", "-c", script, "-", *LOOPJUDGE],
+        cwd=project.root,
+        env=ENV | {"HOME": str(home), "TMPDIR": str(tmp_path / "temp")},
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, "about to fill" in done.stdout) == (12, True), done
