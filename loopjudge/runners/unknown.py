@@ -1,9 +1,10 @@
 """What can be said of a log that no known runner wrote."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
-from itertools import islice
+from itertools import groupby, islice
 
 from loopjudge.runners.format import may_hold
 from loopjudge.runners.ids import without_volatile
@@ -183,13 +184,24 @@ def _share_that_falls_short(text: str) -> str:
     # A match takes the rest of its line, so that no line is looked at over and over.
     signs = (_compiled(f"{sign}.*") for sign in _SHARE_SIGNS)
     places = (near.start() for sign in signs for near in sign.finditer(text))
+    lines: dict[int, list[tuple[int, str]]] = defaultdict(list)
     for line in (_line_at(text, place) for place in places):
         skipped = sum(map(int, re.findall(r"\b(\d{1,9}) skipped", line)))
         for share in _compiled(_SHARE_PASSED, re.IGNORECASE).finditer(line):
             passed, total = map(int, filter(None, share.groups()))
-            if passed + skipped < total:
-                return line
+            lines[total].append((passed, line if passed + skipped < total else ""))
+    for total, shares in lines.items():
+        counts = [passed for passed, _ in shares]
+        short = next((line for _, line in shares if line), "")
+        if short and not _is_running_tally(counts, total):
+            return short
     return ""
+
+
+def _is_running_tally(counts: list[int], total: int) -> bool:
+    """`1/5 passed` up to `5/5 passed`. Two lines could as well be two suites."""
+    steps = [count for count, _ in groupby(counts) if count]
+    return len(steps) == total > 2 and steps == list(range(1, total + 1)) and counts[-1] == total
 
 
 def _beside_a_number(stem: str) -> str:

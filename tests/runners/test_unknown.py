@@ -15,6 +15,7 @@ from loopjudge.runners.read import parse_log
         "10/10 tests passed",
         "OK\nPassed: 5 of 5",
         "4/5 passed, 1 skipped",
+        "0/3 passed\n1/3 passed\n2/3 passed\n3/3 passed\nTotal: 3/3 passed\n",
         "Test 1/2 passed\nStep 1 of 2 passed\n[1/2] passed\n",
         "PASS 1/2 adds\nPASS 2/2 removes\n",
         "passed 01/14/2026",
@@ -124,3 +125,10 @@ def test_a_script_that_ran_nothing_cannot_ship(text):
 )
 def test_a_script_that_writes_like_a_runner_can_ship(text):
     assert parse_log(text).can_ship
+
+
+@pytest.mark.parametrize(
+    "shares", ["1/2 2/2", "2/3 3/3", "1/3 2/3 2/3", "1/3 2/3 3/3 2/3", "1/3 2/3 3/3 4/5"]
+)
+def test_only_a_tally_that_runs_up_to_its_total_states_no_failure(shares):
+    assert not parse_log("".join(f"{share} passed\n" for share in shares.split())).can_ship
