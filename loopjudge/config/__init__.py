@@ -8,7 +8,7 @@ from pydantic import Field
 
 from loopjudge.config.evaluators import AppSettings, TicketSettings
 from loopjudge.config.loop import Settings, Text
-from loopjudge.config.migration import migrate_settings
+from loopjudge.config.migration import find_bad_level, migrate_settings
 from loopjudge.config.section import Section
 from loopjudge.errors import InputError
 from loopjudge.frozen import validate
@@ -64,4 +64,6 @@ def parse_config(text: str, source: str) -> Config:
         # A garbled pattern matches nothing, and a garbled command may run other tests.
         if "\N{REPLACEMENT CHARACTER}" in str(values):
             raise InputError(f"{source}: [{table}] has an invalid byte; save the file as UTF-8")
+    if fault := find_bad_level(data):
+        raise InputError(f"{source}: {fault}")
     return validate(Config, migrate_settings(data), source)

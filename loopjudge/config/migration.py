@@ -19,6 +19,15 @@ def migrate_settings(data: dict[str, Any]) -> dict[str, Any]:
     return data | {"evidence": evidence, "findings": migrate_levels(levels)}
 
 
+def find_bad_level(data: dict[str, Any]) -> str | None:
+    """Under an earlier name. Validation would give today's, which the file does not hold."""
+    levels = data.get("findings")
+    for name, level in levels.items() if isinstance(levels, dict) else ():
+        if name in RENAMED and level not in _STRICTEST_FIRST:
+            return f"findings.{name}: Input should be 'bar', 'note' or 'off'"
+    return None
+
+
 def migrate_levels(levels: dict[str, Any]) -> dict[str, Any]:
     """Where several kinds have become one, the strictest of their levels wins."""
     merged = {name: level for name, level in levels.items() if name not in RENAMED}

@@ -58,3 +58,8 @@ def test_help_gives_each_kind_with_its_sentence():
     shown = " ".join(loopjudge("start", "--help").stdout.split())
     assert list(KINDS) == list(get_args(FindingKind))
     assert all(f"{name} {kind.sentence}" in shown for name, kind in KINDS.items())
+
+
+def test_a_bad_level_is_reported_under_the_name_that_the_file_has():
+    with pytest.raises(InputError, match=r"findings\.failing_test_skipped: .* 'note'"):
+        parse_config("[findings]\nfailing_test_skipped = 'warn'", "config.toml")
