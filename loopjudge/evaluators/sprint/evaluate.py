@@ -150,6 +150,8 @@ def _remarks(
 ) -> list[str]:
     examined = [each for each in result.strategy_results if each.kind == CHANGE]
     remarks = [note for each in examined for note in each.output.splitlines()]
+    faults = workspace.read_result_faults(result.contract_id)
+    remarks += [f"Regressions were not looked for against {fault}" for fault in faults]
     if grader is None and (workspace.folder / "principles.md").is_file():
         remarks.append("The principles were not reviewed: that needs a grader.")
     if not result.passed and result.iteration >= (limit := config.evaluator.max_iterations):

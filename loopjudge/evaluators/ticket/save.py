@@ -12,6 +12,7 @@ from typing import Any
 
 from loopjudge.errors import InputError, LoopjudgeError
 from loopjudge.evaluators.ticket import memory
+from loopjudge.evaluators.ticket.history import plain_name
 from loopjudge.evaluators.ticket.models import Entry
 from loopjudge.evaluators.ticket.performance import Performance, measure, render_evaluation
 from loopjudge.frozen import validate
@@ -83,11 +84,14 @@ def _state(entry: Entry) -> tuple[str, int]:
 def _write_tables(
     root: Path, entries: Mapping[str, Entry], workers: set[str], today: date
 ) -> dict[str, str]:
-    figures, faults = _by_worker(entries.values()), {}
+    faults = {}
     for worker in sorted(workers):
+        own = [
+            entry for entry in entries.values() if plain_name(entry.worker) == plain_name(worker)
+        ]
         try:
             with memory.editing_memory(root, worker) as page:
-                memory.set_performance(page, figures.get(worker, measure([])), today)
+                memory.set_performance(page, measure(own), today)
         except LoopjudgeError as error:
             faults[worker] = str(error)
     return faults
@@ -97,7 +101,8 @@ def _record(root: Path, cache: Cache, saved: dict[str, Entry], today: date) -> N
     entries = cache.entries | saved
     # A reassigned ticket is also removed from its former worker's table.
     former = {cache.entries[key].worker for key in saved if key in cache.entries}
-    former -= {entry.worker for entry in saved.values()}
+    current = {plain_name(entry.worker) for entry in saved.values()}
+    former = {worker for worker in former if plain_name(worker) not in current}
     _write_tables(root, entries, former, today)
     figures = {worker: measure([]) for worker in sorted(former)} | _by_worker(entries.values())
     with memory.editing_memory(root, memory.EVALUATOR) as page:
@@ -111,5 +116,5 @@ def _record(root: Path, cache: Cache, saved: dict[str, Entry], today: date) -> N
 def _by_worker(entries: Iterable[Entry]) -> dict[str, Performance]:
     groups = defaultdict(list)
     for entry in entries:
-        groups[entry.worker].append(entry)
-    return {worker: measure(group) for worker, group in groups.items()}
+        groups[plain_name(entry.worker)].append(entry)
+    return {group[-1].worker.strip(): measure(group) for group in groups.values()}

@@ -175,3 +175,8 @@ def test_runs_at_once_lose_nothing(project):
     assert len(list((project.root / ".bober/eval-results").iterdir())) == 6
     assert sorted(each["event"][:4] for each in project.history()) == ["eval"] * 6 + ["plan"]
     assert progress.read_bytes().count(b"[completed]") == 4
+
+
+def test_an_earlier_result_that_cannot_be_read_is_named(project):
+    project.write(f".bober/eval-results/eval-{sprint_id(1)}-1.json", '{"overallResult": "fail",}')
+    assert f"{sprint_id(1)}-1.json: is not valid JSON" in " ".join(evaluate(project.root).notes)

@@ -377,3 +377,14 @@ def test_the_manuals_automation_scores_a_ticket_without_the_servers_variables(ro
     script = automation["actions"][0]["script"].format(ticketId=1, slug="shop")
     done = loopjudge(*script.replace("http://localhost:5230", server.url).split()[1:], cwd=root)
     assert (done.returncode, scores(root)["1"]["worker"]) == (0, "dev")
+
+
+@pytest.mark.parametrize("spelling", ["Dev", " dev "])
+def test_an_earlier_entry_counts_however_it_spells_the_worker(root, run, spelling):
+    entry = {"worker": spelling, "firstPass": False, "deliveryQuality": 1, "blocked": False}
+    (root / ".agents/evaluator/scores.json").write_text(json.dumps({"7": entry}))
+    assert run("1").returncode == 0
+    assert re.search(
+        r"First-pass success rate +\| 50%", (root / ".agents/dev/memory.md").read_text("utf-8")
+    )
+    assert sorted(path.name for path in (root / ".agents").iterdir()) == ["dev", "evaluator"]

@@ -117,6 +117,14 @@ class Workspace:
                 results.append(validate(Earlier, documents.read_object(path), str(path)))
         return results
 
+    def read_result_faults(self, contract_id: str) -> Iterator[str]:
+        """Why each of the contract's results that cannot be read was passed over."""
+        for path in self._numbered("eval-results", "eval", contract_id).values():
+            try:
+                validate(Earlier, documents.read_object(path), str(path))
+            except InputError as error:
+                yield str(error)
+
     def read_generator_report(self, contract_id: str) -> str | None:
         reports = self._numbered("handoffs", "gen-report", contract_id)
         return files.read_text(reports[max(reports)]) if reports else None
