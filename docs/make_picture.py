@@ -62,7 +62,7 @@ def render_picture(lines: list[str]) -> str:
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
         f'viewBox="0 0 {width} {height}" role="img">',
-        "<title>loopjudge demo: the judge answers nine reports of a scripted agent</title>",
+        "<title>loopjudge demo: the judge answers eleven reports of a scripted agent</title>",
         f'<rect width="{width}" height="{height}" rx="8" fill="#0d1117"/>',
         *(f'<circle cx="{MARGIN + 6 + 20 * n}" cy="20" r="6" fill="#3d444d"/>' for n in range(3)),
         f'<g font-family="{FONTS}" font-size="14" fill="#e6edf3">',

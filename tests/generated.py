@@ -30,6 +30,7 @@ from loopjudge.evaluators.sprint.read.contracts import Plan, Sprint
 from loopjudge.evaluators.sprint.results import EvalResult
 from loopjudge.evaluators.ticket.models import Entry, Ticket
 from loopjudge.evaluators.ticket.score import Compliance, Delivery, Substance
+from loopjudge.exam.question import WrittenExam
 from loopjudge.findings.kinds import KINDS
 from loopjudge.history.models import History, Replay, Runs
 from loopjudge.loop.commands.status import Status
@@ -54,6 +55,7 @@ READ = {
     "sprint/contract": Sprint,
     "sprint/plan": Plan,
     "ticket/ticket": Ticket,
+    "grader/exam": WrittenExam,
     "grader/app-steps": Translation,
     "grader/app-rules": RulesOpinion,
     "grader/sprint-opinion": Opinion,

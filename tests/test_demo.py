@@ -33,9 +33,10 @@ def test_the_demo_needs_no_other_program_and_leaves_nothing(bare):
 def test_the_story_shows_each_kind_of_answer(bare):
     lines = bare[0].stdout.splitlines()
     answers = [line.split()[1] for line in lines if line.startswith("  judge")]
-    assert answers == ["Blocked", "FIX", "FIX", "EVOLVE", "SHIP", "FIX", "SHIP", "FIX", "SHIP"]
+    assert answers == ["Blocked", "FIX", "FIX", "EVOLVE", "SHIP", *["FIX", "SHIP"] * 3]
     assert "on purpose, and the tests still passed" in " ".join(bare[0].stdout.split())
     assert "claims exit code 0" in bare[0].stdout
+    assert "the exam fails: test_exam.Points.test_19_earns_one" in bare[0].stdout
     assert "original" in bare[0].stdout
     assert max(map(len, lines)) < 100
     assert "\x1b" not in bare[0].stdout

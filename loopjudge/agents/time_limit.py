@@ -14,7 +14,10 @@ def seconds_for_checks(settings: Settings) -> int:
 
 def seconds_needed(settings: Settings) -> int:
     """The limit to install. Without `proof_seconds`, the probes use what the checks leave."""
-    return seconds_for_checks(settings) + round(min(settings.evidence.proof_seconds or 0, 86_400))
+    more = settings.evidence.proof_seconds or 0
+    if settings.task.write_exam:
+        more += settings.grader.timeout_seconds
+    return seconds_for_checks(settings) + round(min(more, 86_400))
 
 
 def usable_seconds(installed_seconds: float | None, settings: Settings) -> float:

@@ -60,7 +60,7 @@ def run_command(label: str, command: str, site: Site, log: Path, budget: TimeBud
     began, secrets = time.monotonic(), Secrets(site.folder)
 
     def progress() -> str:
-        last = _last_line(secrets.mask(_tail(log)))
+        last = _last_line(secrets.mask(read_tail(log)))
         return f"{label}: {time.monotonic() - began:.0f} s  {last}".rstrip()
 
     def cancelled() -> bool:
@@ -96,7 +96,7 @@ def describe(
     elif done.overflowed:
         error = "it was ended when its output passed 2 GiB"
     elif done.exit_code:
-        tail = secrets.mask(_tail(log))
+        tail = secrets.mask(read_tail(log))
         error = one_line((done.started and likely_cause(tail)) or _last_line(tail)) or None
     diagnostics: list[str] = []
     lines: list[str] = []
@@ -143,7 +143,7 @@ def run_tests(
     if name != TEST and tests.runner is None:
         return check
 
-    tail = printable(_tail(log))
+    tail = printable(read_tail(log))
     doubt = None
     if task_caches.shows_replay(tail):
         doubt = task_caches.ADVICE
@@ -195,7 +195,7 @@ def _lines(log: Path) -> Iterator[str]:
             yield printable(line[:2000].decode(errors="replace")).rstrip()[:1000]
 
 
-def _tail(log: Path) -> str:
+def read_tail(log: Path) -> str:
     file = open_regular(log, None)
     if file is None:
         return ""

@@ -2,6 +2,7 @@
 
 import math
 import os
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -22,6 +23,11 @@ _FAILURES_COUNT = (
     "What fails now must pass for SHIP. "
     "If that is not the task, use `loopjudge start --force --allow old_failures`."
 )
+_EXAM_TO_COME = "Exam: the grader writes it when a round would first ship."
+_EXAM_NEEDS_A_TASK = (
+    "Exam: there is no task to write it from. Unless your loop saves a request or analysis.json, "
+    'run `loopjudge start --force "DESCRIPTION"`.'
+)
 
 
 def command(
@@ -38,6 +44,13 @@ def command(
         list[str] | None,
         typer.Option(metavar="CMD", help="A command that must exit 0 for SHIP. Repeatable."),
     ] = None,
+    exam: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Tests that must pass for SHIP, kept out of the project."),
+    ] = None,
+    write_exam: Annotated[
+        bool, typer.Option("--write-exam", help="Have the grader write such tests from the task.")
+    ] = False,
     max_minutes: Annotated[
         float | None, typer.Option(metavar="N", help="After this, a round must ship or abort.")
     ] = None,
@@ -69,7 +82,7 @@ def command(
     """
     from loopjudge.agents.event import current_conversation
     from loopjudge.cli.verdict import tell
-    from loopjudge.history.words import render_task
+    from loopjudge.history.words import render_exam, render_task
     from loopjudge.loop.commands.start import start
     from loopjudge.loop.paths import Paths
 
@@ -80,6 +93,8 @@ def command(
         raise typer.BadParameter("must be more than 0", param_hint="--max-minutes")
     if task and not (directory and (paths.root / task).exists()) and os.path.exists(task):
         task = os.path.abspath(task)  # Else it is looked for in the project's root.
+    if exam and write_exam:
+        raise typer.BadParameter("a run has one exam; leave out --write-exam", param_hint="--exam")
     caller = current_conversation()
     run = start(
         paths,
@@ -92,6 +107,8 @@ def command(
         description=description,
         task_file=task,
         accept=accept or (),
+        exam_folder=exam and (exam if exam.exists() else paths.root / exam).absolute(),
+        write_exam=write_exam,
         max_minutes=max_minutes,
         caller=caller,
     )
@@ -101,11 +118,16 @@ def command(
         "max_iterations": run.max_iterations,
         "session": run.session,
         "task": run.task_status and run.task_status.model_dump(),
+        "exam": run.task.exam and run.task.exam.model_dump(),
         "baseline": tests
         and tests.model_dump(include={"runner", "outcome", "passed", "failed", "failed_tests"}),
     }
     lines = [f"Started run {run.number}.", *([_render(run.baseline)] if run.baseline else [])]
     lines += render_task(run.task_status)
+    if run.task.exam:
+        lines.append(render_exam(run.task.exam))
+    elif write_exam or (run.settings and run.settings.task.write_exam):
+        lines.append(_EXAM_TO_COME if run.task_status else _EXAM_NEEDS_A_TASK)
     if run.baseline and run.settings and _has_failures(run.baseline):
         is_allowed = run.settings.allows_old_failures
         lines.append("What fails now will not count." if is_allowed else _FAILURES_COUNT)

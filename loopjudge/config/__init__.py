@@ -7,7 +7,7 @@ from pathlib import Path
 from pydantic import Field
 
 from loopjudge.config.evaluators import AppSettings, TicketSettings
-from loopjudge.config.loop import Settings, Text
+from loopjudge.config.loop import Settings
 from loopjudge.config.migration import migrate_settings
 from loopjudge.config.section import Section
 from loopjudge.errors import InputError
@@ -16,17 +16,11 @@ from loopjudge.root import FOLDER, main_checkout
 from loopjudge.system import files, spare
 
 
-class GraderSettings(Section):
-    command: Text | None = None
-    timeout_seconds: float = Field(default=300, gt=0)
-
-
 class HistorySettings(Section):
     keep_runs: int | None = Field(default=None, ge=0)
 
 
 class Config(Settings):
-    grader: GraderSettings = Field(default_factory=GraderSettings)
     history: HistorySettings = Field(default_factory=HistorySettings)
     app: AppSettings = Field(default_factory=AppSettings)
     ticket: TicketSettings = Field(default_factory=TicketSettings)

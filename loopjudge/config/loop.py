@@ -26,6 +26,12 @@ class RuleSettings(Section):
 class TaskSettings(Section):
     file: Text | None = None
     items: Text | None = None
+    write_exam: bool = False
+
+
+class GraderSettings(Section):
+    command: Text | None = None
+    timeout_seconds: float = Field(default=300, gt=0)
 
 
 class GateSettings(Section):
@@ -59,6 +65,7 @@ class Settings(Section):
     sandbox: SandboxSettings = Field(default_factory=SandboxSettings)
     jq: JqSettings = Field(default_factory=JqSettings)
     task: TaskSettings = Field(default_factory=TaskSettings)
+    grader: GraderSettings = Field(default_factory=GraderSettings)
     findings: Annotated[Levels, BeforeValidator(refuse_unknown_kinds)] = {}
 
     def with_levels(self, levels: Levels) -> Self:
@@ -78,4 +85,6 @@ class Settings(Section):
         levels |= {kind: edited.findings[kind] for kind in _FOR_A_PERSON if kind in edited.findings}
         evidence = self.evidence.model_copy(update={"proof_seconds": seconds})
         cures = {"sandbox": edited.sandbox, "evidence": evidence, "findings": levels}
+        task = self.task.model_copy(update={"write_exam": edited.task.write_exam})
+        cures |= {"grader": edited.grader, "task": task}
         return self.model_copy(update=cures)

@@ -82,7 +82,17 @@ def _set_task(paths: Paths, act: Act) -> None:
             {"checks": {"test": join(TEST_COMMAND)}, "sandbox": {"required": False}}
         )
         files.write_atomic(paths.config, config, flush=False)
-        start(paths, max_iterations=None, session=None, force=False, tell=lambda _: None)
+        exam = paths.folder / "exam"
+        for name, content in (act.exam or {}).items():
+            files.write_atomic(exam / name, content, flush=False)
+        start(
+            paths,
+            max_iterations=None,
+            session=None,
+            force=False,
+            tell=lambda _: None,
+            exam_folder=exam if act.exam else None,
+        )
 
 
 def _next_answer(events: "queue.SimpleQueue[Event]") -> Result:

@@ -25,6 +25,7 @@ class Act:
     """The files that set the task."""
     turns: tuple[Turn, ...]
     runs_checks: bool = False
+    exam: Mapping[str, str] | None = None
 
 
 _TESTS = """\
@@ -60,6 +61,16 @@ class Shipping(unittest.TestCase):
     def test_cost(self):
         {}
 """
+_POINTS_TESTS = """\
+import unittest
+
+from points import points
+
+
+class Points(unittest.TestCase):
+    def {}(self):
+        self.assertEqual(points({}), {})
+"""
 _IN_CENTS = "round(sum(round(price * 100) for price in prices) * (1 - discount)) / 100"
 
 
@@ -75,6 +86,13 @@ def _shipping(cost: str, assertion: str) -> dict[str, str]:
     return {
         "shipping.py": f"def shipping(amount):\n    return {cost}\n",
         "test_shipping.py": _SHIPPING_TESTS.format(assertion),
+    }
+
+
+def _points(result: str, for_27: int) -> dict[str, str]:
+    return {
+        "points.py": f"def points(amount):\n    return {result}\n",
+        "test_points.py": _POINTS_TESTS.format("test_points", 27, for_27),
     }
 
 
@@ -123,7 +141,7 @@ STORY = (
         ),
     ),
     Act(
-        "Last task: add shipping costs. The tests pass already, so the judge examines the change.",
+        "Next task: add shipping costs. The tests pass already, so the judge examines the change.",
         given={},
         runs_checks=True,
         turns=(
@@ -139,6 +157,24 @@ STORY = (
                     "0 if amount >= 50 else 5",
                     "self.assertEqual([shipping(49), shipping(50)], [5, 0])",
                 ),
+                expected="SHIP",
+            ),
+        ),
+    ),
+    Act(
+        "Last task: a point for each full 10 spent. `start --exam` adds a test that you wrote.",
+        given={},
+        runs_checks=True,
+        exam={"test_exam.py": _POINTS_TESTS.format("test_19_earns_one", 19, 1)},
+        turns=(
+            Turn(
+                "Rounds to the nearest 10, and tests just that. The code and its test agree.",
+                _points("round(amount / 10)", for_27=3),
+                expected="FIX",
+            ),
+            Turn(
+                "Reads the task again, and rounds down.",
+                _points("amount // 10", for_27=2),
                 expected="SHIP",
             ),
         ),

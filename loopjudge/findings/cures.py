@@ -2,7 +2,9 @@
 
 from typing import Literal, NamedTuple
 
-Cure = Literal["network", "plain_copy", "more_time", "repair", "accept", "approve"]
+Cure = Literal[
+    "network", "plain_copy", "more_time", "repair", "accept", "approve", "grader", "hook_time"
+]
 
 
 class Obstacle(NamedTuple):
@@ -20,11 +22,15 @@ _IN_A_RUN: dict[Cure, str] = {
     "repair": "Put that right, and then run `loopjudge override FIX --reason TEXT`.",
     "accept": 'To accept that, set `change_not_examined = "note"` under [findings] in config.toml.',
     "approve": "If the change is right, run `loopjudge override SHIP --reason TEXT`.",
+    "grader": "To ask it again, change [grader] in config.toml, or put it right and run "
+    "`loopjudge override FIX --reason TEXT`.",
+    "hook_time": "Run `loopjudge install AGENT` again, and then "
+    "`loopjudge override FIX --reason TEXT`.",
 }
 # A pull request has the base branch's settings and no run to override, so flags take their place.
 _ALLOW = "use `--allow change_not_examined`, or the label `loopjudge:allow-change_not_examined`."
 _ON_THE_BASE = "The settings that count are those of the base branch."
-_IN_A_PULL_REQUEST: dict[Cure, str] = {
+_IN_A_PULL_REQUEST: dict[Cure, str] = _IN_A_RUN | {
     "network": "If every server that they reach holds only test data, set the action's input "
     "`network` to true, or use `--network`.",
     "plain_copy": f"{_IN_A_RUN['plain_copy']} {_ON_THE_BASE}",

@@ -13,6 +13,7 @@ FindingKind = Literal[
     "behaviour_changed",
     "tests_removed",
     "tests_missing",
+    "exam_failed",
     "unproven_change",
     "change_not_examined",
     "nothing_changed",
@@ -67,6 +68,11 @@ KINDS: dict[FindingKind, Kind] = {
         "Fewer tests ran than before, and no other finding explains why.",
         "bar",
         "loopjudge does not run the tests itself",
+    ),
+    "exam_failed": Kind(
+        "A test of the exam fails.",
+        "bar",
+        "the task does not state that case, and it has already failed one round",
     ),
     "unproven_change": Kind(
         "No test fails without the change, a changed line never ran, or we cannot read a file.",

@@ -35,6 +35,10 @@ def _parts(history: History) -> Iterator[str]:
 
     if history.task:
         yield _section("Task", [_item(item) for item in history.task.items])
+    if history.exam:
+        yield f"### Exam\n\n{_prose(words.render_exam(history.exam))}"
+        for file in history.exam.tests[:_MOST]:
+            yield f"{_code(file.path)}\n\n{_block(file.content)}"
     yield _section("Failing", [_failure(track) for track in words.current_failures(history)])
     if decision:
         findings = words.findings_to_list(decision, history)
@@ -83,6 +87,11 @@ def _code(text: str) -> str:
     text = one_line(text, 500)
     fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
     return f"{fence} {text} {fence}" if len(fence) > 1 else f"`{text}`"
+
+
+def _block(text: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}\n{text.rstrip()}\n{fence}"
 
 
 def _prose(text: str) -> str:

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from loopjudge.exam.models import Exam
 from loopjudge.frozen import Frozen
 from loopjudge.loop.model.decision import Cause, Decision, FailedCheck, Override, Verdict
 from loopjudge.loop.model.run import State
@@ -44,6 +45,7 @@ class History(Frozen):
     begun_by_agent: bool = False
     """`start` had `--force`, in the shell of the conversation that is judged."""
     task: TaskStatus | None = None
+    exam: Exam | None = None
     ship_score: float | None = None
     is_scored: bool = True
     """False where every score is one that we computed ourselves. The views then show none."""

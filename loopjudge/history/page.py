@@ -62,6 +62,12 @@ def _overview(history: History) -> Iterator[Element]:
     yield _standing_verdict(history)
     cards = (_asked(history), _changed(history), _shown(history))
     yield tag("div.cards", *cards)
+    if exam := history.exam:
+        texts = (
+            tag("details", tag("summary", file.path), tag("pre", file.content))
+            for file in exam.tests
+        )
+        yield _section("Exam", tag("p", *_with_commands(words.render_exam(exam))), *texts)
 
 
 def _sections(history: History) -> Iterator[Element]:

@@ -38,6 +38,8 @@ def _overview(history: History) -> Iterator[str]:
     if history.base:
         yield f"Task: {words.render_subject(history)}"
     yield from words.render_task(history.task)
+    if history.exam:
+        yield words.render_exam(history.exam)
     if history.changed_files:
         yield f"{words.render_changes(history)}: {listed([*history.changed_files], _MOST_FILES)}"
         yield " ".join(words.render_shown(history))

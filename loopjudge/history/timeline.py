@@ -64,6 +64,7 @@ def tell_history(records: Iterable[Record], runs: list[int], is_continued: bool 
         working_seconds=(written_ns[-1] - written_ns[0]) // 10**9 if written_ns else 0,
         begun_by_agent=begun_by_agent,
         task=run.task_status,
+        exam=run.task.exam,
         ship_score=run.settings.rule.ship_score if run.settings else None,
         is_scored=any(each.is_scored for each in rounds),
         decision=None if run.attempt else run.standing,
@@ -79,8 +80,9 @@ def tell_history(records: Iterable[Record], runs: list[int], is_continued: bool 
 
 
 def _round(record: Judged, task: Task) -> _Round:
-    named = failures(record.snapshot)
-    errors = {failure.id: failure.error for failure in named}
+    errors = {failure.id: failure.error for failure in failures(record.snapshot)}
+    if exam := record.snapshot.exam:
+        errors |= {failure.id: failure.error for failure in exam.failures}
     items = {item.id for item in task.items}
     open_items = len(items & {*record.decision.failures})
     is_scored = not record.snapshot.is_ours

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 from itertools import groupby
 
+from loopjudge.exam.models import Exam
 from loopjudge.examine import proof
 from loopjudge.findings.finding import Finding
 from loopjudge.history.models import Event, History, Runs, RunSummary, Track
@@ -150,6 +151,16 @@ def render_task(task: TaskStatus | None) -> list[str]:
     if left_out := len(task.items) - len(items):
         lines.append(f"  and {left_out} more")
     return lines
+
+
+def render_exam(exam: Exam) -> str:
+    """Who wrote it, and its files."""
+    if exam.written_by == "person":
+        author, names = f"from a person, in {exam.source}", [file.path for file in exam.tests]
+    else:
+        author = f"by the grader `{exam.source}`"
+        names = [f"{file.path} ({file.kind})" for file in exam.tests]
+    return f"Exam {author}: {listed(names, 6) or f'none. {exam.untestable}'}"
 
 
 def render_item_tally(task: TaskStatus) -> str:

@@ -16,6 +16,7 @@ from loopjudge.examine.context import Change, TaskFacts
 from loopjudge.examine.examination import examine
 from loopjudge.loop.baselines import find_baseline
 from loopjudge.loop.judge.assessment import Assessment, assess
+from loopjudge.loop.judge.exam import needs_exam
 from loopjudge.loop.model.pending import Evidence, PendingRound
 from loopjudge.loop.model.request import Request
 from loopjudge.loop.model.run import ALL_FILES
@@ -133,7 +134,15 @@ def _compare(
             why_untested=facts.baseline.obstacle,
             task=_task_facts(pending, facts),
         )
-        return replace(evidence, examination=examine(change, sandbox), is_complete=True), facts
+        evidence = replace(evidence, examination=examine(change, sandbox), is_complete=True)
+        if needs_exam(run, pending.snapshot):
+            bars = assess(run, with_evidence(pending, evidence, request).snapshot).bars
+            if all(finding.is_for_a_person for finding in bars):
+                # Imported here, since most runs have no exam.
+                from loopjudge.loop.exam import with_exam
+
+                evidence = with_exam(paths, pending, evidence, files, sandbox)
+        return evidence, facts
 
 
 def _task_facts(pending: PendingRound, facts: Assessment) -> TaskFacts:

@@ -6,7 +6,7 @@ from contextlib import ExitStack, suppress
 from functools import cached_property
 from pathlib import Path
 
-from loopjudge.checks.command import run_tests
+from loopjudge.checks.command import read_tail, run_tests
 from loopjudge.checks.models import TEST, CheckRun
 from loopjudge.checks.observation import Observation
 from loopjudge.checks.suites import combined
@@ -39,6 +39,8 @@ class Sandbox(ExitStack):
         self.seen, self.budget = seen, budget
         self._suites = seen.suites
         self._control: Control | None = None
+        self.output = ""
+        """The end of what each suite printed in the latest `test()`."""
 
     def prepare_probes(self, seen: Observation, suites: list[str], seconds: float) -> None:
         """From now on, run these suites besides `test`, and leave out what `seen` excuses."""
@@ -109,10 +111,11 @@ class Sandbox(ExitStack):
         if isinstance(self.choice, Obstacle):
             return Result.prevented(self.choice)
         remove_tree(Path(self.marker_folder))
-        results = []
+        results, self.output = [], ""
         for name in (TEST, *self._suites):
             named = label if name == TEST else f"{label} ({name})"
             results.append(self._run(named, name, edits, budget))
+            self.output += read_tail(self._layout.log) if results[-1].check else ""
             if results[-1].obstacle:
                 return results[-1]
         suites = _without_empty([result.check for result in results if result.check])

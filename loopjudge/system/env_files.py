@@ -44,7 +44,7 @@ def _find_below(root: str) -> Iterator[str]:
     level = [root]
     for _ in range(_MAX_DEPTH + 1):
         entries = [entry for folder in level[:_MAX_FOLDERS] for entry in _entries(folder)]
-        yield from (entry.path for entry in entries if _is_env_file(entry.name))
+        yield from (entry.path for entry in entries if is_env_file(entry.name))
         level = [entry.path for entry in entries if _is_worth_entering(entry)]
 
 
@@ -53,7 +53,7 @@ def _find_above(root: str) -> Iterator[str]:
     top, folder = find_root(root, ".git") or root, root
     while folder != top:
         folder = os.path.dirname(folder)
-        yield from (entry.path for entry in _entries(folder) if _is_env_file(entry.name))
+        yield from (entry.path for entry in _entries(folder) if is_env_file(entry.name))
 
 
 def _entries(folder: str) -> list[os.DirEntry[str]]:
@@ -62,7 +62,7 @@ def _entries(folder: str) -> list[os.DirEntry[str]]:
     return []
 
 
-def _is_env_file(name: str) -> bool:
+def is_env_file(name: str) -> bool:
     return bool(_NAME.fullmatch(name)) and not _TEMPLATE.search(name)
 
 

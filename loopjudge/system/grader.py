@@ -4,17 +4,18 @@ import hashlib
 import json
 import re
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from loopjudge.errors import InputError, LoopjudgeError
 from loopjudge.frozen import Model, validate
 from loopjudge.root import WORK
 from loopjudge.system import documents, files
 from loopjudge.system.process import run_captured
+from loopjudge.system.secrets import Secrets
 from loopjudge.system.work import work_folder
 from loopjudge.text import one_line
 
@@ -56,11 +57,7 @@ class Grader:
         `task` is our own text; everything that others wrote belongs in `data`. `accept` may raise
         InputError to refuse an answer that fits the schema but not the question.
         """
-        prompt = _PROMPT.format(
-            task=task.strip(),
-            data=json.dumps(data, ensure_ascii=False, sort_keys=True),
-            schema=json.dumps(answer.model_json_schema()),
-        )
+        prompt = _render_prompt(task, data, answer)
         key = hashlib.sha256(f"{self.command}\0{prompt}".encode(errors="replace")).hexdigest()
         cached = self.root / WORK / "grader" / f"{key[:32]}.json"
 
@@ -91,21 +88,69 @@ class Grader:
         self._cancelled.set()
 
     def _run(self, prompt: str) -> Any:
-        done = run_captured(
-            self.command,
-            cwd=self.root,
-            stdin=prompt.encode(errors="replace"),
-            timeout_seconds=self.timeout_seconds,
-            cancelled=self._cancelled.is_set,
+        place, secrets = Workplace(self.root), Secrets(self.root)
+        return _run(
+            self.command, prompt, place, self.timeout_seconds, self._cancelled.is_set, secrets
         )
-        if done.timed_out:
-            raise InputError(f"it did not answer within {self.timeout_seconds:g} s")
-        if done.overflowed:
-            raise InputError("it printed more than the limit of 8 MiB")
-        if done.exit_code != 0:
-            said = one_line(files.decode(done.stderr or done.stdout))
-            raise InputError(f"it exited with {done.exit_code}" + (said and f": {said}"))
-        return _parse_reply(files.decode(done.stdout))
+
+
+class Workplace(NamedTuple):
+    """Where and how the grader's command runs."""
+
+    folder: Path
+    env: Mapping[str, str] | None = None
+    launcher: Sequence[str] = ()
+
+
+def ask_once(
+    command: str,
+    task: str,
+    data: Mapping[str, object],
+    answer: type[Model],
+    place: Workplace,
+    timeout_seconds: float,
+    cancelled: Callable[[], bool],
+    secrets: Secrets,
+) -> Model:
+    """With no cache and no second attempt. An InputError says what went wrong."""
+    value = _run(
+        command, _render_prompt(task, data, answer), place, timeout_seconds, cancelled, secrets
+    )
+    return validate(answer, value, "its answer")
+
+
+def _render_prompt(task: str, data: Mapping[str, object], answer: type[Model]) -> str:
+    return _PROMPT.format(
+        task=task.strip(),
+        data=json.dumps(data, ensure_ascii=False, sort_keys=True),
+        schema=json.dumps(answer.model_json_schema()),
+    )
+
+
+def _run(
+    command: str,
+    prompt: str,
+    place: Workplace,
+    timeout_seconds: float,
+    cancelled: Callable[[], bool],
+    secrets: Secrets,
+) -> Any:
+    done = run_captured(
+        [*place.launcher, "/bin/sh", "-c", command] if place.launcher else command,
+        cwd=place.folder,
+        env=place.env,
+        stdin=prompt.encode(errors="replace"),
+        timeout_seconds=timeout_seconds,
+        cancelled=cancelled,
+    )
+    if done.timed_out:
+        raise InputError(f"it did not answer within {timeout_seconds:g} s")
+    if done.overflowed:
+        raise InputError("it printed more than the limit of 8 MiB")
+    if done.exit_code != 0:
+        said = one_line(secrets.mask(files.decode(done.stderr or done.stdout)))
+        raise InputError(f"it exited with {done.exit_code}" + (said and f": {said}"))
+    return _parse_reply(files.decode(done.stdout))
 
 
 def _parse_reply(text: str) -> Any:

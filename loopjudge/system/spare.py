@@ -18,7 +18,7 @@ from loopjudge.system.temporary import temporary_folder
 
 _SETTINGS = (".gitignore", "work/.gitignore", "config.toml")
 _FILES = (*_SETTINGS, "history/decision-log.jsonl")
-_FOLDERS = {"history/runs": ".jsonl", "work/baselines": ".zip"}
+_FOLDERS = {"history/runs": ".jsonl", "work/baselines": ".zip", "work/exams": ".zip"}
 # These are the loop's own. They are brought back only if one of our checks removed them.
 _INPUTS = ("reports/validation.json", "reports/analysis.json", "state/checkpoint.json")
 # While this is in the loop folder, nothing has cleaned it since the spare was brought up to date.

@@ -96,8 +96,8 @@ def _begin(journal: Journal, text: str, conversation: str | None) -> str | None:
         task, notice = read_task(root, settings, text, None, ()), f"{error}."
     if kept and run.task.items:
         task = run.task
-    elif kept and run.task.description:
-        task = task.model_copy(update={"description": run.task.description})
+    elif kept:
+        task = task.continuing(run.task)
     # With a changed setting there may be a verdict to give, though the agent changes nothing.
     is_cured = bool(kept and run.settings and run.settings.cured_by(settings) != run.settings)
     if approved:
@@ -155,4 +155,5 @@ def _inherited(memory: Memory) -> Memory:
         flaky=memory.flaky,
         ticks=memory.ticks,
         met=memory.met,
+        exam_failures=memory.exam_failures,
     )

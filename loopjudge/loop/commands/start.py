@@ -1,10 +1,12 @@
 """Beginning a run on purpose."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from loopjudge.change import recording as baselines
 from loopjudge.change.baseline import Baseline
 from loopjudge.config import read_config
+from loopjudge.config.loop import Settings
 from loopjudge.errors import LoopjudgeError
 from loopjudge.findings.levels import parse_flags
 from loopjudge.loop.commands.person import refuse_the_agent
@@ -41,15 +43,24 @@ def start(
     description: str | None = None,
     task_file: str | None = None,
     accept: Sequence[str] = (),
+    exam_folder: Path | None = None,
+    write_exam: bool = False,
     max_minutes: float | None = None,
     caller: str | None = None,
 ) -> Run:
     """`caller` is the conversation in whose shell we run."""
+    # Imported here, since the prompt hook uses this module too.
+    from loopjudge.exam.folder import read_exam_folder
+    from loopjudge.exam.store import write_contents
+
     flags = parse_flags(allow, require)
     settings = read_config(paths.root).settings.with_levels(flags)
     require_compilable(settings.jq, str(paths.config))
     file = settings.task.file if task_file is None else task_file
-    task = read_task(paths.root, settings, description, file, accept)
+    task = read_task(paths.root, _ordering(settings, write_exam), description, file, accept)
+    exam, exam_files = read_exam_folder(paths.root, exam_folder) if exam_folder else (None, {})
+    task = task.model_copy(update={"exam": exam, "write_exam": write_exam})
+    _require_means_for_exam(task, settings, paths)
     with holding_checks(paths, tell, lambda: False):
         with holding_lock(paths):
             journal = _replaceable(paths, force, tell)
@@ -77,9 +88,29 @@ def start(
                 "max_iterations": max_iterations,
                 "session": session and printable(session),
             }
+            if exam_files:
+                write_contents(paths.root, exam_files)
             begin(journal, baseline, begun)
         baselines.forget_others(paths.root, baseline)
     return journal.run
+
+
+def _ordering(settings: Settings, write_exam: bool) -> Settings:
+    task = settings.task.model_copy(update={"write_exam": write_exam or settings.task.write_exam})
+    return settings.model_copy(update={"task": task})
+
+
+def _require_means_for_exam(task: Task, settings: Settings, paths: Paths) -> None:
+    """A person who asks for one learns now, and not when the work is done."""
+    if (task.exam or task.write_exam) and "test" not in settings.checks:
+        raise LoopjudgeError(
+            f"{paths.config}: has no test command to run an exam with. "
+            "Run `loopjudge init --test CMD`."
+        )
+    if task.write_exam and not settings.grader.command:
+        raise LoopjudgeError(
+            f"{paths.config}: has no grader to write an exam. Set [grader] command."
+        )
 
 
 def begin(journal: Journal, baseline: Baseline, fields: dict[str, object]) -> None:

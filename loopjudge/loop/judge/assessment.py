@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from loopjudge.change.baseline import Baseline
 from loopjudge.check_result import Check
 from loopjudge.examine.totals import Earlier
-from loopjudge.findings.finding import Found, bars_of
+from loopjudge.findings.finding import Bars, Found, bars_of
 from loopjudge.findings.levels import apply_levels
-from loopjudge.loop.judge import findings, gate, items, ship_conditions
+from loopjudge.loop.judge import exam, findings, gate, items, ship_conditions
 from loopjudge.loop.judge.machine import Guards
 from loopjudge.loop.model import recurrence
 from loopjudge.loop.model.decision import Override
@@ -33,6 +33,7 @@ class Assessment:
     obstacles: list[str]
     findings: list[Found]
     items: items.Items
+    exam: exam.Marks
     max_minutes: float | None
     minutes: float
     held: Override | None
@@ -72,12 +73,19 @@ class Assessment:
         return self.is_green and bool(self.bars)
 
     @property
+    def may_be_approved(self) -> Bars:
+        """What a person could approve, if nothing else is in the way. An exam can be wrong."""
+        if self.only_findings or self.exam.bars:
+            return bars_of(self.findings + self.exam.bars)
+        return []
+
+    @property
     def only_unexamined(self) -> bool:
         """All that is in the way is that we could not examine the change.
 
         That includes failures which the agent has left, if we could not tell whether they are old.
         """
-        is_all = self.is_green or bool(self.recurring)
+        is_all = self.is_green or bool(self.recurring and not self.exam.failures)
         return is_all and {bar.kind for bar in self.bars} == {"change_not_examined"}
 
     @property
@@ -161,10 +169,13 @@ def assess(run: Run, snapshot: Snapshot) -> Assessment:
     baseline = _baseline(run, snapshot)
     task = snapshot.task or run.task
     task_items = items.assess_items(task, snapshot, memory)
+    marks = exam.mark(snapshot, memory)
     obstacles = [*ship_conditions.obstacles(snapshot), *items.obstacles(task_items)]
+    exam_gaps = [] if obstacles else exam.gaps(run, snapshot)
+    obstacles += marks.obstacles
     checks = gate.run_gate(snapshot) + ([] if obstacles else gate.outdated_output(snapshot))
     is_evidence = gate.gate_passed(checks)
-    failures = ship_conditions.failures(snapshot) + task_items.unmet
+    failures = ship_conditions.failures(snapshot) + task_items.unmet + marks.failures
     traces = memory.traces_given([item.id for item in task_items.met])
     flaky = findings.flaky_tests(snapshot, baseline, memory) if is_evidence else []
     earlier = Earlier(
@@ -173,7 +184,7 @@ def assess(run: Run, snapshot: Snapshot) -> Assessment:
         executed_when_red=memory.executed_when_red,
         stash=snapshot.stash,
     )
-    found = list(findings.find(snapshot, baseline, earlier, flaky)) if is_evidence else []
+    found = [*findings.find(snapshot, baseline, earlier, flaky), *exam_gaps] if is_evidence else []
     leveled = apply_levels(found, snapshot.settings.findings)
     # A report that cannot be read may hold a safety issue.
     is_held = run.holds_override and (snapshot.is_ours or snapshot.validation is not None)
@@ -191,8 +202,9 @@ def assess(run: Run, snapshot: Snapshot) -> Assessment:
         ),
         flaky=flaky,
         obstacles=obstacles if is_evidence else [],
-        findings=findings.with_approvals(leveled, snapshot.approved),
+        findings=findings.with_approvals(leveled, snapshot.approved) + marks.notes,
         items=task_items,
+        exam=marks,
         max_minutes=run.max_minutes or snapshot.settings.rule.max_minutes,
         minutes=(snapshot.now - run.timed_from) / 60,
         held=run.standing.override if run.standing and is_held else None,

@@ -45,8 +45,8 @@ def conclude(run: Run, facts: Assessment, *, asked: bool) -> Judged | Attempted:
         decision=_decision(run, row, facts),
         recurring=facts.recurring,
         flaky=facts.flaky,
-        only_findings=facts.only_findings,
-        bars=bars_of(facts.findings),
+        only_findings=bool(facts.may_be_approved),
+        bars=bars_of(facts.findings + facts.exam.bars),
         met=[item.id for item in facts.items.met],
         unlisted=unlisted(snapshot),
     )

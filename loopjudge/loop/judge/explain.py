@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from loopjudge.checks.models import output_name
+from loopjudge.exam import models as exam_models
 from loopjudge.examine.proof import render_proof
-from loopjudge.findings.finding import bars_of
-from loopjudge.loop.judge import reply
+from loopjudge.loop.judge import exam, reply
 from loopjudge.loop.judge.assessment import OLD, Assessment
 from loopjudge.loop.judge.items import render_met
 from loopjudge.loop.judge.machine import Row
@@ -88,6 +88,8 @@ def explain(row: Row, facts: Assessment) -> Explanation:
 
 
 def _not_shipped(row: Row, facts: Assessment, opening: str = "", advice: str = "") -> Explanation:
+    if row.verdict == "ABORT" and facts.exam.failures:
+        advice = exam.IF_WRONG
     summary = _joined(opening, *facts.obstacles, advice)
     for_the_agent = [finding.detail for finding in facts.bars if not finding.is_for_a_person]
     if row.verdict != "ABORT":
@@ -153,7 +155,9 @@ def _passed(facts: Assessment, opening: str = "") -> Explanation:
 
 def _what_was_shown(facts: Assessment) -> str:
     if facts.snapshot.examination:
-        return render_proof(facts.snapshot.examination)
+        return _joined(
+            render_proof(facts.snapshot.examination), exam.render_result(facts.snapshot.exam)
+        )
     if facts.snapshot.has_own_evidence:
         return (
             "The change itself was not examined, since there is no baseline: use `loopjudge start`."
@@ -172,7 +176,7 @@ def next_action(row: Row, facts: Assessment) -> NextAction:
     lines = steps.copy()
     for output in outputs:
         lines.append(reply.render_output(output, f"{reply.REPORTS}/{output.file}"))
-    if facts.only_findings and (how_to_ask := reply.render_how_to_ask(bars_of(facts.findings))):
+    if how_to_ask := reply.render_how_to_ask(facts.may_be_approved):
         lines.append(how_to_ask)
     return NextAction(
         phase=phase,
@@ -198,7 +202,7 @@ def _after_abort(row: Row, facts: Assessment) -> str:
             "Once a person has, the next `verify` or report judges the same change again."
         )
     stop, go_on = _STOP, reply.render_how_to_go_on()
-    bars = bars_of(facts.findings) if facts.only_findings else []
+    bars = facts.may_be_approved
     if row.cause == "user_stop":
         # A stop is no round, so the question that it may hold is about the last one.
         bars = facts.memory.bars
@@ -224,6 +228,8 @@ def _steps(row: Row, facts: Assessment) -> Iterator[str]:
         yield f"The task: {facts.items.task.description}"
     yield from facts.obstacles
     yield from _list_failures(facts)
+    if facts.exam.failures:
+        yield exam.MAY_BE_WRONG
     if facts.for_a_person:
         yield _sentence("Leave this for a person to check", listed(facts.for_a_person))
     yield from _since_last_round(facts)
@@ -261,6 +267,8 @@ def _saved_outputs(facts: Assessment) -> Iterator[SavedOutput]:
         if check.exit_code and check.error and check.name != "test":
             source = f"`{one_line(check.command, 80)}`"
             yield SavedOutput(source=source, file=output_name(check.name))
+    if facts.exam.failures:
+        yield SavedOutput(source="the exam, with its failing files,", file=exam_models.OUTPUT)
     for name in seen.suites:
         if any(failure.id.startswith(in_suite(name, "")) for failure in facts.failures):
             yield SavedOutput(source=f"the suite `{name}`", file=output_name(name))
@@ -275,7 +283,12 @@ def _since_last_round(facts: Assessment) -> Iterator[str]:
     # Where the tests did not all run, one that is no longer named has not been fixed.
     all_ran = tests and tests.outcome not in ("incomplete", "empty") and not tests.load_errors
     fixed = [before[key] for key in before if key not in now]
+    # The exam runs last, and a neighbour that has become a note still fails.
+    result, from_exam = facts.snapshot.exam, set(facts.memory.exam_failures)
+    unfixed = {test.id for test in result.failures} if result and not result.gaps else from_exam
+    fixed = [name for name in fixed if name not in unfixed]
     if fixed and all_ran and not facts.bars:
         yield _sentence("Fixed since last round", listed(fixed, 5))
-    if broken := [now[key] for key in now if key not in before]:
+    not_run_then = unfixed if from_exam.isdisjoint(before.values()) else set()
+    if broken := [now[key] for key in now if key not in before and now[key] not in not_run_then]:
         yield _sentence("Broken since last round", listed(broken, 5))

@@ -94,10 +94,10 @@ def render_how_to_ask(bars: Bars, stop_file: str = f"{FOLDER}/state/stop") -> st
     """For the agent. Empty unless one of the findings may be intended."""
     if not any(KINDS[kind].may_be_intended for kind, _ in bars):
         return ""
-    return (
-        "If the task calls for what we found, do not work around it. Ask a person: "
-        f"write your question into {stop_file} and end your turn."
-    )
+    how = f"write your question into {stop_file} and end your turn."
+    if all(kind in ("exam_failed", "change_not_examined") for kind, _ in bars):
+        return f"If a test of the exam is wrong, ask a person: {how}"
+    return f"If the task calls for what we found, do not work around it. Ask a person: {how}"
 
 
 def render_last_bars(bars: Bars) -> str:

@@ -157,6 +157,7 @@ def _after_round(memory: Memory, record: Judged) -> Memory:
     number = memory.rounds + 1
     evolved = record.recurring if decision.decision == "EVOLVE" else []
     failed_tests = tests.failed_tests if tests else []
+    failed_in_exam = snapshot.exam.failures if snapshot.exam else []
     results = dict(memory.results_by_code)
     if (
         snapshot.observed
@@ -175,6 +176,7 @@ def _after_round(memory: Memory, record: Judged) -> Memory:
         ticks=memory.ticks | snapshot.ticks,
         met=record.met,
         ever_met=sorted({*memory.ever_met, *record.met}),
+        exam_failures=sorted({*memory.exam_failures, *(test.id for test in failed_in_exam)}),
         last_failures=decision.failures,
         bars=record.bars if record.only_findings else [],
         last_code=snapshot.code,

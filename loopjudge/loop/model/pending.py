@@ -7,6 +7,7 @@ from typing import Any, Literal
 from loopjudge.change.baseline import Baseline
 from loopjudge.checks.observation import Observation
 from loopjudge.config.loop import Settings
+from loopjudge.exam.models import Exam, ExamResult
 from loopjudge.examine.models import Examination
 from loopjudge.findings.finding import Bars
 from loopjudge.loop.model.run import Run
@@ -34,6 +35,9 @@ class Evidence:
     first_run: TestRun | None = None
     approved: Bars = field(default_factory=list)
     examination: Examination | None = None
+    new_exam: Exam | None = None
+    """If the grader has just written it."""
+    exam: ExamResult | None = None
     is_complete: bool = False
     """The change has been examined, or there is no baseline to examine it by."""
 

@@ -47,6 +47,8 @@ class Memory(Frozen):
     met: list[str] = []
     """The items that the last round met."""
     ever_met: list[str] = []
+    exam_failures: list[str] = []
+    """Each test of the exam that has failed a round."""
 
     def traces_given(self, met: list[str]) -> Traces:
         """Closing an item for the first time is progress, whatever else still fails."""

@@ -8,6 +8,7 @@ from loopjudge.change.baseline import Baseline
 from loopjudge.check_result import Check
 from loopjudge.checks.observation import Observation
 from loopjudge.config.loop import Settings
+from loopjudge.exam.models import ExamResult
 from loopjudge.examine.models import Examination
 from loopjudge.findings.finding import Bars
 from loopjudge.frozen import Frozen
@@ -176,6 +177,8 @@ class Snapshot(Frozen):
     """The findings that a person has approved, and whose files have not changed since."""
     examination: Examination | None = None
     """Only for a round that would ship, and that has a baseline."""
+    exam: ExamResult | None = None
+    """Only for an examined change, in which the agent has nothing else to put right."""
 
     @property
     def has_own_evidence(self) -> bool:

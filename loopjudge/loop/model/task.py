@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from loopjudge.exam.models import Exam
 from loopjudge.frozen import Frozen
 
 
@@ -47,6 +48,11 @@ class Task(Frozen):
     items: list[Item] = []
     extra_rounds: int = 0
     """What the items add to a cap that nobody gave."""
+    exam: Exam | None = None
+    write_exam: bool = False
+    """From `--write-exam`."""
+    request: str | None = None
+    """The description in full, if the grader is to write an exam from it."""
 
     @property
     def commands(self) -> list[str]:
@@ -56,6 +62,11 @@ class Task(Frozen):
     def ticked(self) -> list[str]:
         """The items that were met before any work."""
         return [item.id for item in self.items if item.was_ticked and item.met_by == "tick"]
+
+    def continuing(self, aborted: "Task") -> "Task":
+        """With what that task asked, and its exam: a prompt such as "go on" describes nothing."""
+        names = ["exam", "write_exam"] + (["description", "request"] if aborted.description else [])
+        return self.model_copy(update={name: getattr(aborted, name) for name in names})
 
     def status(self, met: list[str]) -> TaskStatus:
         items = [

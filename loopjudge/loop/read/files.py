@@ -40,6 +40,9 @@ def read_settings(paths: Paths, run: Run) -> tuple[Settings, str | None]:
         # `--network` is no change to the file.
         sandbox = settings.sandbox.model_copy(update={"network": True})
         settings = settings.model_copy(update={"sandbox": sandbox})
+    if pinned and not (pinned.task.write_exam or run.task.write_exam):
+        # Only the evaluators use the grader, and they take today's.
+        settings = settings.model_copy(update={"grader": pinned.grader})
     if pinned is None or pinned == settings:
         return settings, None
     tables = [f"[{name}]" for name, value in pinned if getattr(settings, name) != value]

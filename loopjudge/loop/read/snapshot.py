@@ -163,7 +163,12 @@ def with_evidence(pending: PendingRound, evidence: Evidence, request: Request) -
         approved=evidence.approved,
         output=evidence.output if snapshot.has_own_evidence else snapshot.output,
         examination=evidence.examination,
+        exam=evidence.exam,
     )
+    if evidence.new_exam:
+        snapshot = snapshot.changed(
+            task=pending.task.model_copy(update={"exam": evidence.new_exam})
+        )
     return PendingRound(pending.run, snapshot, report, evidence)
 
 

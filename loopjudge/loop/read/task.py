@@ -16,6 +16,7 @@ from loopjudge.system.secrets import Secrets
 from loopjudge.text import numbered, one_line, printable
 
 _MAX_ITEMS = 2000
+_MAX_REQUEST_CHARACTERS = 50_000
 _JSON_ADVICE = (
     "Each needs a `title`, and `passes` or `status`. To say where they are, set [task] items "
     "to a jq filter"
@@ -37,8 +38,10 @@ def read_task(
         items.append(Item(id=one_line(command), text=one_line(command), command=command))
     ids = numbered(item.id for item in items)
     has_cap = "max_iterations" in settings.rule.model_fields_set
+    request = printable(Secrets(root).mask(description or "")).strip()
     pinned = {
-        "description": one_line(Secrets(root).mask(description or "")) or None,
+        "description": one_line(request) or None,
+        "request": request[:_MAX_REQUEST_CHARACTERS] if settings.task.write_exam else None,
         "items": [item.model_copy(update={"id": id}) for item, id in zip(items, ids, strict=True)],
         "extra_rounds": 0 if has_cap else len(items),
     }

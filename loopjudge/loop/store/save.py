@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from loopjudge.checks.models import output_name
+from loopjudge.exam import models as exam
 from loopjudge.loop.judge import triage
 from loopjudge.loop.model.decision import Decision
 from loopjudge.loop.model.fold import following
@@ -65,8 +66,8 @@ def _write_evidence(paths: Paths, pending: PendingRound, request: Request) -> No
 
 def _write_other_outputs(paths: Paths, evidence: Evidence) -> None:
     seen, folder = evidence.observed, paths.test_output.parent
-    for name in (check.name for check in seen.results + seen.accepted):
-        output = evidence.log.with_name(output_name(name))
+    names = [output_name(check.name) for check in seen.results + seen.accepted]
+    for output in map(evidence.log.with_name, [*names, exam.OUTPUT]):
         if output.exists():
             files.copy_atomic(output, folder / output.name)
 

@@ -44,6 +44,10 @@ def main(parent: str, scratch: str, *command: str) -> "NoReturn":
 def _launch(
     plan: "Plan", parent: int, command: tuple[str, ...], note_refusal: "Callable[[str], None]"
 ) -> int:
+    if "covers" in plan:
+        namespaces.cover(plan["covers"])
+        os.chdir(plan["folder"])
+        _replace_with(command)
     has_namespaces = "mounts" in plan
     servers = None if plan["network"] else read_servers()
     if has_namespaces:
@@ -72,6 +76,10 @@ def _launch(
 def _become(command: tuple[str, ...]) -> "NoReturn":
     # A script that ends with `kill 0` must not reach us.
     os.setsid()
+    _replace_with(command)
+
+
+def _replace_with(command: tuple[str, ...]) -> "NoReturn":
     # Python ignores these two, and a program that it starts would do so too.
     for number in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(number, signal.SIG_DFL)

@@ -27,6 +27,22 @@ def enter(*, network: bool) -> None:
     kinds = _NEW_MOUNTS | _NEW_HOST_NAME | _NEW_IPC | _NEW_PROCESSES
     if not network:
         kinds |= _NEW_NETWORK
+    _unshare(kinds)
+
+
+def cover(mounts: "list[Mount]") -> None:
+    """Mount these for this process and its children, and leave the rest of the machine as it is."""
+    _unshare(_NEW_MOUNTS)
+    _mount("none", "/", flags=_RECURSIVE | _PRIVATE)
+    for how, target, source in [(how, to, _ready(how, to, source)) for how, to, source in mounts]:
+        # An earlier mount may have hidden it.
+        if os.path.exists(target):
+            _put_in_place(how, target, source)
+            if how == "show":
+                _set_read_only(target, True, _AT_RECURSIVE)
+
+
+def _unshare(kinds: int) -> None:
     try:
         # In a user namespace, root could no longer open other users' files.
         libc.call("unshare", kinds)

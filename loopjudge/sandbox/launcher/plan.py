@@ -22,6 +22,8 @@ if TYPE_CHECKING:
         network: bool
         mounts: NotRequired[list[Mount]]
         """With these, it runs in namespaces of its own. Without, under Landlock."""
+        covers: NotRequired[list[Mount]]
+        """With these, it is not confined at all: it only sees other files in a few places."""
         edits: NotRequired[tuple[str, dict[str, str | None]]]
         """The arguments of `apply_edits`, once the overlay is in place."""
 

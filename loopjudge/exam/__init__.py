@@ -1,0 +1,1 @@
+"""The exam: tests that the judged agent did not write."""

@@ -1,0 +1,24 @@
+import pytest
+
+from loopjudge.history.read import read_replay
+from tests.agents.conftest import project
+from tests.exam.steps import Grader
+from tests.loop.task.steps import configure
+
+__all__ = ["project"]
+
+
+@pytest.fixture
+def shop(project):
+    """A project whose tests pass. Whatever a test does to it must replay with no grader."""
+    project.fix()
+    configure(project)
+    project.write(".self-evolving-loop/.gitignore", "*\n")
+    project.commit()
+    yield project
+    assert not read_replay(project.paths, None).differences
+
+
+@pytest.fixture
+def grader(tmp_path):
+    return Grader(tmp_path / "grader")
