@@ -23,11 +23,6 @@ _FAILURES_COUNT = (
     "What fails now must pass for SHIP. "
     "If that is not the task, use `loopjudge start --force --allow old_failures`."
 )
-_EXAM_TO_COME = "Exam: the grader writes it when a round would first ship."
-_EXAM_NEEDS_A_TASK = (
-    "Exam: there is no task to write it from. Unless your loop saves a request or analysis.json, "
-    'run `loopjudge start --force "DESCRIPTION"`.'
-)
 
 
 def command(
@@ -107,7 +102,7 @@ def command(
         description=description,
         task_file=task,
         accept=accept or (),
-        exam_folder=exam and (exam if exam.exists() else paths.root / exam).absolute(),
+        exam_folder=exam and (exam if exam.exists() else paths.root / exam).resolve(),
         write_exam=write_exam,
         max_minutes=max_minutes,
         caller=caller,
@@ -126,14 +121,25 @@ def command(
     lines += render_task(run.task_status)
     if run.task.exam:
         lines.append(render_exam(run.task.exam))
-    elif write_exam or (run.settings and run.settings.task.write_exam):
-        lines.append(_EXAM_TO_COME if run.task_status else _EXAM_NEEDS_A_TASK)
+    elif run.settings and (write_exam or run.settings.task.write_exam):
+        lines.append(_render_exam_to_come(run.settings.grader.command, bool(run.task_status)))
     if run.baseline and run.settings and _has_failures(run.baseline):
         is_allowed = run.settings.allows_old_failures
         lines.append("What fails now will not count." if is_allowed else _FAILURES_COUNT)
     if run.session:
         lines.append(f"A stop hook will hold only the conversation {run.session}.")
     output.show(data, "\n".join(lines), as_json, jq)
+
+
+def _render_exam_to_come(grader: str | None, has_task: bool) -> str:
+    if grader is None:
+        return "Exam: nobody can write it. Set [grader] command, and run `loopjudge start --force`."
+    if not has_task:
+        return (
+            "Exam: there is no task to write it from. Unless your loop saves a request or "
+            'analysis.json, run `loopjudge start --force "DESCRIPTION"`.'
+        )
+    return "Exam: the grader writes it when a round would first ship."
 
 
 def _has_failures(baseline: "Baseline") -> bool:

@@ -58,6 +58,10 @@ class Runs:
             return self._run(f"{label}, among the other tests", path, is_alone=False)
         return shown
 
+    def forget_controls(self) -> None:
+        """The sandbox has changed."""
+        self._controls.clear()
+
     def _run(self, label: str, path: str, *, is_alone: bool) -> Shown | Obstacle:
         around = self._code | (self._without_other_tests if is_alone else {})
         # The agent may have given a file of its own the same name.

@@ -80,12 +80,14 @@ def _run_today(runs: Runs, file: ExamFile, sandbox: Sandbox) -> Shown | Obstacle
     if control.obstacle:
         return control.obstacle
     if left_files_out and not sandbox.leaves_files_out:
+        runs.forget_controls()
         return _run_today(runs, file, sandbox)
     if isinstance(shown, Obstacle):
         return shown
     doubtful = control.doubtful_in(shown.result)
     certain = {test: error for test, error in shown.failures.items() if test not in doubtful}
-    if certain:
+    # A test that waits for a blocked server hangs, and then no failure has a name.
+    if certain and set(shown.result.refused) <= set(control.result.refused):
         return shown._replace(failures=certain)
     return obstacles.tests_fail(shown.result.tests.first_error or "", shown.result.refused)
 

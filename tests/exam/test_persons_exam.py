@@ -1,6 +1,7 @@
 """`start --exam DIR`: what a failing test does to a run, and what the person sees."""
 
 import json
+import socket
 
 import pytest
 
@@ -110,6 +111,17 @@ def test_one_that_cannot_be_run_goes_to_the_person(shop, tmp_path, files, cause)
     assert cause in shop.result.reasoning
     configure(shop, '[findings]\nchange_not_examined = "note"\n')
     assert verify(shop) == "SHIP"
+
+
+def test_one_that_needs_a_server_is_not_the_agents_failure(shop, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        connects = f"__import__('socket').create_connection({server.getsockname()}).close()"
+        begin(shop, exam_folder=folder_of(tmp_path, {"test_exam.py": suite(served=connects)}))
+        work(shop, is_right=True)
+        assert verify(shop) == "ABORT"
+        assert "network = true" in shop.result.reasoning
+        configure(shop, "[sandbox]\nnetwork = true\n")
+        assert verify(shop) == "SHIP"
 
 
 def test_one_that_was_edited_where_it_is_pinned_is_not_run(shop, exam):

@@ -75,7 +75,7 @@ def test_old_failures_that_are_allowed_are_not_the_exams(project, tmp_path):
 
 
 def test_a_script_that_counts_no_tests(project, tmp_path):
-    project.write({"tests/old.sh": "true\n", "greet.sh": "echo hi\n"})
+    project.write({"tests/old.sh": "echo PASS old\n", "greet.sh": "echo hi\n"})
     exam = folder_of(tmp_path, {"tests/exam.sh": 'test "$(sh greet.sh)" = hello\n'})
     project.open_run('for test in tests/*.sh; do sh "$test" || exit 1; done', exam_folder=exam)
     for word, verdict in (("hullo", "FIX"), ("hello", "SHIP")):

@@ -26,6 +26,7 @@ _CONFIG = """\
 
 [task]
 # file = "fix_plan.md"  # a Markdown checklist or JSON list, whose items must be met
+# write_exam = false  # true has the grader write tests from each task, which must pass too
 
 [gate]
 # max_age_seconds = 600
