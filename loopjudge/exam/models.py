@@ -52,3 +52,8 @@ class ExamResult(Frozen):
     fails_at_baseline: bool | None = None
     gaps: list[Found] = []
     """What could not be had or run."""
+
+    @property
+    def awaits_grader(self) -> bool:
+        """A person can put that right with no change to the settings, as by logging in."""
+        return any(gap.cure in ("grader", "hook_time") for gap in self.gaps)

@@ -13,7 +13,8 @@ from loopjudge.text import one_line, printable
 
 PROMPT = """\
 Write an exam for a programming task: 2 to 6 tests that any correct solution passes, and that a
-careless or half-done one fails. Somebody else does the task, and you will not see their work.
+careless or half-done one fails. Somebody else does the task, and you will not see their work. The
+task is in the material below.
 
 The current folder is the project before the task. Read the code that the task is about, its callers
 and the tests beside it. Do not do the task, and leave the project's files as they are.

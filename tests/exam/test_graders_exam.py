@@ -10,10 +10,11 @@ from loopjudge.agents.hook import answer
 from loopjudge.history.read import read_history
 from loopjudge.loop.commands.decide import ask_now
 from loopjudge.loop.model.request import Request, Verification
+from loopjudge.loop.paths import Paths
 from loopjudge.text import render_moment
 from tests.exam.steps import FAILURE, MISTAKEN, STATED, TASK, answer_of, begin, work
 from tests.loop.task.steps import CONFIG, configure, kinds, run, verify
-from tests.support import wait_for
+from tests.support import git, wait_for
 
 pytestmark = pytest.mark.needs_sandbox
 
@@ -70,6 +71,18 @@ def test_it_sees_only_the_baseline(machine, shop, grader):
     shop.commit()
     assert verify(shop) == "SHIP", shop.result.reasoning
     assert not (shop.root / "scribble").exists()
+
+
+def test_from_a_worktree_it_sees_neither_checkout(machine, shop, grader):
+    tree = shop.root / ".claude/worktrees/task"
+    git(shop.root, "worktree", "add", "-q", tree)
+    hidden = [".git", str(tree), str(shop.root / ".git")] if machine == "overlay" else [".git"]
+    grader.answers(GOOD, first=f"assert not any(map(os.path.exists, {hidden!r}))")
+    configure(shop, grader.settings())
+    shop.root, shop.paths = tree, Paths(tree)
+    begin(shop, description=TASK)
+    work(shop, is_right=False)
+    assert (verify(shop), shop.result.failures) == ("FIX", [FAILURE]), shop.result.reasoning
 
 
 @pytest.mark.parametrize("place", [".self-evolving-loop/ask.sh", ".venv/bin/ask"])
@@ -158,6 +171,13 @@ def test_with_no_task_there_is_no_exam_and_no_ship(shop, grader):
     assert (verify(shop), grader.questions) == ("ABORT", [])
 
 
+def test_a_person_learns_at_once_that_there_is_no_grader(shop):
+    assert "Set [grader] command" in run(shop, "start", TASK, "--write-exam").stderr
+    configure(shop, "[task]\nwrite_exam = true\n")
+    assert "Set [grader] command" in run(shop, "start", TASK).stdout
+    assert "no grader to write one" in run(shop, "doctor").stdout
+
+
 def test_a_pull_request_needs_none(shop, grader):
     configure(shop, grader.settings())
     work(shop, is_right=True)
@@ -222,6 +242,18 @@ def test_under_the_hooks_a_person_can_say_that_it_is_wrong(shop, grader):
     say(shop, "approve")
     assert "SHIP" in stop(shop)
     assert [question["task"] for question in grader.questions] == [LONG_TASK]
+
+
+def test_the_next_prompt_asks_a_grader_that_failed_again(shop, grader):
+    configure(shop, grader.settings())
+    grader.answers("", first="sys.exit('please log in')")
+    say(shop, TASK)
+    work(shop, is_right=False)
+    assert "please log in" in stop(shop)
+    grader.answers(GOOD)
+    say(shop, "I have logged in")
+    assert FAILURE in stop(shop)
+    assert [question["task"] for question in grader.questions] == [TASK, TASK]
 
 
 def test_a_prompt_after_an_abort_keeps_the_exam(shop, grader):

@@ -45,7 +45,8 @@ def _handler_faults(host: Host, handlers: list[Json], settings: Settings) -> Ite
         reason = f"the hook's time limit is below the {least} s that the checks may take in total"
         yield failure(host.name, reason, repair)
     elif given < needed:
-        reason = f"the hook's time limit is below {needed} s, so it may cut proof_seconds short"
+        what = "the grader" if settings.task.write_exam else "proof_seconds"
+        reason = f"the hook's time limit is below {needed} s, so it may cut {what} short"
         yield warning(host.name, reason, repair)
 
 

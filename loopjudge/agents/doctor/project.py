@@ -80,6 +80,9 @@ def _task(paths: Paths, settings: Settings) -> Iterator[Diagnosis]:
         read_task(paths.root, settings, None, settings.task.file, ())
     except LoopjudgeError as error:
         yield failure("task", str(error), "correct that file, or [task] file")
+    if settings.task.write_exam and settings.grader.command is None:
+        reason = "[task] write_exam is true, but there is no grader to write one"
+        yield failure("exam", reason, f"set [grader] command in {paths.config}")
 
 
 def _try(root: Path, settings: Settings, budget: TimeBudget) -> list[CheckRun]:

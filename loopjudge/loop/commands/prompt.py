@@ -100,6 +100,7 @@ def _begin(journal: Journal, text: str, conversation: str | None) -> str | None:
         task = task.continuing(run.task)
     # With a changed setting there may be a verdict to give, though the agent changes nothing.
     is_cured = bool(kept and run.settings and run.settings.cured_by(settings) != run.settings)
+    is_cured |= run.awaits_cure and run.memory.awaits_grader
     if approved:
         notice = "approved. The rest of the change is judged when the agent stops."
     elif kept and not is_idle:

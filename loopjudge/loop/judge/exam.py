@@ -13,7 +13,7 @@ from loopjudge.runners.ids import in_suite
 from loopjudge.text import counted, listed, with_full_stop
 
 MAY_BE_WRONG = (
-    "The exam is tests that were written without sight of your work. They are not in the project, "
+    "The exam's tests were written without sight of your work. They are not in the project, "
     "and they may be wrong: check them against the task, and do not bend the code to a wrong one."
 )
 IF_WRONG = "If the exam is wrong, run `loopjudge override SHIP --reason TEXT`."
@@ -51,7 +51,7 @@ def mark(snapshot: Snapshot, memory: Memory) -> Marks:
         leveled = apply_levels([_as_finding(failure, memory)], snapshot.settings.findings)
         for finding in with_approvals(leveled, snapshot.approved):
             if finding.bars_ship:
-                marks.failures.append(Failure(id=failure.id, error=failure.error))
+                marks.failures.append(Failure(id=failure.id, error=_error(failure)))
                 marks.bars.append(finding)
             else:
                 marks.notes.append(finding)
@@ -59,11 +59,14 @@ def mark(snapshot: Snapshot, memory: Memory) -> Marks:
 
 
 def _as_finding(failure: ExamFailure, memory: Memory) -> Found:
-    text = with_full_stop(f"{failure.id} fails" + (f": {failure.error}" if failure.error else ""))
-    if not failure.is_stated:
-        text += " The task does not state that case."
+    text = with_full_stop(f"{failure.id} fails: {_error(failure)}")
     bars = failure.is_stated or failure.id not in memory.exam_failures
     return found("exam_failed", text, bars=bars, subjects=[failure.id])
+
+
+def _error(failure: ExamFailure) -> str:
+    error = failure.error or "the runner gives no reason"
+    return error if failure.is_stated else f"{error} (a case that the task does not state)"
 
 
 def gaps(run: Run, snapshot: Snapshot) -> list[Found]:

@@ -177,6 +177,7 @@ def _after_round(memory: Memory, record: Judged) -> Memory:
         met=record.met,
         ever_met=sorted({*memory.ever_met, *record.met}),
         exam_failures=sorted({*memory.exam_failures, *(test.id for test in failed_in_exam)}),
+        awaits_grader=snapshot.exam is not None and snapshot.exam.awaits_grader,
         last_failures=decision.failures,
         bars=record.bars if record.only_findings else [],
         last_code=snapshot.code,

@@ -49,6 +49,8 @@ class Memory(Frozen):
     ever_met: list[str] = []
     exam_failures: list[str] = []
     """Each test of the exam that has failed a round."""
+    awaits_grader: bool = False
+    """The last round got no exam from it."""
 
     def traces_given(self, met: list[str]) -> Traces:
         """Closing an item for the first time is progress, whatever else still fails."""
