@@ -36,7 +36,7 @@ def test_the_story_shows_each_kind_of_answer(bare):
     assert answers == ["Blocked", "FIX", "FIX", "EVOLVE", "SHIP", *["FIX", "SHIP"] * 3]
     assert "on purpose, and the tests still passed" in " ".join(bare[0].stdout.split())
     assert "claims exit code 0" in bare[0].stdout
-    assert "the exam fails: test_exam.Points.test_19_earns_one" in bare[0].stdout
+    assert "exam fails: test_exam.Points.test_19_earns_one" in " ".join(bare[0].stdout.split())
     assert "original" in bare[0].stdout
     assert max(map(len, lines)) < 100
     assert "\x1b" not in bare[0].stdout

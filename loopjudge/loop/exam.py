@@ -71,6 +71,7 @@ def _write(
         material={
             "task": description,
             "items": items,
+            "task_file": task.file,
             "analysis": analysis,
             "test_commands": commands,
         },
