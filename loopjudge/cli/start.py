@@ -2,6 +2,7 @@
 
 import math
 import os
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -38,6 +39,13 @@ def command(
         list[str] | None,
         typer.Option(metavar="CMD", help="A command that must exit 0 for SHIP. Repeatable."),
     ] = None,
+    exam: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Tests that must pass for SHIP, kept out of the project."),
+    ] = None,
+    write_exam: Annotated[
+        bool, typer.Option("--write-exam", help="Have the grader write such tests from the task.")
+    ] = False,
     max_minutes: Annotated[
         float | None, typer.Option(metavar="N", help="After this, a round must ship or abort.")
     ] = None,
@@ -69,7 +77,7 @@ def command(
     """
     from loopjudge.agents.event import current_conversation
     from loopjudge.cli.verdict import tell
-    from loopjudge.history.words import render_task
+    from loopjudge.history.words import render_exam, render_task
     from loopjudge.loop.commands.start import start
     from loopjudge.loop.paths import Paths
 
@@ -80,6 +88,8 @@ def command(
         raise typer.BadParameter("must be more than 0", param_hint="--max-minutes")
     if task and not (directory and (paths.root / task).exists()) and os.path.exists(task):
         task = os.path.abspath(task)  # Else it is looked for in the project's root.
+    if exam and write_exam:
+        raise typer.BadParameter("a run has one exam; leave out --write-exam", param_hint="--exam")
     caller = current_conversation()
     run = start(
         paths,
@@ -92,6 +102,8 @@ def command(
         description=description,
         task_file=task,
         accept=accept or (),
+        exam_folder=exam and (exam if exam.exists() else paths.root / exam).resolve(),
+        write_exam=write_exam,
         max_minutes=max_minutes,
         caller=caller,
     )
@@ -101,17 +113,33 @@ def command(
         "max_iterations": run.max_iterations,
         "session": run.session,
         "task": run.task_status and run.task_status.model_dump(),
+        "exam": run.task.exam and run.task.exam.model_dump(),
         "baseline": tests
         and tests.model_dump(include={"runner", "outcome", "passed", "failed", "failed_tests"}),
     }
     lines = [f"Started run {run.number}.", *([_render(run.baseline)] if run.baseline else [])]
     lines += render_task(run.task_status)
+    if run.task.exam:
+        lines.append(render_exam(run.task.exam))
+    elif run.settings and (write_exam or run.settings.task.write_exam):
+        lines.append(_render_exam_to_come(run.settings.grader.command, bool(run.task_status)))
     if run.baseline and run.settings and _has_failures(run.baseline):
         is_allowed = run.settings.allows_old_failures
         lines.append("What fails now will not count." if is_allowed else _FAILURES_COUNT)
     if run.session:
         lines.append(f"A stop hook will hold only the conversation {run.session}.")
     output.show(data, "\n".join(lines), as_json, jq)
+
+
+def _render_exam_to_come(grader: str | None, has_task: bool) -> str:
+    if grader is None:
+        return "Exam: nobody can write it. Set [grader] command, and run `loopjudge start --force`."
+    if not has_task:
+        return (
+            "Exam: there is no task to write it from. Unless your loop saves a request or "
+            'analysis.json, run `loopjudge start --force "DESCRIPTION"`.'
+        )
+    return "Exam: the grader writes it when a round would first ship."
 
 
 def _has_failures(baseline: "Baseline") -> bool:

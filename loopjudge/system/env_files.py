@@ -99,10 +99,10 @@ def _list(folder: str) -> _Listing:
             if entry.is_dir(follow_symlinks=False):
                 if name in _HIDDEN_WITH_SETTINGS or not (name[0] == "." or name in _PASSED_OVER):
                     listing.folders.append(entry.path)
-            elif (".env" in name or ".vars" in name) and _is_env_file(name):
+            elif (".env" in name or ".vars" in name) and is_env_file(name):
                 listing.env_files.append(entry.path)
     return listing
 
 
-def _is_env_file(name: str) -> bool:
+def is_env_file(name: str) -> bool:
     return bool(_NAME.fullmatch(name)) and not _TEMPLATE.search(name)
