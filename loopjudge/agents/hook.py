@@ -11,6 +11,8 @@ from loopjudge.agents.hosts.host import Host
 from loopjudge.agents.reply import Reply, render_notice, render_reply
 from loopjudge.agents.time_limit import usable_seconds
 from loopjudge.agents.unjudged import refuse_once
+from loopjudge.change.conflicts import has_conflicts
+from loopjudge.change.parked import find_parked
 from loopjudge.checks.worktree import is_untouched
 from loopjudge.config import read_config
 from loopjudge.config.loop import Settings
@@ -29,6 +31,10 @@ from loopjudge.text import one_line
 _IN_THE_BACKGROUND = (
     "nothing was judged, since the agent has work in the background. "
     "If the same work is still running at its next stop, that stop is judged."
+)
+_IN_A_CONFLICT = (
+    "nothing was judged, since files have merge conflicts. "
+    "Once those are resolved, all of the agent's work is judged."
 )
 
 
@@ -93,10 +99,14 @@ def _answer_stop(agent: str, event: Event, run: Run, paths: Paths, deadline: flo
     if known and not is_stopped:
         files = list_files(paths.tree, run.generated)
         if digest(files) == known or _has_done_no_work(run, paths, files):
-            _note(paths, run, Seen(turn="ended", code=digest(files)))
+            parked = find_parked(paths.tree, run.baseline, run.parked, files)
+            _note(paths, run, Seen(turn="ended", code=digest(files), parked=parked))
             return None
     if not HOSTS[agent].claims_to_be_done(event):
         return None
+    if run.idle_code and run.is_unburdened and not is_stopped and has_conflicts(paths.tree):
+        _note(paths, run, Seen(turn="began"))  # So the next prompt keeps this baseline.
+        return render_notice(agent, _IN_A_CONFLICT)
     if not (is_stopped or set(work := HOSTS[agent].background_work(event)) <= set(run.background)):
         _note(paths, run, Seen(background=work))
         return render_notice(agent, _IN_THE_BACKGROUND)

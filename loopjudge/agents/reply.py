@@ -50,8 +50,17 @@ def _final_message(result: Result, run: Run, paths: Paths) -> str | None:
         return f"SHIP in round {result.round}.\n{result.reasoning}"
     if result.decision == "ABORT":
         opening = "paused" if result.cause == "user_stop" else "ABORT"
-        return f"{opening}.\n{result.reasoning}\n{_what_the_person_can_do(result, run, paths)}"
+        return f"{opening}.\n{_why_aborted(result)}\n{_what_the_person_can_do(result, run, paths)}"
     return None
+
+
+def _why_aborted(decision: Decision) -> str:
+    """Each bar has a line, since a long line is cut, and a person approves only what they saw."""
+    for_the_agent = [bar.detail for bar in decision.bars if not bar.is_for_a_person]
+    if not for_the_agent:
+        return decision.reasoning
+    for_a_person = [bar.detail for bar in decision.bars if bar.is_for_a_person]
+    return "\n".join([decision.summary, "What we ask of the agent:", *for_the_agent, *for_a_person])
 
 
 def _what_the_person_can_do(decision: Decision, run: Run, paths: Paths) -> str:

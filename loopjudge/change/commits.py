@@ -1,11 +1,11 @@
 """Which commits are the run's own, and which came from before it or from somebody else."""
 
 import re
-from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from loopjudge.change.baseline import Origin
+from loopjudge.change.copies import find_copies
 from loopjudge.system import git
 
 # They go into the journal, and onto a command line, which Windows limits to 32,767 characters.
@@ -73,20 +73,33 @@ def last_commit_before(root: Path, moment: float) -> str | None:
     return git.ask(root, "rev-list", *options, "HEAD", "--") or None
 
 
-def find_arrivals(root: Path, origin: Origin) -> Arrivals | None:
-    """None if HEAD's history has nothing for the baseline to gain or lose."""
+def first_commit(root: Path) -> str | None:
+    return git.ask(root, "rev-list", "--first-parent", "--max-parents=0", "HEAD", "--") or None
+
+
+def is_shallow(root: Path) -> bool:
+    return git.ask(root, "rev-parse", "--is-shallow-repository") == "true"
+
+
+def find_arrivals(root: Path, origin: Origin, parked: list[str]) -> Arrivals | None:
+    """None if HEAD's history has nothing for the baseline to gain or lose.
+
+    `parked` are commits of earlier runs that were never judged. They count as this run's.
+    """
+    # A merge that is not yet committed has brought the other side's files.
+    merging = git.Question(root, "rev-parse", "--quiet", "--verify", "MERGE_HEAD")
     answer = _lines(root, "rev-parse", "HEAD", "--symbolic-full-name", "HEAD")
-    if len(answer) != 2 or answer[0] in origin.heads:
+    tips = answer[:1] + (merging.answer() or b"").decode().split()
+    if len(answer) != 2 or set(tips) <= set(origin.heads):
         return None
-    head, branch = answer
-    earlier = [*origin.heads, *origin.tips]
-    recent = _commits(root, head, without=earlier)
+    branch = answer[1]
+    recent = _commits(root, tips, without=origin.heads if parked else origin.heads + origin.tips)
     if recent is None:
         return None
-    own = _own_commits(root, head, recent, earlier, origin.at) if recent else set()
+    own = _own_commits(root, tips, recent, origin, parked) if recent else set()
 
     holds_work: set[str] = set()
-    beneath, on_top = [head], []
+    beneath, on_top = list(tips), []
     for commit in recent:
         if commit.id not in own and holds_work.isdisjoint(commit.parents):
             continue
@@ -121,33 +134,34 @@ def blobs_put_away(root: Path, origin: Origin) -> set[str]:
     return {line.split()[3] for line in lines if line.startswith(":")}
 
 
+def made_elsewhere(root: Path, origin: Origin) -> list[str]:
+    """The commits that the run has made, and that a branch or tag reaches but HEAD does not."""
+    earlier = ("HEAD", *origin.heads, *origin.tips)
+    stray = set(_lines(root, "rev-list", "--ignore-missing", *_ALL_TIPS, "--not", *earlier, "--"))
+    made = _read_reflog(root, origin.at).made if stray else []
+    return [commit for commit in made if commit in stray][:_MAX_TIPS]
+
+
+def not_in_head(root: Path, commits: list[str]) -> list[str]:
+    if not commits:
+        return []
+    outside = set(_lines(root, "rev-list", "--ignore-missing", *commits, "--not", "HEAD", "--"))
+    return [commit for commit in commits if commit in outside][:_MAX_TIPS]
+
+
 def _own_commits(
-    root: Path, head: str, recent: list[_Commit], earlier: list[str], began: float
+    root: Path, tips: list[str], recent: list[_Commit], origin: Origin, parked: list[str]
 ) -> set[str]:
     """A commit is the run's unless git shows that it was fetched, and never made here."""
-    reflog = _read_reflog(root, began)
-    never_fetched = _commits(root, head, without=[*earlier, *reflog.fetched])
+    reflog = _read_reflog(root, origin.at)
+    never_fetched = _commits(root, tips, without=[*origin.heads, *origin.tips, *reflog.fetched])
     own = {commit.id for commit in (recent if never_fetched is None else never_fetched)}
-    # A pull request that was squashed or rebased comes back with a new id, and with a version of
-    # a file that was made here. Its other files differ if the branch it joined had moved on.
+    made = [*reflog.made, *parked]
+    own.update(made)
     in_history = {commit.id for commit in recent}
-    sent_away = [commit for commit in reflog.made if commit not in in_history]
-    if sent_away and in_history - own:
-        sent = {version for _, version in _versions(root, "--no-walk", *sent_away[:_MAX_TIPS])}
-        arrived = _versions(root, head, "--not", *earlier)
-        own.update(commit for commit, version in arrived if version in sent)
-    return own | set(reflog.made)
-
-
-def _versions(root: Path, *revisions: str) -> Iterator[tuple[str, str]]:
-    """Each commit with each version that it gave a file, as a blob id and a path."""
-    options = ("--raw", "--no-abbrev", "--no-renames", "--no-show-signature", "--ignore-missing")
-    commit = ""
-    for line in _lines(root, "log", *options, "--format=%H", *revisions, "--"):
-        if line.startswith(":"):
-            yield commit, line.split(" ", 3)[3]
-        elif line:
-            commit = line
+    sent_away = [commit for commit in made if commit not in in_history][:_MAX_TIPS]
+    others = [commit.id for commit in recent if commit.id not in own][-_MAX_TIPS:]
+    return own | find_copies(root, sent_away, others)
 
 
 def _read_reflog(root: Path, began: float) -> _Reflog:
@@ -169,10 +183,10 @@ def _read_reflog(root: Path, began: float) -> _Reflog:
     return _Reflog(list(dict.fromkeys(made)), [*tips, "FETCH_HEAD"] if made else tips)
 
 
-def _commits(root: Path, head: str, without: list[str]) -> list[_Commit] | None:
+def _commits(root: Path, tips: list[str], without: list[str]) -> list[_Commit] | None:
     """Parents come before their children. A tip that `git gc` has dropped since is ignored."""
     options = ("--topo-order", "--reverse", "--ignore-missing", "--format=%H %P")
-    answer = git.ask(root, "rev-list", *options, head, "--not", *without, "--")
+    answer = git.ask(root, "rev-list", *options, *tips, "--not", *without, "--")
     if answer is None:
         return None
     rows = (line.split() for line in answer.splitlines() if not line.startswith("commit "))

@@ -18,29 +18,40 @@ from loopjudge.system.temporary import temporary_folder
 
 
 def with_arrivals(
-    root: Path, baseline: Baseline, today: Files, task_file: str | None, *, may_switch: bool
+    root: Path,
+    baseline: Baseline,
+    arrivals: Arrivals,
+    today: Files,
+    task_file: str | None,
+    *,
+    may_switch: bool,
 ) -> Baseline:
     """The baseline with the commits that are not the run's. With new files, it has no results."""
-    arrivals = baseline.origin and commits.find_arrivals(root, baseline.origin)
-    if not (baseline.origin and arrivals):
-        return baseline
+    assert baseline.origin
     with open_past(root, baseline, today) as past:
         if past is None:
             return baseline
         joined = Joined(root, baseline, past, today)
         joined.take(arrivals, leaves=may_switch and arrivals.branch != baseline.origin.branch)
+    baseline = baseline.model_copy(update={"origin": joined.origin})
     if joined.files == past.files:
-        return baseline.model_copy(update={"origin": joined.origin})
+        return baseline
+    return with_files(root, baseline, joined.files, joined.merged, task_file)
 
-    code = digest(joined.files)
-    derive_archive(root, baseline, code, joined.files, joined.merged)
+
+def with_files(
+    root: Path, baseline: Baseline, files: Files, merged: dict[str, bytes], task_file: str | None
+) -> Baseline:
+    """The baseline with other versions of some files: those in `merged`, or in a commit."""
+    code = digest(files)
+    derive_archive(root, baseline, code, files, merged)
     return Baseline(
         source="start",
         key=code,
-        file_count=len(joined.files),
+        file_count=len(files),
         seen=Observation(code=code, generated=baseline.seen.generated),
-        work=baseline.work and work_digest(joined.files, task_file),
-        origin=joined.origin,
+        work=baseline.work and work_digest(files, task_file),
+        origin=baseline.origin,
         is_inferred=baseline.is_inferred,
     )
 
@@ -74,6 +85,12 @@ class Joined:
         joined = [*self.origin.joined, *(commit for _, commit in arrivals.on_top)]
         update = {"branch": arrivals.branch, "heads": heads, "joined": joined}
         self.origin = self.origin.model_copy(update=update)
+
+    def stay(self) -> None:
+        """HEAD is where it was, but edits that were not committed may have gone to a branch."""
+        if len(self.origin.heads) == 1:
+            head = self._at(self.origin.heads[0])
+            self._switch(head, head)
 
     def _at(self, commit: str | None) -> Files:
         past = at_commit(self._root, commit, self._today, self._generated) if commit else None

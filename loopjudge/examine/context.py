@@ -16,6 +16,7 @@ from loopjudge.examine.models import Proof
 from loopjudge.examine.suite import Suite
 from loopjudge.examine.totals import Earlier
 from loopjudge.findings.cures import Obstacle
+from loopjudge.findings.finding import Bars
 from loopjudge.runners.result import TestRun
 from loopjudge.sandbox.runs import Sandbox
 
@@ -46,6 +47,8 @@ class Change:
     task: TaskFacts = field(default_factory=TaskFacts)
     why_untested: Obstacle | None = None
     """If the baseline has no results."""
+    approved: Bars = field(default_factory=list)
+    """The findings that a person has approved."""
 
 
 @dataclass

@@ -17,7 +17,7 @@ from loopjudge.examine.probes.unrun_code import find_unrun_code
 from loopjudge.examine.probes.without_change import check_a_test_needs_the_change
 from loopjudge.examine.probes.wrong_results import find_unchecked_results
 from loopjudge.findings.cures import Obstacle
-from loopjudge.findings.finding import Found
+from loopjudge.findings.finding import Found, without_overflow
 from loopjudge.findings.kinds import FindingKind
 from loopjudge.findings.levels import apply_levels
 from loopjudge.sandbox.runs import Sandbox
@@ -85,7 +85,7 @@ def examine(change: Change, sandbox: Sandbox) -> Examination:
             findings += probe.run(context)
     findings += context.gaps.findings(context.proof.statements_changed or 0)
     return Examination(
-        findings=findings,
+        findings=without_overflow(findings, change.approved),
         proof=context.proof,
         source_changed=code.has_source_for_the_tests,
     )
@@ -93,7 +93,8 @@ def examine(change: Change, sandbox: Sandbox) -> Examination:
 
 def _agent_has_work(findings: list[Found], change: Change) -> bool:
     judged = apply_levels(findings, change.settings.findings)
-    return any(finding.bars_ship and not finding.is_for_a_person for finding in judged)
+    bars = (finding for finding in judged if finding.bars_ship and not finding.is_for_a_person)
+    return not all(bar.is_among(change.approved) for bar in bars)
 
 
 def _proof_seconds(change: Change) -> float:

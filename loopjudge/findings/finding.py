@@ -1,7 +1,10 @@
 """One finding, and how two rounds' findings are compared."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+
+from pydantic import Field
 
 from loopjudge.findings.cures import Cure, Obstacle, render_cure
 from loopjudge.findings.kinds import KINDS, FindingKind
@@ -12,7 +15,7 @@ from loopjudge.runners.ids import without_volatile
 Bars = list[tuple[FindingKind, str]]
 
 # An agent that has dealt with these hears of the rest in the next round.
-MAX_OF_A_KIND = 5
+_MAX_OF_A_KIND = 5
 
 _LINE_NUMBER = re.compile(r"(?:(?<=\w):|\blines? )\d+(?:(?:-|, | and )\d+)*")
 
@@ -42,6 +45,11 @@ class Found(Finding):
     repeats: FindingKind | None = None
     """As a note, it adds nothing to a finding of that kind."""
     cure: Cure | None = None
+    is_overflow: bool = Field(default=False, exclude=True)
+    """It is reported only in place of one that a person has approved."""
+
+    def is_among(self, bars: Bars) -> bool:
+        return self.bars_ship and set(bars_of([self])) <= set(bars)
 
     def with_its_cure(self, *, is_pull_request: bool = False) -> "Found":
         """A bar that only a person can lift ends with what to do."""
@@ -107,8 +115,28 @@ def found_at_each(
     kind: FindingKind, text: str, places: Iterable[Place], *, bars: bool | None = None
 ) -> Iterator[Found]:
     """The text may hold a place's `{name}` and `{detail}`. Those that can bar come first."""
-    for place in sorted(places, key=lambda place: place.is_exempt)[:MAX_OF_A_KIND]:
-        yield found(kind, text.format(name=place.name, detail=place.detail), place, bars=bars)
+    return first_few(
+        found(kind, text.format(name=place.name, detail=place.detail), place, bars=bars)
+        for place in sorted(places, key=lambda place: place.is_exempt)
+    )
+
+
+def first_few(findings: Iterable[Found]) -> Iterator[Found]:
+    """The rest are marked, for `without_overflow`."""
+    for index, finding in enumerate(findings):
+        yield finding.model_copy(update={"is_overflow": index >= _MAX_OF_A_KIND})
+
+
+def without_overflow(findings: list[Found], approved: Bars) -> list[Found]:
+    """Each approved finding makes room for another, so that none passes unseen behind it."""
+    room = Counter(kind for kind, _ in approved)
+    kept = []
+    for finding in findings:
+        if finding.is_overflow:
+            room[finding.kind] -= 1
+        if not finding.is_overflow or room[finding.kind] >= 0:
+            kept.append(finding.model_copy(update={"is_overflow": False}))
+    return kept
 
 
 def bars_of(findings: Iterable[Finding]) -> Bars:

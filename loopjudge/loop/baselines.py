@@ -5,7 +5,7 @@ from pathlib import Path
 
 from loopjudge.change import commits
 from loopjudge.change.archive import find_archive
-from loopjudge.change.baseline import Baseline
+from loopjudge.change.baseline import Baseline, Origin
 from loopjudge.change.joining import with_arrivals
 from loopjudge.change.recording import find_commit, find_head, record_inferred
 from loopjudge.lenient.values import parse_moments
@@ -13,6 +13,7 @@ from loopjudge.loop.model.pending import Evidence, PendingRound
 from loopjudge.loop.model.run import Run
 from loopjudge.loop.paths import Paths
 from loopjudge.loop.store.sighting import read_sighting
+from loopjudge.project.classify.generated import is_source
 from loopjudge.system import lock
 
 
@@ -21,9 +22,13 @@ def find_baseline(paths: Paths, pending: PendingRound, evidence: Evidence) -> Ba
     baseline = evidence.baseline or run.baseline or _infer(paths, pending, evidence)
     if baseline is None:
         return None
-    may_switch = _may_switch_branch(run, baseline)
-    file = pending.task.file
-    baseline = with_arrivals(paths.tree, baseline, evidence.files, file, may_switch=may_switch)
+    if arrivals := baseline.origin and commits.find_arrivals(
+        paths.tree, baseline.origin, run.parked
+    ):
+        may_switch = _may_switch_branch(run, baseline)
+        baseline = with_arrivals(
+            paths.tree, baseline, arrivals, evidence.files, pending.task.file, may_switch=may_switch
+        )
     return _with_earlier_results(baseline, run, pending.snapshot.checks)
 
 
@@ -44,9 +49,11 @@ def _infer(paths: Paths, pending: PendingRound, evidence: Evidence) -> Baseline 
         return _at_commit(paths.tree, commit, began, evidence)
     if sighting and lock.is_held(paths.watcher_lock):
         return sighting.baseline
-    began = _analysed_at(paths, pending.run) if checkpoint else None
+    began = began or (_analysed_at(paths, pending.run) if checkpoint else None)
     if began and (commit := commits.last_commit_before(paths.tree, began)):
         return _at_commit(paths.tree, commit, began, evidence)
+    if began and (commit := commits.first_commit(paths.tree)):
+        return _before_any_commit(paths.tree, commit, began, evidence)
     # After the first round, HEAD may hold the agent's own work.
     if pending.run.memory.rounds:
         return None
@@ -75,6 +82,21 @@ def _at_commit(root: Path, commit: str, began: float, evidence: Evidence) -> Bas
     baseline = find_commit(root, commit, evidence.files, evidence.observed.generated)
     update = {"origin": commits.origin_at(root, commit, began), "is_inferred": True}
     return baseline and baseline.model_copy(update=update)
+
+
+def _before_any_commit(root: Path, first: str, began: float, evidence: Evidence) -> Baseline | None:
+    """Every commit is newer than the task. The first may hold a project that was there before."""
+    older = {path: entry for path, entry in evidence.files.items() if _is_older(root / path, began)}
+    if any(map(is_source, older)) or commits.is_shallow(root):
+        return _at_commit(root, first, began, evidence)
+    baseline = record_inferred(root, evidence.settings, older, evidence.observed.generated)
+    return baseline.model_copy(update={"origin": Origin(at=began)})
+
+
+def _is_older(path: Path, moment: float) -> bool:
+    with suppress(OSError):
+        return path.lstat().st_mtime < moment
+    return False
 
 
 def _may_switch_branch(run: Run, baseline: Baseline) -> bool:

@@ -7,6 +7,7 @@ from typing import Literal
 from loopjudge.change.baseline import Baseline
 from loopjudge.change.changeset import ChangeSet, open_changes
 from loopjudge.change.new_tests import find_new_tests
+from loopjudge.change.parked import find_parked
 from loopjudge.change.patch import render_patch
 from loopjudge.checks.old_failures import with_old_failures_excused
 from loopjudge.checks.run import run_checks
@@ -18,7 +19,6 @@ from loopjudge.loop.baselines import find_baseline
 from loopjudge.loop.judge.assessment import Assessment, assess
 from loopjudge.loop.model.pending import Evidence, PendingRound
 from loopjudge.loop.model.request import Request
-from loopjudge.loop.model.run import ALL_FILES
 from loopjudge.loop.paths import Paths
 from loopjudge.loop.read.files import read_own_output
 from loopjudge.loop.read.inputs import read_stop
@@ -69,7 +69,6 @@ def _run_checks(root: Path, pending: PendingRound, scratch: Path, request: Reque
         request.deadline,
         task.commands,
     )
-    entries = files | {ALL_FILES: seen.code}
     return Evidence(
         run=pending.run.number,
         settings=pending.snapshot.settings,
@@ -83,8 +82,9 @@ def _run_checks(root: Path, pending: PendingRound, scratch: Path, request: Reque
         approved=[
             (approval.kind, approval.subject)
             for approval in pending.run.approvals
-            if entries.get(approval.file) == approval.entry
+            if files.get(approval.file) == approval.entry
         ],
+        parked=find_parked(root, baseline, pending.run.parked, files),
     )
 
 
@@ -124,14 +124,14 @@ def _compare(
             return evidence, facts
         assert facts.baseline
         change = Change(
-            # The probes end at the first finding that bars, and an approved one does not.
-            settings.with_levels({kind: "note" for kind, _ in evidence.approved}),
+            settings,
             files,
             before=facts.baseline.seen,
             seen=evidence.observed,
             earlier=facts.earlier,
             why_untested=facts.baseline.obstacle,
             task=_task_facts(pending, facts),
+            approved=evidence.approved,
         )
         return replace(evidence, examination=examine(change, sandbox), is_complete=True), facts
 

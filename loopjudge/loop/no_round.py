@@ -4,7 +4,7 @@ from functools import partial
 
 from loopjudge.change.archive import BaselineFiles, open_past, read_now
 from loopjudge.change.baseline import Baseline
-from loopjudge.change.commits import find_arrivals
+from loopjudge.change.commits import find_arrivals, made_elsewhere
 from loopjudge.change.hidden import protection_of
 from loopjudge.change.joining import Joined
 from loopjudge.loop.model.run import Run
@@ -21,21 +21,25 @@ def is_no_round(paths: Paths, run: Run, today: Files) -> bool:
     if digest(today) in run.earlier_prompts:
         return True
     with open_past(paths.tree, run.baseline, today) as past:
-        states = _states_without_work(paths, run.baseline, past, today) if past else []
+        states = _states_without_work(paths, run.baseline, run.parked, past, today) if past else []
     return any(_differs_only_in_docs(paths, run, state, today) for state in states)
 
 
 def _states_without_work(
-    paths: Paths, baseline: Baseline, past: BaselineFiles, today: Files
+    paths: Paths, baseline: Baseline, parked: list[str], past: BaselineFiles, today: Files
 ) -> list[Files]:
-    """The baseline; and if HEAD has moved, what a pull or a checkout alone would have left."""
-    arrivals = baseline.origin and find_arrivals(paths.tree, baseline.origin)
-    if not arrivals:
-        return [past.files]
+    """The baseline; and what a pull or a checkout alone would have left."""
     states = [past.files]
-    for leaves in (False, True):
+    if baseline.origin is None:
+        return states
+    if arrivals := find_arrivals(paths.tree, baseline.origin, parked):
+        for leaves in (False, True):
+            joined = Joined(paths.tree, baseline, past, today)
+            joined.take(arrivals, leaves=leaves)
+            states.append(joined.files)
+    elif made_elsewhere(paths.tree, baseline.origin):
         joined = Joined(paths.tree, baseline, past, today)
-        joined.take(arrivals, leaves=leaves)
+        joined.stay()
         states.append(joined.files)
     return states
 

@@ -67,12 +67,34 @@ def test_bringing_aborted_work_back_is_no_undo(day):
     assert stop(day) == "FIX"
 
 
-@pytest.mark.parametrize(("more", "verdict"), [({}, "SHIP"), ({"z.py": STUB.format("z")}, "FIX")])
+@pytest.mark.parametrize(
+    ("more", "verdict"),
+    [({}, "SHIP"), ({"README.md": "A shop\n"}, "SHIP"), ({"z.py": STUB.format("z")}, "FIX")],
+)
 def test_a_full_list_of_approved_findings_hides_no_later_one(day, more, verdict):
     abort(day, {"pay.py": "".join(map(STUB.format, "abcde"))})
     prompt(day, "approve")
     write(day, more)
     assert stop(day) == verdict
+
+
+def test_an_approval_covers_only_the_findings_that_were_shown(day):
+    names = [f"pay_{number}" for number in range(7)]
+    abort(day, {"long_path/" * 40 + "pay.py": "".join(map(STUB.format, names))})
+    assert [name in day.said for name in names] == [True] * 5 + [False] * 2
+    prompt(day, "approve")
+    assert [stop(day), stop(day)] == ["FIX", "ABORT"]
+    assert [name in day.said for name in names] == [False] * 5 + [True] * 2
+    prompt(day, "approve")
+    assert stop(day) == "SHIP"
+
+
+def test_a_pause_names_what_an_approval_would_cover(day):
+    prompt(day)
+    day.write("pay.py", STUB.format("refund"))
+    assert stop(day) == "FIX"
+    day.write(".self-evolving-loop/state/stop", "May I?")
+    assert (stop(day), "(pay.py refund)" in day.said) == ("ABORT", True)
 
 
 def start_as(project, caller, force=False):

@@ -71,6 +71,38 @@ def test_a_commit_is_judged_if_it_came_after_started_at(project, commit, committ
     assert not read_replay(paths, None).differences
 
 
+@pytest.mark.parametrize(
+    ("older", "verdict"), [(["app.py", "old.py"], "SHIP"), (["SPEC.md"], "FIX"), ([], "FIX")]
+)
+def test_a_first_commit_after_started_at_is_old_only_if_its_source_is(
+    project, commit, tmp_path_factory, older, verdict
+):
+    (project.root / ".git").rename(tmp_path_factory.mktemp("old") / ".git")
+    project.edit("old.py", STUB)
+    project.edit("SPEC.md", "A shop\n")
+    for name in older:
+        os.utime(project.root / name, (time.time() - 600,) * 2)
+    project.checkpoint(request="build a shop", started_at=stamp(60))
+    git(project.root, "init", "-q")
+    commit()
+    project.edit("README.md", "A shop\n")
+    commit()
+    assert project.judge() == verdict
+
+
+def test_a_commit_after_a_first_one_that_holds_an_old_project_is_judged(
+    project, commit, tmp_path_factory
+):
+    (project.root / ".git").rename(tmp_path_factory.mktemp("old") / ".git")
+    os.utime(project.root / "app.py", (time.time() - 600,) * 2)
+    project.checkpoint(request="add refunds", started_at=stamp(60))
+    git(project.root, "init", "-q")
+    commit()
+    project.edit("pay.py", STUB)
+    commit()
+    assert (project.judge(), bars(project)) == ("FIX", ["stub"])
+
+
 def test_with_no_started_at_the_task_began_with_its_analysis(project, commit):
     project.write("reports/analysis.json", {})
     os.utime(project.loop / "reports/analysis.json", (time.time() - 60,) * 2)

@@ -1,12 +1,11 @@
 """What only a person may do: approve findings, and lower the bar."""
 
 import re
-from collections import Counter
 
 from loopjudge.errors import LoopjudgeError
-from loopjudge.findings.finding import MAX_OF_A_KIND, Bars
-from loopjudge.loop.model.run import ALL_FILES, Approval, Run, file_of
-from loopjudge.project.tree.listing import Files, digest
+from loopjudge.findings.finding import Bars
+from loopjudge.loop.model.run import Approval, Run, file_of
+from loopjudge.project.tree.listing import Files
 
 _APPROVE = re.compile(r"[\W_]*approve[\W_]*", re.IGNORECASE)
 
@@ -16,17 +15,11 @@ def approved_by(prompt: str, run: Run) -> Bars:
     return run.put_to_person if _APPROVE.fullmatch(prompt) else []
 
 
-def approve(bars: Bars, run: Run, today: Files) -> list[Approval]:
-    earlier = {(approval.kind, approval.subject) for approval in run.approvals}
-    counts = Counter(kind for kind, _ in earlier.union(bars))
+def approve(bars: Bars, today: Files) -> list[Approval]:
     approvals = []
     for kind, subject in bars:
         file = file_of(subject)
-        entry = today.get(file)
-        # No more of this kind are reported, so a new one in any file would go unseen.
-        if counts[kind] >= MAX_OF_A_KIND:
-            file, entry = ALL_FILES, digest(today)
-        approvals.append(Approval(kind=kind, subject=subject, file=file, entry=entry))
+        approvals.append(Approval(kind=kind, subject=subject, file=file, entry=today.get(file)))
     return approvals
 
 

@@ -1,6 +1,7 @@
 """What a person's prompt does, where it takes the place of `start`. It never runs the tests."""
 
 from loopjudge.change import recording as baselines
+from loopjudge.change.conflicts import before_conflicts, has_conflicts
 from loopjudge.checks.observation import Observation
 from loopjudge.config import read_config
 from loopjudge.errors import InputError
@@ -52,7 +53,7 @@ def take_prompt(paths: Paths, text: str, conversation: str | None) -> str | None
             files.remove(path)
         approvals = []
         if approved := approved_by(text, run):
-            approvals = approve(approved, run, list_files(paths.tree, run.generated))
+            approvals = approve(approved, list_files(paths.tree, run.generated))
         _go_on(journal, conversation, approvals)
     if run.session in (None, conversation):
         return None
@@ -76,7 +77,7 @@ def _begin(journal: Journal, text: str, conversation: str | None) -> str | None:
     code = digest(today)
     is_idle = run.idle_code is not None and run.status in ("open", "paused")
     if is_idle and not run.turn_ended and (code != run.idle_code or journal.paths.tree != root):
-        # The last turn was interrupted, and its changes are the agent's: they must be judged.
+        # The last turn was interrupted or ended in a conflict. Its changes must still be judged.
         _go_on(journal, conversation, [])
         return None
 
@@ -109,6 +110,8 @@ def _begin(journal: Journal, text: str, conversation: str | None) -> str | None:
         )
     seen = Observation(code=code, generated=run.generated)
     baseline = kept or baselines.record_files(root, settings, today, seen, task.file)
+    if not kept and has_conflicts(root):
+        baseline = before_conflicts(root, baseline, today, task.file)
     fields: dict[str, object] = {
         "by": "prompt",
         "run": number,
@@ -123,7 +126,7 @@ def _begin(journal: Journal, text: str, conversation: str | None) -> str | None:
     if kept:
         fields["inherited"] = _inherited(run.memory)
         fields["unanswered"] = [] if approved else run.put_to_person
-        fields["approvals"] = run.approvals + approve(approved, run, today)
+        fields["approvals"] = run.approvals + approve(approved, today)
     begin(journal, baseline, fields)
     baselines.forget_others(root, baseline)
     return notice

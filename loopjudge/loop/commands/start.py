@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from loopjudge.change import recording as baselines
 from loopjudge.change.baseline import Baseline
+from loopjudge.change.commits import not_in_head
 from loopjudge.config import read_config
 from loopjudge.errors import LoopjudgeError
 from loopjudge.findings.levels import parse_flags
@@ -94,6 +95,9 @@ def begin(journal: Journal, baseline: Baseline, fields: dict[str, object]) -> No
         "history_since": inputs.now,
         "generated": baseline.seen.generated,
     }
+    if not fields.get("inherited"):
+        # Those that HEAD holds are in the new baseline: they have shipped, or a person took them.
+        found["parked"] = not_in_head(paths.root, journal.run.parked)
     if isinstance(task := fields.get("task"), Task):
         fields = fields | {"task": _with_approvals(task, journal.before_branches())}
     for path in (paths.decision, *paths.stops):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from loopjudge.change.baseline import Baseline
 from loopjudge.examine.totals import Earlier, find_in_totals
-from loopjudge.findings.finding import Bars, Found, bars_of, found, not_examined
+from loopjudge.findings.finding import Bars, Found, found, not_examined
 from loopjudge.findings.kinds import KINDS
 from loopjudge.loop.model.run import Memory
 from loopjudge.loop.model.snapshot import Snapshot
@@ -49,7 +49,7 @@ def with_approvals(findings: list[Found], approved: Bars) -> list[Found]:
     """A finding that a person has approved is a note, and no longer tells the agent what to do."""
     result = []
     for finding in findings:
-        if finding.bars_ship and set(bars_of([finding])) <= set(approved):
+        if finding.is_among(approved):
             detail = f"{KINDS[finding.kind].sentence} A person approved that."
             if finding.file:
                 detail = f"{finding.file}: {detail}"

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from loopjudge.findings.finding import Bars, Finding
-from loopjudge.findings.kinds import KINDS
+from loopjudge.findings.kinds import KINDS, FindingKind
 from loopjudge.loop.model.decision import (
     MAY_BE_APPROVED,
     Blocked,
@@ -102,10 +102,15 @@ def render_how_to_ask(bars: Bars, stop_file: str = f"{FOLDER}/state/stop") -> st
 
 def render_last_bars(bars: Bars) -> str:
     """For a stop, whose own reasoning has no findings. Empty if there were none."""
-    sentences = dict.fromkeys(KINDS[kind].sentence for kind, _ in bars)
-    if not sentences:
-        return ""
-    return f"This barred SHIP in the last round: {' '.join(sentences)}"
+    names: dict[FindingKind, list[str]] = {}
+    for kind, subject in bars:
+        file, _, name = subject.partition(": ")
+        names.setdefault(kind, []).append(one_line(name if file in name else f"{file} {name}", 100))
+    sentences = [
+        f"{KINDS[kind].sentence.rstrip('.')} ({listed(names[kind], 10).rstrip('.')})."
+        for kind in names
+    ]
+    return f"This barred SHIP in the last round: {' '.join(sentences)}" if sentences else ""
 
 
 def render_approval(cause: Cause, bars: Bars) -> str | None:

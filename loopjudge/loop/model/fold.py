@@ -42,6 +42,7 @@ def following(run: Run, now: float) -> Begun:
         history_since=run.decided_at or run.history_since,
         digests=dict(list(run.digests.items())[-_REMEMBERED_FINGERPRINTS:]),
         generated=run.generated,
+        parked=run.parked,
         earlier_prompts=run.earlier_prompts,
         observations=run.observations,
     )
@@ -85,6 +86,7 @@ def _begun(record: Begun) -> Run:
         earlier_prompts=record.earlier_prompts,
         observations=_with_observation(record.observations, tested),
         generated=record.generated,
+        parked=record.parked,
         checkpoint_at_start=record.checkpoint_saved,
         report=record.report,
         output_saved=record.output_saved,
@@ -139,6 +141,7 @@ def _with_evidence(run: Run, snapshot: Snapshot, digests: list[str]) -> Run:
         generated=snapshot.observed.generated if snapshot.observed else run.generated,
         observations=_with_observation(run.observations, snapshot.observed),
         last_code=snapshot.code or run.last_code,
+        parked=run.parked if snapshot.parked is None else snapshot.parked,
     )
 
 
@@ -259,6 +262,7 @@ def _seen(run: Run, record: Seen) -> Run:
         turn_ended=run.turn_ended if record.turn is None else record.turn == "ended",
         approvals=run.approvals + record.approvals,
         last_code=record.code or run.last_code,
+        parked=run.parked if record.parked is None else record.parked,
         background=run.background if record.background is None else record.background,
         cleared=run.cleared if record.cleared is None else record.cleared,
     )

@@ -33,6 +33,7 @@ class Evidence:
     work: str | None = None
     first_run: TestRun | None = None
     approved: Bars = field(default_factory=list)
+    parked: list[str] | None = None
     examination: Examination | None = None
     is_complete: bool = False
     """The change has been examined, or there is no baseline to examine it by."""

@@ -60,6 +60,8 @@ class Begun(Line):
     history_since: float = 0
     digests: dict[str, float] = {}
     generated: list[str] = []
+    parked: list[str] = []
+    """The commits that earlier runs left on another branch, unjudged."""
 
 
 class Announced(Line):
@@ -125,6 +127,8 @@ class Seen(Line):
     """A person's prompt began a turn, or one ended with nothing changed."""
     code: str | None = None
     """The fingerprint with which that turn ended."""
+    parked: list[str] | None = None
+    """The commits that were left unjudged on other branches by then."""
     approvals: list[Approval] = []
     """The prompt that began the turn gave these."""
     background: list[str] | None = None

@@ -19,9 +19,6 @@ from loopjudge.loop.model.task import Task, TaskStatus
 BegunBy = Literal["start", "prompt", "base", "report"]
 State = Literal["open", "paused", "shipped", "aborted", "ended"]
 
-# As an approval's file: its entry is then the fingerprint.
-ALL_FILES = "."
-
 
 class Memory(Frozen):
     """What the rounds so far mean for the next."""
@@ -107,6 +104,8 @@ class Run(Frozen):
     """What that run put to the person."""
     approvals: list[Approval] = []
     generated: list[str] = []
+    parked: list[str] = []
+    """The commits that this run or an earlier one left on another branch, unjudged."""
 
     idle_code: str | None = None
     """The fingerprint at the prompt that began the run, until there is something to judge."""

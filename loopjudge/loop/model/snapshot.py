@@ -174,6 +174,8 @@ class Snapshot(Frozen):
     """Where `observed` is a second run on the same files."""
     approved: Bars = []
     """The findings that a person has approved, and whose files have not changed since."""
+    parked: list[str] | None = None
+    """The commits left unjudged on other branches, if we looked."""
     examination: Examination | None = None
     """Only for a round that would ship, and that has a baseline."""
 

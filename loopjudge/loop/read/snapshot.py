@@ -161,6 +161,7 @@ def with_evidence(pending: PendingRound, evidence: Evidence, request: Request) -
         changed_files=evidence.changed_files,
         stash=evidence.stash,
         approved=evidence.approved,
+        parked=evidence.parked,
         output=evidence.output if snapshot.has_own_evidence else snapshot.output,
         examination=evidence.examination,
     )

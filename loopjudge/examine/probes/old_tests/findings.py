@@ -8,7 +8,7 @@ from loopjudge.examine.probes.old_tests.row import OldTest
 from loopjudge.examine.probes.old_tests.rows import list_old_tests
 from loopjudge.examine.totals import find_in_totals
 from loopjudge.findings.cures import Obstacle
-from loopjudge.findings.finding import MAX_OF_A_KIND, Found, Place, found
+from loopjudge.findings.finding import Found, Place, first_few, found
 from loopjudge.findings.kinds import FindingKind
 from loopjudge.text import counted, listed
 
@@ -55,7 +55,7 @@ def find_weakened_tests(context: Context) -> Iterator[Found]:
     weakened, removed = tests.get("test_weakened", []), tests.get("tests_removed", [])
     unknown = tests.get("change_not_examined", [])
 
-    yield from (_weakened(test, original) for test in weakened[:MAX_OF_A_KIND])
+    yield from first_few(_weakened(test, original) for test in weakened)
     yield from _removed(removed)
     yield from _changed_behaviour(tests.get("behaviour_changed", []))
     for test in unknown:
@@ -145,9 +145,12 @@ def _removed(tests: list[OldTest]) -> Iterator[Found]:
             barred.append((test, "after it had failed. Restore it, and make it pass."))
         else:
             harmless.append(test)
-    for test, why in barred[:MAX_OF_A_KIND]:
-        text = f"The test {test.place.name} was removed, {why}"
-        yield found("tests_removed", text, test.place, bars=True)
+    yield from first_few(
+        found(
+            "tests_removed", f"The test {test.place.name} was removed, {why}", test.place, bars=True
+        )
+        for test, why in barred
+    )
     if harmless:
         names = [test.place.name for test in harmless]
         text = f"The change removes {counted(len(names), 'test')}: {listed(names)}"
