@@ -12,6 +12,8 @@ pytestmark = pytest.mark.skipif(os.name == "nt", reason="the commands are spelt 
 PROGRAMS = "make go npm npx pnpm jest pytest python uv cargo sh"
 SCRIPT = '{"scripts": {"test": "jest"}}'
 UNITTEST = "import unittest\n\nclass T(unittest.TestCase):\n    def test_a(self): ...\n"
+VITE_SCRIPTS = '"typecheck": "tsc --noEmit", "build": "tsc -b && vite build"'
+VITE_SETTINGS = '{"files": [], "references": [{"path": "./tsconfig.app.json"}]}'
 VENV = {".venv/bin/python": "", ".venv/lib/python3.11/site-packages/pytest/__init__.py": ""}
 
 
@@ -80,12 +82,39 @@ def test_no_command_is_proposed_that_cannot_start(propose, files, command):
         ('"build": "tsc"', {"tsconfig.json": "{}"}, {"types": "npx tsc --noEmit"}),
         ('"build": "tsc"', {"tsconfig.json": '{"references": []}'}, {"build": "npm run build"}),
         ('"build": "next build"', {}, {}),
+        ('"build": "npm run clean && tsc", "clean": "rimraf dist"', {}, {}),
+        ('"build": "npm run clean && tsc", "clean": "sh x"', {}, {"build": "npm run build"}),
+        (VITE_SCRIPTS, {"tsconfig.json": VITE_SETTINGS}, {"types": "npx tsc -b"}),
+        (VITE_SCRIPTS, {"tsconfig.json": '{"files": ["a.ts"]}'}, {"types": "npm run typecheck"}),
     ],
 )
 def test_the_type_check_is_proposed_or_else_the_build(propose, scripts, files, other):
     package = f'{{"scripts": {{"test": "jest", {scripts}}}}}'
     files = {"package.json": package, "node_modules/.bin/tsc": "", **files}
     assert propose(files) == {"test": "npm test", **other}
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    ("recipe", "command"),
+    [
+        ("cd api && npm run test", "cd web && npm test"),
+        ("@deno task test", "cd web && npm test"),
+        ("cd api && npm ci && npm run test", "make test"),
+        ("$(DENO) task test", "make test"),
+        ("go test ./...", "make test"),
+    ],
+)
+def test_a_target_is_proposed_only_if_all_its_steps_can_start(propose, recipe, command, line_end):
+    makefile = (
+        f"test: test-web test-api\ntest-web:\n\tcd web && npm test\n\ntest-api:\n\t{recipe}\n"
+    )
+    files = {
+        "Makefile": makefile.replace("\n", line_end),
+        "web/package.json": SCRIPT,
+        "api/package.json": SCRIPT.replace("jest", "vitest"),
+    }
+    assert propose(files) == {"test": command}
 
 
 def test_each_suite_of_a_monorepo_is_proposed_but_not_one_that_needs_a_browser(propose):

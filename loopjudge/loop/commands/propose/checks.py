@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from loopjudge.loop.commands.propose import node, others, python
+from loopjudge.loop.commands.propose import node, others, python, task_runner
 from loopjudge.loop.commands.propose.folder import Commands, Folder
 from loopjudge.text import numbered
 
@@ -61,7 +61,7 @@ def propose_checks(root: Path) -> dict[str, str]:
 
 def _parts(root: Path) -> Iterator[_Part]:
     top = Folder(root, root)
-    own_way = others.task_runner(top)
+    own_way = task_runner.propose(top)
     at_top = {toolchain: propose(top) for toolchain, propose in _TOOLCHAINS.items()}
     parts = [_Part(toolchain, "", commands) for toolchain, commands in at_top.items()]
     for folder in _subfolders(root):

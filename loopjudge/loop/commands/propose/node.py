@@ -9,7 +9,9 @@ _MANAGERS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "
 _TYPE_CHECKS = ("typecheck", "type-check", "check-types", "check:types", "test:types", "tsc")
 # The first word of a script, after `CI=1` and the like.
 _PROGRAM = re.compile(r"\s*\(?\s*(?:\w+=\S*\s+)*([^\s;&|]*)")
-_SHELL_BUILTINS = ("cd", "echo", "exit", "export", "set", "if", "for", ".")
+SHELL_BUILTINS = ("cd", "echo", "exit", "export", "set", "if", "for", ".")
+CALLS_A_SCRIPT = re.compile(r"(?:npm|pnpm|yarn|bun) (?:run )?([\w:-]+)(?= &&|$)")
+_PLAIN_TSC = re.compile(r"(?:vue-)?tsc(?: --(?:noEmit|pretty|skipLibCheck))*")
 _DRIVES_A_BROWSER = re.compile(r"\b(?:playwright|cypress)\b")
 
 
@@ -17,7 +19,8 @@ def propose(folder: Folder) -> Commands:
     scripts = _scripts(folder)
     test = _run(folder, scripts, "test") or _run(folder, scripts, "test:unit")
     named = (_run(folder, scripts, name) for name in _TYPE_CHECKS)
-    types = next(filter(None, named), None) or _tsc(folder) or _run(folder, scripts, "build")
+    types = next(filter(None, named), None) or _tsc(folder, scripts.get("build", ""))
+    types = types or _run(folder, scripts, "build")
     return Commands(test, types, needs_app=_needs_app(folder, scripts.get("test", "")))
 
 
@@ -30,15 +33,34 @@ def _scripts(folder: Folder) -> dict[str, str]:
 
 
 def _run(folder: Folder, scripts: dict[str, str], name: str) -> str | None:
-    script = scripts.get(name)
-    # `npm init` writes a test script that only says so.
-    if script is None or "no test specified" in script or not _is_installed(folder, script):
+    if name not in scripts or is_useless(folder, name):
         return None
     manager = _manager(folder)
     if manager is None:
         return None
     # `bun test` is bun's own runner, and not the script.
     return f"{manager} test" if name == "test" and manager != "bun" else f"{manager} run {name}"
+
+
+def is_useless(folder: Folder, name: str, callers: tuple[str, ...] = ()) -> bool:
+    """The package has such a script, but it cannot start or would check nothing."""
+    script = _scripts(folder).get(name)
+    if script is None or name in callers:
+        return False
+    # `npm init` writes a test script that only says so.
+    if "no test specified" in script:
+        return True
+    if (called := CALLS_A_SCRIPT.match(script)) and is_useless(folder, called[1], (*callers, name)):
+        return True
+    if _PLAIN_TSC.fullmatch(script) and _only_refers(folder):
+        return True
+    return not _is_installed(folder, script)
+
+
+def _only_refers(folder: Folder) -> bool:
+    """Vite's tsconfig.json only refers to others, so a plain `tsc` checks no file."""
+    settings = folder.text("tsconfig.json")
+    return bool(re.search(r'"files"\s*:\s*\[\s*\]', settings)) and '"include"' not in settings
 
 
 def _manager(folder: Folder) -> str | None:
@@ -50,7 +72,7 @@ def _manager(folder: Folder) -> str | None:
 def _is_installed(folder: Folder, script: str) -> bool:
     found = _PROGRAM.match(script)
     program = found[1] if found else ""
-    if not program or program in _SHELL_BUILTINS or folder.can_start(program):
+    if not program or program in SHELL_BUILTINS or folder.can_start(program):
         return True
     # Yarn's Plug'n'Play has no node_modules to look in.
     return _has_program(folder, program) or any(up.has(".pnp.cjs") for up in folder.upward())
@@ -60,12 +82,14 @@ def _has_program(folder: Folder, name: str) -> bool:
     return any((up.path / "node_modules/.bin" / name).exists() for up in folder.upward())
 
 
-def _tsc(folder: Folder) -> str | None:
+def _tsc(folder: Folder, build: str) -> str | None:
     settings = folder.text("tsconfig.json")
-    # Vite's tsconfig.json only refers to others, so a plain `tsc` would check no file.
-    if not settings or '"references"' in settings:
+    if not (settings and _has_program(folder, "tsc") and folder.can_start("npx")):
         return None
-    return "npx tsc --noEmit" if _has_program(folder, "tsc") and folder.can_start("npx") else None
+    if '"references"' not in settings:
+        return "npx tsc --noEmit"
+    # It may write files, so it is proposed only where the project's own build begins with it.
+    return "npx tsc -b" if re.match(r"tsc (?:-b|--build) &&", build) else None
 
 
 def _needs_app(folder: Folder, script: str) -> bool:

@@ -5,7 +5,6 @@ import re
 
 from loopjudge.loop.commands.propose.folder import Commands, Folder
 
-_TASK_RUNNERS = {"make": ("GNUmakefile", "Makefile", "makefile"), "just": ("justfile", "Justfile")}
 _BY_FILE = {
     "mix.exs": "mix test",
     "Package.swift": "swift test",
@@ -28,15 +27,6 @@ _LAST_RESORTS = {
     "tests/*.bats": "bats tests",
 }
 _SCRIPTS = ("test.sh", "run_tests.sh", "run-tests.sh", "scripts/test.sh", "script/test")
-
-
-def task_runner(folder: Folder) -> Commands:
-    for program, names in _TASK_RUNNERS.items():
-        targets = re.findall(r"(?m)^([\w-]+)\s*:(?!:?=)", folder.text(*names))
-        if "test" in targets and folder.can_start(program):
-            types = (f"{program} {name}" for name in ("typecheck", "type-check") if name in targets)
-            return Commands(f"{program} test", next(types, None))
-    return Commands()
 
 
 def cargo(folder: Folder) -> Commands:
