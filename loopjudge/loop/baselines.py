@@ -13,6 +13,7 @@ from loopjudge.loop.model.pending import Evidence, PendingRound
 from loopjudge.loop.model.run import Run
 from loopjudge.loop.paths import Paths
 from loopjudge.loop.store.sighting import read_sighting
+from loopjudge.project.classify.exempt import is_migration
 from loopjudge.project.classify.generated import is_source
 from loopjudge.system import lock
 
@@ -118,3 +119,18 @@ def _with_earlier_results(baseline: Baseline, run: Run, checks: dict[str, str]) 
             update = {"seen": baseline.seen.changed(results=seen.results), "obstacle": None}
             return baseline.model_copy(update=update)
     return baseline
+
+
+def without_migrated_failures(baseline: Baseline, run: Run, changed: list[str]) -> Baseline:
+    """A baseline that was tested after the work may fail only because its database has moved on.
+
+    That is believed if the tests passed when we last ran them, and no person has edited since.
+    """
+    tests = baseline.seen.tests
+    last = run.observations[-1] if run.observations else None
+    if not (tests and tests.failed_tests and last and any(map(is_migration, changed))):
+        return baseline
+    if not (last.is_green and last.code in run.earlier_prompts):
+        return baseline
+    seen = baseline.seen.changed(excused=sorted({*baseline.seen.excused, *tests.failed_tests}))
+    return baseline.model_copy(update={"seen": seen})

@@ -15,7 +15,7 @@ from loopjudge.config.loop import Settings
 from loopjudge.examine.baseline import is_called_for, needs_results, with_results
 from loopjudge.examine.context import Change, TaskFacts
 from loopjudge.examine.examination import examine
-from loopjudge.loop.baselines import find_baseline
+from loopjudge.loop.baselines import find_baseline, without_migrated_failures
 from loopjudge.loop.judge.assessment import Assessment, assess
 from loopjudge.loop.model.pending import Evidence, PendingRound
 from loopjudge.loop.model.request import Request
@@ -115,6 +115,7 @@ def _compare(
         lacks_results = is_sound and needs_results(baseline, settings)
         if lacks_results and (not files or is_called_for(files, seen, settings)):
             baseline = with_results(baseline, files, settings, sandbox)
+            baseline = without_migrated_failures(baseline, run, files.paths if files else [])
         if baseline != run.baseline:
             evidence = replace(evidence, baseline=baseline)
         evidence = _with_old_and_new_failures(root, evidence, baseline, files, settings)

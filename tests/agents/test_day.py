@@ -1,6 +1,8 @@
 """A day under `--auto`: only the agent's work is judged, and all of it."""
 
 import json
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -212,6 +214,37 @@ def test_what_we_saw_of_the_same_files_and_command_is_the_baselines_result(day):
     replace(day, "half.py", "0.5", "0.4")
     assert stop(day) == "FIX"
     assert baseline_was_tested_again()
+
+
+def with_column(name, database):
+    """A query and its test, which work only while the database has that column."""
+    return {
+        "store.py": f"import sqlite3\n\n\ndef read():\n    db = sqlite3.connect({str(database)!r})\n"
+        f"    return dict({name}=db.execute('select {name} from item').fetchone()[0])\n",
+        "test_store.py": "import unittest\nfrom store import read\n\n\nclass T(unittest.TestCase):\n"
+        f"    def test_read(self):\n        self.assertEqual(read(), dict({name}=1))\n",
+    }
+
+
+@pytest.mark.parametrize(("who", "verdict"), [("a colleague", "SHIP"), ("the person", "FIX")])
+def test_a_migration_does_not_make_an_untested_baseline_red(day, colleague, tmp_path, who, verdict):
+    database = tmp_path / "dev.db"
+    with closing(sqlite3.connect(database, isolation_level=None)) as db:
+        db.execute("create table item as select 1 as text")
+        prompt(day)
+        write(day, with_column("text", database))
+        assert stop(day) == "SHIP"
+        if who == "a colleague":
+            colleague("app.py", "\nRATE = 2\n")
+            prompt(day, "pull")
+            git(day.root, "pull", "-q", "origin", "main")
+            assert stop(day) is None
+        else:
+            replace(day, "test_store.py", "=1", "=2")
+        prompt(day, "rename the column")
+        write(day, with_column("notes", database) | {"migrations/2.sql": "-- text to notes\n"})
+        db.execute("alter table item rename text to notes")
+    assert stop(day) == verdict
 
 
 @pytest.mark.parametrize(

@@ -83,3 +83,7 @@ def languages_run_by(runner: str | None) -> set[str] | None:
             return None
         languages.update(reached)
     return languages
+
+
+def is_migration(path: str) -> bool:
+    return _MIGRATION.search(path) is not None
