@@ -32,6 +32,10 @@ _IN_THE_BACKGROUND = (
     "nothing was judged, since the agent has work in the background. "
     "If the same work is still running at its next stop, that stop is judged."
 )
+_ON_A_BRANCH = (
+    "the agent has left work on another branch. "
+    "It is judged when the agent merges it or checks it out."
+)
 _IN_A_CONFLICT = (
     "nothing was judged, since files have merge conflicts. "
     "Once those are resolved, all of the agent's work is judged."
@@ -101,7 +105,7 @@ def _answer_stop(agent: str, event: Event, run: Run, paths: Paths, deadline: flo
         if digest(files) == known or _has_done_no_work(run, paths, files):
             parked = find_parked(paths.tree, run.baseline, run.parked, files)
             _note(paths, run, Seen(turn="ended", code=digest(files), parked=parked))
-            return None
+            return render_notice(agent, _ON_A_BRANCH) if parked != run.parked else None
     if not HOSTS[agent].claims_to_be_done(event):
         return None
     if run.idle_code and run.is_unburdened and not is_stopped and has_conflicts(paths.tree):

@@ -69,7 +69,7 @@ KINDS: dict[FindingKind, Kind] = {
         "loopjudge does not run the tests itself",
     ),
     "unproven_change": Kind(
-        "No test fails without the change, a changed line never ran, or we cannot read a file.",
+        "No test shows that this part of the change works.",
         "note",
         may_be_intended=False,
     ),

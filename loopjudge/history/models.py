@@ -57,6 +57,10 @@ class History(Frozen):
     """As of the last round: the first 200."""
     to_do: str | None = None
     """What a person must do, or after a SHIP, look at."""
+    is_continued: bool = False
+    """A later run has taken over its work."""
+    is_idle: bool = False
+    """A prompt began it, and the agent has stopped with no work to judge."""
     events: list[Event] = []
     failures: list[Track] = []
     """Those of the last round first, then those that recurred most."""
@@ -85,6 +89,8 @@ class RunSummary(Frozen):
     started_at: str | None = None
     seconds: int | None = None
     """From its beginning to its last step."""
+    is_continued: bool = False
+    is_idle: bool = False
     needs_person: bool = False
     to_do: str | None = None
     error: str | None = None

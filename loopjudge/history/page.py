@@ -58,10 +58,28 @@ def _render(project: str, headline: str, content: Iterable[Element]) -> str:
 
 
 def _overview(history: History) -> Iterator[Element]:
-    yield tag("p.quiet", words.render_period(history), tag("br"), words.render_tally(history.steps))
+    yield _period(history)
     yield _standing_verdict(history)
-    cards = (_asked(history), _changed(history), _shown(history))
-    yield tag("div.cards", *cards)
+    if history.is_idle:
+        yield tag("div.cards", _asked(history))
+    else:
+        yield tag("div.cards", _asked(history), _changed(history), _shown(history))
+
+
+def _period(history: History) -> Element:
+    tally = (tag("br"), words.render_tally(history.steps)) if history.steps[1:] else ()
+    return tag("p.quiet", words.render_period(history), *tally)
+
+
+def _opened(history: History) -> Iterator[Element]:
+    """Under its line in the list, which already has the task and what there is to do."""
+    yield _period(history)
+    if history.decision:
+        yield tag("p", *_with_commands(one_line(history.decision.summary, 400)))
+    has_items = history.task is not None and bool(history.task.items)
+    yield tag(
+        "div.cards", _asked(history) if has_items else None, _changed(history), _shown(history)
+    )
 
 
 def _sections(history: History) -> Iterator[Element]:
@@ -92,7 +110,9 @@ def _standing_verdict(history: History) -> Element:
     elif history.blocked:
         blocked = Blocked(blocked=history.blocked)
         verdict, why, to_do = "Blocked", render_reasons(blocked), to_do or render_repairs(blocked)
-    is_running = history.state == "open" and history.is_latest
+    elif history.is_idle:
+        verdict, why = "Idle", words.IDLE
+    is_running = history.state == "open" and history.is_latest and not history.is_idle
     nothing = "Nothing yet: the run is open." if is_running else "Nothing."
     return tag(
         f"div.outcome.{verdict}",
@@ -168,19 +188,29 @@ def _runs(runs: Runs, histories: Sequence[History]) -> Element:
 
 def _run(run: RunSummary, history: History | None) -> Element:
     _, began, took, _, outcome, _, task = words.render_run_row(run)
-    facts = f"run {run.run} · {outcome} · {counted(run.rounds, 'round')} · {took}"
+    verdict = words.render_verdict(run.decision, run.cause) or "Waiting"
+    if run.is_continued or run.is_idle:
+        verdict = "Continued" if run.is_continued else "Idle"
+    facts = [f"run {run.run}"]
+    if outcome.casefold() != verdict.casefold():
+        facts.append(outcome)
+    if run.rounds:
+        facts += [counted(run.rounds, "round"), took]
     head = tag(
         "p.head",
-        _badge(words.render_verdict(run.decision, run.cause) or "Waiting"),
+        _badge(verdict),
         tag("b", task or "No task was given"),
-        tag("span", facts),
+        tag("span", " · ".join(facts)),
         tag("time", began),
     )
     to_do = tag("p", tag("b", "For you: "), *_with_commands(run.to_do)) if run.to_do else None
     opened = None
-    if history:
-        opened = tag("details", tag("summary", f"Open run {run.run}"), *_overview(history))
-    return tag("li.needs" if run.needs_person else "li", head, to_do, opened, id=f"run-{run.run}")
+    if history and not run.is_idle:
+        opened = tag("details", tag("summary", f"Open run {run.run}"), *_opened(history))
+    kind = "li"
+    if run.to_do:
+        kind = "li.needs" if run.needs_person else "li.look"
+    return tag(kind, head, to_do, opened, id=f"run-{run.run}")
 
 
 def _with_commands(text: str) -> Iterator[Element | str]:

@@ -66,6 +66,8 @@ def _summary(number: int, history: History) -> RunSummary:
         rounds=len(history.rounds),
         started_at=history.started_at,
         seconds=seconds_taken(history),
+        is_continued=history.is_continued,
+        is_idle=history.is_idle,
         needs_person=history.to_do is not None and history.state != "shipped",
         to_do=history.to_do,
     )

@@ -103,7 +103,7 @@ def _last_verdict(history: History) -> Iterator[str]:
         lines = reply if history.is_latest else reply[:2]
         yield from (one_line(line, _REPLY_LINE_LIMIT) for line in lines)
     else:
-        yield "No verdict yet."
+        yield words.IDLE if history.is_idle else "No verdict yet."
     if len(history.steps) > table.MOST_ROWS or len(history.failures) > _MOST_FAILURE_ROWS:
         yield "--html FILE shows every round and failure."
     if others := [number for number in history.runs if number != history.run]:

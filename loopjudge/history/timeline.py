@@ -72,6 +72,8 @@ def tell_history(records: Iterable[Record], runs: list[int], is_continued: bool 
         open_items=[each.open_items for each in rounds],
         changed_files=changed_files,
         to_do=None if is_continued else render_to_do(run, is_latest=is_latest),
+        is_continued=is_continued,
+        is_idle=run.idle_code is not None and run.turn_ended and run.is_unburdened,
         base=run.base,
         events=events,
         failures=_tracks(rounds),

@@ -50,11 +50,15 @@ def _to_do(run: Run) -> _ToDo | None:
     match decision.cause:
         case "user_stop":
             need = f"The run is paused, and waits for you. {decision.summary}"
+            if run.begun_by == "prompt":
+                return _ToDo(need, "Answer in the conversation to go on.")
             return _ToDo(need, "Remove the stop file to go on.")
         case "needs_human" if decision.awaits_manual_check:
             manual = [item.text for item in run.task.items if item.is_manual]
             need = with_full_stop(f"Check this yourself: {listed(manual) or 'the manual criteria'}")
             return _ToDo(f"{need} Is it done?", _IF_SO_SHIP)
+        case "needs_human" if run.begun_by == "prompt" and run.put_to_person:
+            return _ToDo(_ask_about(decision.bars), "If so, reply `approve` in the conversation.")
         case "needs_human":
             return _ToDo(_ask_about(decision.bars), _IF_SO_SHIP)
         case "stuck" | "max_iterations" | "time_limit":

@@ -13,6 +13,7 @@ from loopjudge.loop.model.task import ItemStatus, TaskStatus
 from loopjudge.text import counted, listed
 
 NO_RUN = "No run is recorded yet. `loopjudge start`, or the first report, begins one."
+IDLE = "The prompt led to no work that the tests could judge."
 BEGUN_BY_AGENT = "The judged conversation began this run itself, with --force."
 
 RUN_COLUMNS = ["Run", "Begun", "Took", "Rounds", "Outcome", "Needs you", "Task"]
@@ -37,6 +38,10 @@ _CAUSES: dict[Cause | None, str] = {
 def render_headline(history: History) -> str:
     rounds = counted(len(history.rounds), "round")
     match history.state:
+        case _ if history.is_continued:
+            return f"Run {history.run} was continued by a later run after {rounds}"
+        case _ if history.is_idle:
+            return f"Run {history.run} had nothing to judge"
         case "shipped" | "aborted":
             return f"Run {history.run} {history.state} after {rounds}"
         case "ended":
@@ -103,6 +108,10 @@ def render_verdict(verdict: str | None, cause: Cause | None) -> str | None:
 
 
 def render_outcome(run: RunSummary) -> str:
+    if run.is_continued:
+        return "continued"
+    if run.is_idle:
+        return "nothing to judge"
     if run.state in ("open", "paused"):
         return run.state
     if run.decision is None:
@@ -126,7 +135,9 @@ def render_run_row(run: RunSummary) -> list[str]:
 def render_runs_headline(runs: Runs) -> str:
     shipped = sum(run.state == "shipped" for run in runs.runs)
     waiting = counted(sum(run.needs_person for run in runs.runs), "needs", "need")
-    return f"{counted(len(runs.runs), 'run')}: {shipped} shipped, {waiting} a person"
+    to_look_at = sum(bool(run.to_do) and not run.needs_person for run in runs.runs)
+    aside = f" ({to_look_at} to look at)" if to_look_at else ""
+    return f"{counted(len(runs.runs), 'run')}: {shipped} shipped{aside}, {waiting} a person"
 
 
 def seconds_taken(history: History) -> int | None:
@@ -171,9 +182,10 @@ def render_period(history: History) -> str:
         return "at an unknown time"
     if not history.steps:
         return f"begun {first:%a %Y-%m-%d %H:%M %Z}"
+    took = timedelta(seconds=seconds_taken(history) or 0)
+    last = (first + took).astimezone()
     end = f"{last:%H:%M}" if last.date() == first.date() else f"{last:%a %Y-%m-%d %H:%M}"
-    took = _duration(timedelta(seconds=seconds_taken(history) or 0))
-    return f"{first:%a %Y-%m-%d %H:%M} to {end} {last:%Z} ({took})"
+    return f"{first:%a %Y-%m-%d %H:%M} to {end} {last:%Z} ({_duration(took)})"
 
 
 def clock_format(history: History) -> str:

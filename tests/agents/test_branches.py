@@ -4,7 +4,6 @@ import subprocess
 
 import pytest
 
-from loopjudge.agents.hook import answer
 from tests.agents.project import TESTS
 from tests.agents.test_day import HALF, STUB, colleague, day, on_branch, prompt, stop, write
 from tests.loop.task.steps import begin, verify
@@ -27,9 +26,9 @@ def park(project, files):
 @pytest.mark.parametrize(("files", "verdict"), [(HALF, "SHIP"), (PAY, "FIX")])
 def test_parked_work_is_judged_when_a_later_prompt_brings_it(day, how, files, verdict):
     park(day, files)
-    assert stop(day) is None
+    assert (stop(day), "on another branch" in day.said) == (None, True)
     prompt(day, "a question")
-    assert stop(day) is None
+    assert (stop(day), day.said) == (None, "null")
     prompt(day)
     git(day.root, how, "-q", "side")
     assert stop(day) == verdict
@@ -121,7 +120,7 @@ def test_a_conflict_waits_and_then_only_the_agents_work_is_judged(diverged, how,
         prompt(day, "pull")
         pull_into_a_conflict(day, how)
         write(day, work)
-        assert "merge conflicts" in str(answer("claude", day.event("claude"), None))
+        assert (stop(day), "merge conflicts" in day.said) == (None, True)
         prompt(day, "keep both")
     else:
         pull_into_a_conflict(day, how)

@@ -9,6 +9,7 @@ import pytest
 from loopjudge.agents.hook import answer
 from loopjudge.history.page import render_runs_page
 from loopjudge.history.read import read_history, read_replay, read_runs
+from loopjudge.history.text import render_runs
 from loopjudge.loop.store.journal import Journal
 from tests.agents.project import TESTS
 from tests.loop.task.steps import begin, configure, replace, verify
@@ -63,9 +64,9 @@ def prompt(project, text="go on"):
 
 def stop(project):
     """The verdict of this stop, or None if it was no round. What was said is in `said`."""
-    reply = answer("claude", project.event("claude"), None)
-    project.said = json.dumps(reply)
-    return reply and project.verdicts()[-1]
+    before = len(project.verdicts())
+    project.said = json.dumps(answer("claude", project.event("claude"), None))
+    return next(reversed(project.verdicts()[before:]), None)
 
 
 def write(project, files):
@@ -219,9 +220,11 @@ def test_what_we_saw_of_the_same_files_and_command_is_the_baselines_result(day):
 def with_column(name, database):
     """A query and its test, which work only while the database has that column."""
     return {
-        "store.py": f"import sqlite3\n\n\ndef read():\n    db = sqlite3.connect({str(database)!r})\n"
+        "store.py": "import sqlite3\n\n\ndef read():\n"
+        f"    db = sqlite3.connect({str(database)!r})\n"
         f"    return dict({name}=db.execute('select {name} from item').fetchone()[0])\n",
-        "test_store.py": "import unittest\nfrom store import read\n\n\nclass T(unittest.TestCase):\n"
+        "test_store.py": "import unittest\nfrom store import read\n\n\n"
+        "class T(unittest.TestCase):\n"
         f"    def test_read(self):\n        self.assertEqual(read(), dict({name}=1))\n",
     }
 
@@ -299,6 +302,20 @@ def test_the_one_word_approves_what_was_put_to_the_person(asked, is_paused, text
     prompt(asked, text)
     assert (stop(asked) == "SHIP") == ships
     assert any(run.needs_person for run in read_runs(asked.paths).runs) != ships
+
+
+def test_the_list_says_what_became_of_each_run(asked):
+    assert stop(asked) == "ABORT"
+    assert read_runs(asked.paths).runs[0].to_do.endswith("reply `approve` in the conversation.")
+    prompt(asked, "approve")
+    assert stop(asked) == "SHIP"
+    prompt(asked, "a question")
+    assert stop(asked) is None
+    runs = read_runs(asked.paths)
+    rows = render_runs(runs, 100).splitlines()[1:4]
+    outcomes = ["continued", "SHIP", "nothing to judge"]
+    assert [outcome in row for outcome, row in zip(outcomes, rows, strict=True)] == [True] * 3
+    assert "ABORT" not in render_runs_page(runs, "shop").partition("<body>")[2]
 
 
 def test_the_person_may_ask_why_before_they_approve(asked):
