@@ -94,7 +94,7 @@ def test_a_pause_names_what_an_approval_would_cover(day):
     day.write("pay.py", STUB.format("refund"))
     assert stop(day) == "FIX"
     day.write(".self-evolving-loop/state/stop", "May I?")
-    assert (stop(day), "(pay.py refund)" in day.said) == ("ABORT", True)
+    assert (stop(day), "See refund." in day.said) == ("ABORT", True)
 
 
 def start_as(project, caller, force=False):

@@ -105,11 +105,9 @@ def render_last_bars(bars: Bars) -> str:
     names: dict[FindingKind, list[str]] = {}
     for kind, subject in bars:
         file, _, name = subject.partition(": ")
-        names.setdefault(kind, []).append(one_line(name if file in name else f"{file} {name}", 100))
-    sentences = [
-        f"{KINDS[kind].sentence.rstrip('.')} ({listed(names[kind], 10).rstrip('.')})."
-        for kind in names
-    ]
+        name = name.removeprefix(file).strip(" :") or file
+        names.setdefault(kind, []).append(one_line(name, 100).rstrip("."))
+    sentences = [f"{KINDS[kind].sentence} See {listed(names[kind], 10)}." for kind in names]
     return f"This barred SHIP in the last round: {' '.join(sentences)}" if sentences else ""
 
 
