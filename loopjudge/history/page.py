@@ -106,7 +106,8 @@ def _standing_verdict(history: History) -> Element:
     verdict, why, to_do = "Waiting", "No verdict yet.", history.to_do
     if decision := history.decision:
         verdict = words.render_verdict(decision.decision, decision.cause) or verdict
-        why = decision.summary
+        # A pause's question is in what there is to do.
+        why = "" if to_do and decision.cause == "user_stop" else decision.summary
     elif history.blocked:
         blocked = Blocked(blocked=history.blocked)
         verdict, why, to_do = "Blocked", render_reasons(blocked), to_do or render_repairs(blocked)

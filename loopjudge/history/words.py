@@ -201,14 +201,19 @@ def render_time(timestamp: str, form: str) -> str:
 
 def render_tally(steps: Iterable[Decision | Event]) -> str:
     """`31 FIX, 6 EVOLVE, 2 blocked`."""
-    tally = Counter[str](step.kind if isinstance(step, Event) else step.decision for step in steps)
-    stops, overrides = tally.pop("abort", 0), tally.pop("override", 0)
-    tally["ABORT"] += stops
+    tally = Counter(map(_counted_as, steps))
     order = ("FIX", "EVOLVE", "SHIP", "ABORT", "blocked", "corrected")
     parts = [f"{tally[name]} {name}" for name in order if tally[name]]
-    if overrides:
-        parts.append(counted(overrides, "override"))
+    parts += [counted(tally[noun], noun) for noun in ("pause", "override") if tally[noun]]
     return ", ".join(parts)
+
+
+def _counted_as(step: Decision | Event) -> str:
+    if isinstance(step, Decision):
+        return step.decision
+    if step.kind == "abort":
+        return "pause" if step.cause == "user_stop" else "ABORT"
+    return step.kind
 
 
 def render_failure_tally(history: History) -> str:
