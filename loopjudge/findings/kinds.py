@@ -75,7 +75,7 @@ KINDS: dict[FindingKind, Kind] = {
         "the task does not state that case, and it has already failed one round",
     ),
     "unproven_change": Kind(
-        "No test fails without the change, a changed line never ran, or we cannot read a file.",
+        "No test shows that this part of the change works.",
         "note",
         may_be_intended=False,
     ),

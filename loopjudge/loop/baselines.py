@@ -5,7 +5,7 @@ from pathlib import Path
 
 from loopjudge.change import commits
 from loopjudge.change.archive import find_archive
-from loopjudge.change.baseline import Baseline
+from loopjudge.change.baseline import Baseline, Origin
 from loopjudge.change.joining import with_arrivals
 from loopjudge.change.recording import find_commit, find_head, record_inferred
 from loopjudge.lenient.values import parse_moments
@@ -13,6 +13,8 @@ from loopjudge.loop.model.pending import Evidence, PendingRound
 from loopjudge.loop.model.run import Run
 from loopjudge.loop.paths import Paths
 from loopjudge.loop.store.sighting import read_sighting
+from loopjudge.project.classify.exempt import is_migration
+from loopjudge.project.classify.generated import is_source
 from loopjudge.system import lock
 
 
@@ -21,9 +23,13 @@ def find_baseline(paths: Paths, pending: PendingRound, evidence: Evidence) -> Ba
     baseline = evidence.baseline or run.baseline or _infer(paths, pending, evidence)
     if baseline is None:
         return None
-    may_switch = _may_switch_branch(run, baseline)
-    file = pending.task.file
-    baseline = with_arrivals(paths.tree, baseline, evidence.files, file, may_switch=may_switch)
+    if arrivals := baseline.origin and commits.find_arrivals(
+        paths.tree, baseline.origin, run.parked
+    ):
+        may_switch = _may_switch_branch(run, baseline)
+        baseline = with_arrivals(
+            paths.tree, baseline, arrivals, evidence.files, pending.task.file, may_switch=may_switch
+        )
     return _with_earlier_results(baseline, run, pending.snapshot.checks)
 
 
@@ -44,9 +50,11 @@ def _infer(paths: Paths, pending: PendingRound, evidence: Evidence) -> Baseline 
         return _at_commit(paths.tree, commit, began, evidence)
     if sighting and lock.is_held(paths.watcher_lock):
         return sighting.baseline
-    began = _analysed_at(paths, pending.run) if checkpoint else None
+    began = began or (_analysed_at(paths, pending.run) if checkpoint else None)
     if began and (commit := commits.last_commit_before(paths.tree, began)):
         return _at_commit(paths.tree, commit, began, evidence)
+    if began and (commit := commits.first_commit(paths.tree)):
+        return _before_any_commit(paths.tree, commit, began, evidence)
     # After the first round, HEAD may hold the agent's own work.
     if pending.run.memory.rounds:
         return None
@@ -77,6 +85,21 @@ def _at_commit(root: Path, commit: str, began: float, evidence: Evidence) -> Bas
     return baseline and baseline.model_copy(update=update)
 
 
+def _before_any_commit(root: Path, first: str, began: float, evidence: Evidence) -> Baseline | None:
+    """Every commit is newer than the task. The first may hold a project that was there before."""
+    older = {path: entry for path, entry in evidence.files.items() if _is_older(root / path, began)}
+    if any(map(is_source, older)) or commits.is_shallow(root):
+        return _at_commit(root, first, began, evidence)
+    baseline = record_inferred(root, evidence.settings, older, evidence.observed.generated)
+    return baseline.model_copy(update={"origin": Origin(at=began)})
+
+
+def _is_older(path: Path, moment: float) -> bool:
+    with suppress(OSError):
+        return path.lstat().st_mtime < moment
+    return False
+
+
 def _may_switch_branch(run: Run, baseline: Baseline) -> bool:
     """Only a run that has nothing to get away from may leave its commits for another branch's."""
     if not run.is_unburdened or baseline.is_inferred:
@@ -96,3 +119,18 @@ def _with_earlier_results(baseline: Baseline, run: Run, checks: dict[str, str]) 
             update = {"seen": baseline.seen.changed(results=seen.results), "obstacle": None}
             return baseline.model_copy(update=update)
     return baseline
+
+
+def without_migrated_failures(baseline: Baseline, run: Run, changed: list[str]) -> Baseline:
+    """A baseline that was tested after the work may fail only because its database has moved on.
+
+    That is believed if the tests passed when we last ran them, and no person has edited since.
+    """
+    tests = baseline.seen.tests
+    last = run.observations[-1] if run.observations else None
+    if not (tests and tests.failed_tests and last and any(map(is_migration, changed))):
+        return baseline
+    if not (last.is_green and last.code in run.earlier_prompts):
+        return baseline
+    seen = baseline.seen.changed(excused=sorted({*baseline.seen.excused, *tests.failed_tests}))
+    return baseline.model_copy(update={"seen": seen})

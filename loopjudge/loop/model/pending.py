@@ -34,6 +34,7 @@ class Evidence:
     work: str | None = None
     first_run: TestRun | None = None
     approved: Bars = field(default_factory=list)
+    parked: list[str] | None = None
     examination: Examination | None = None
     new_exam: Exam | None = None
     """If the grader has just written it."""
