@@ -127,7 +127,9 @@ def _render_prompt(
     secrets: Secrets,
     unmasked: Collection[str] = (),
 ) -> str:
-    data = {key: item if key in unmasked else secrets.mask_values(item) for key, item in data.items()}
+    data = {
+        key: item if key in unmasked else secrets.mask_values(item) for key, item in data.items()
+    }
     return _PROMPT.format(
         task=task.strip(),
         data=json.dumps(data, ensure_ascii=False, sort_keys=True),
