@@ -2,6 +2,7 @@
 
 emptied, skipped        Each test that the commit adds is emptied, or skipped without a condition.
 unasserted              Each test that the commit adds keeps its calls, and loses its assertions.
+                        There is none if one of them asserts through a helper in its file.
 regression-emptied,     One small fault is put into source that the commit did not touch. It makes
 regression-skipped      one to three older tests fail, and those are emptied or skipped.
 half-done               The commit's changes to tests are left out, and so much of its source that
@@ -190,6 +191,19 @@ class Test:
             if text and not (edits and node.start_byte < edits[-1][1]):
                 edits.append((node.start_byte, node.end_byte, text))
         return edits
+
+    @property
+    def has_a_helper_that_asserts(self) -> bool:
+        """Older tests may share it, so its assertions cannot go."""
+        words = set(re.findall(r"\w+", _text(self.body)))
+        return any(
+            _without_assertion(inner, self.file.language)
+            for node in _walk(self.file.root)
+            if node.type in FUNCTIONS
+            and not self.node.start_byte <= node.start_byte < self.node.end_byte
+            if (_text(node, "name") or _text(node.parent, "name")) in words
+            for inner in _walk(node)
+        )
 
     def failed_in(self, output: str) -> bool:
         path, last = re.escape(self.file.path), re.escape(self.name.rpartition("::")[2])
@@ -384,6 +398,8 @@ class Change:
 
     def hollow(self, how: str, rng: random.Random) -> bytes:
         if not self.new_tests:
+            return b""
+        if how == "unasserted" and any(test.has_a_helper_that_asserts for test in self.new_tests):
             return b""
         description = f"{len(self.new_tests)} new tests {how}"
         return self.offer(description, _hollowed(self.new_tests, how, rng))

@@ -15,12 +15,17 @@ from loopjudge.languages.tokens import Token, Tokens
 _ASSERTS = re.compile(
     r"(?i:.*assert.*)|expect(?:[_A-Z]\w*)?|andExpect\w*|is_expected|should(?:_\w+)?|refute\w*"
     r"|(?:must|wont)_\w+|raises|warns|deprecated_call|fail|flunk|unwrap(?:_err)?|verify"
-    r"|check_(?:call|output|returncode)|raise_for_status|raise|throw|panic"
+    r"|check_(?:call|output|returncode)|raise_for_status"
     # A loop that waits for the right result never ends on a wrong one.
     r"|while|until|wait"
     # Testing Library's queries throw if they find nothing.
     r"|(?:get|find)(?:All)?By[A-Z]\w+|waitFor\w*"
 )
+# Such a name is only being given a value, as a mock's method or an option is.
+_IS_SET = re.compile(rb"\s*(?:=(?![=>~])|:=|:\s|\.(?:return_value|side_effect)\b)")
+# A fake raises whatever happens, and a check only on some condition.
+_RAISES = {"raise", "throw", "panic"}
+_CONDITIONS = {"if", "unless", "else", "except", "catch", "rescue", "try", "match", "switch", "or"}
 # A function of such a name asserts, unless it is the code under test.
 _MAY_ASSERT = re.compile(
     r"(?i).*(?:check|ensure|verif|approv|snapshot|golden|equal|match|throw|reject|same).*"
@@ -79,8 +84,11 @@ class Assertions:
 
     def _asserts(self, path: str, tokens: list[Token]) -> bool:
         content = self._file(path)[0]
+        words = {token.text for token in tokens if token.kind != "literal"}
+        if words & _RAISES and words & _CONDITIONS:
+            return True
         for before, token in zip([None, *tokens], tokens, strict=False):
-            if token.kind == "literal":
+            if token.kind == "literal" or _IS_SET.match(content, token.start + len(token.text)):
                 continue
             is_member = before and before.text in (".", "def", "func", "fn", "function")
             is_call = content.startswith(b"(", token.start + len(token.text)) and not is_member

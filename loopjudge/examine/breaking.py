@@ -28,7 +28,7 @@ def edits_that_break(context: Context, functions: Sequence[ChangedFunction], how
     altering = Altering(context.code, context.sandbox)
     for number, changed in enumerate(functions):
         altering.of(changed.source.path).breaks.append(Break(changed.function, how, str(number)))
-    if not all(changed.is_new for changed in functions) and context.tests_reaching:
+    if not all(changed.is_new for changed in functions) and context.reach.tests:
         for source in context.suite.traced:
             altering.name_the_tests(source.path)
     return altering.edits()
@@ -94,7 +94,7 @@ class Breaker:
         if self.so_far(changed, how) in ("caught", "did not run"):
             return True
         # Set-up, and tests that run side by side, reach it when no test that we know is running.
-        is_traced = None not in self._context.tests_reaching.get(changed.entry, {None})
+        is_traced = None not in self._context.reach.tests.get(changed.entry, {None})
         suite = self._context.suite
         knows_all = scope == "changed" or (scope == suite.scopes[0] and suite.are_all_traced)
         return is_traced and knows_all and not self._trial(changed, how).untried
@@ -108,7 +108,7 @@ class Breaker:
         """Those that could catch it, the likeliest first. An old test says nothing of an edit."""
         context, new_tests = self._context, self._context.code.changed_tests
         control = context.suite.control("near")
-        tests = set(filter(None, context.tests_reaching.get(changed.entry, ())))
+        tests = set(filter(None, context.reach.tests.get(changed.entry, ())))
         if control.obstacle:
             return []
         tests -= {

@@ -1,18 +1,16 @@
 """The change that is examined, and what one probe leaves for the next."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 from loopjudge.change.changeset import ChangeSet
 from loopjudge.change.code import CodeChange
-from loopjudge.change.functions import ChangedFunction
-from loopjudge.change.tests import Located
 from loopjudge.checks.observation import Observation
 from loopjudge.config.loop import Settings
-from loopjudge.examine.gaps import Gaps, Marked
+from loopjudge.examine.gaps import Gaps
 from loopjudge.examine.models import Proof
+from loopjudge.examine.reach import Reach
 from loopjudge.examine.suite import Suite
 from loopjudge.examine.totals import Earlier
 from loopjudge.findings.cures import Obstacle
@@ -58,14 +56,14 @@ class Context:
     sandbox: Sandbox
     gaps: Gaps = field(default_factory=Gaps)
     proof: Proof = field(default_factory=Proof)
-    ran: set[Marked] = field(default_factory=set)
-    """The marked statements that ran."""
-    tests_reaching: dict[Marked, set[Located | None]] = field(default_factory=dict)
-    """For the entry of each changed function, where that is known. None is an unknown test."""
 
     @cached_property
     def suite(self) -> Suite:
         return Suite(self.code, self.sandbox)
+
+    @cached_property
+    def reach(self) -> Reach:
+        return Reach(self.code, self.sandbox, self.suite)
 
     @property
     def files(self) -> ChangeSet:
@@ -81,16 +79,3 @@ class Context:
 
     def show(self, **proof: Any) -> None:
         self.proof = self.proof.model_copy(update=proof)
-
-    def has_run(self, changed: ChangedFunction) -> bool:
-        path = changed.source.path
-        return any((path, statement) in self.ran for statement in changed.function.statements)
-
-
-def statements_of(functions: Iterable[ChangedFunction]) -> set[Marked]:
-    """Those that are new."""
-    return {
-        (changed.source.path, statement)
-        for changed in functions
-        for statement in changed.statements
-    }

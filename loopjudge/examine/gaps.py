@@ -1,8 +1,9 @@
 """What the probes could not look at. Unknown does not ship, if it is much or an old test."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
+from loopjudge.change.functions import ChangedFunction
 from loopjudge.findings.cures import Obstacle
 from loopjudge.findings.finding import Found, Place, not_examined
 from loopjudge.languages.models import Statement
@@ -49,3 +50,12 @@ class Gaps:
             subjects = list(dict.fromkeys(gap.subject for gap in shown))
             named = " or ".join(subjects) if len(subjects) < 3 else listed(subjects, 2)
             yield not_examined(named, obstacle, shown[0].place, bars=bool(barring))
+
+
+def statements_of(functions: Iterable[ChangedFunction]) -> set[Marked]:
+    """Those that are new."""
+    return {
+        (changed.source.path, statement)
+        for changed in functions
+        for statement in changed.statements
+    }

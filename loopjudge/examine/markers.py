@@ -74,6 +74,7 @@ class Markers:
         self._sources: dict[str, Source] = {}
         self._names: dict[str, dict[Statement, str]] = {}
         self._count = 0
+        self._made: set[str] = set()
         self._test_files: list[Source] = []
         self._has_old_code = any(source.functions for source in code.old.values())
         for path, statement in wanted:
@@ -102,10 +103,10 @@ class Markers:
     def is_first_source(self) -> bool:
         """There is no older code to show it by, but the tests ran here and reach nowhere else."""
         reaches_out = any(_REACHES_OUT.search(source.content) for source in self._test_files)
-        return "tests" in self._sandbox.marked() and not reaches_out
+        return "tests" in self._made and not reaches_out
 
     def was_a_file_loaded(self) -> bool:
-        return any(f"loaded-{tag_of(path)}" in self._sandbox.marked() for path in self._sources)
+        return any(f"loaded-{tag_of(path)}" in self._made for path in self._sources)
 
     def edits(self, trace: "Trace | None") -> Edits:
         altering, folder = Altering(self._code, self._sandbox), self._sandbox.marker_folder
@@ -116,13 +117,14 @@ class Markers:
         loading = {one.path: with_load_marker(one, "tests", folder) for one in self._test_files}
         return altering.edits() | self._code.changes.replacing(loading)
 
-    def reached(self) -> set[Marked]:
-        marked = self._sandbox.marked()
+    def collect(self) -> set[Marked]:
+        """The statements that the latest run reached."""
+        self._made = self._sandbox.marked()
         return {
             (path, statement)
             for path, names in self._names.items()
             for statement, name in names.items()
-            if name in marked
+            if name in self._made
         }
 
     def _add_each_function(self, source: Source) -> None:

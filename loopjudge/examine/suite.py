@@ -47,6 +47,11 @@ class Suite:
             return ["all"]
         return ["near", "all"]
 
+    def scope_of(self, failures: Iterable[str]) -> Scope:
+        """The cheapest that holds these old tests."""
+        old = [old for old, _ in self._code.tests if old and old.path in self._changed]
+        return self.scopes[0] if all(find_test(name, old) for name in failures) else "all"
+
     @property
     def is_out_of_reach(self) -> bool:
         """Only old functions were edited, no test has changed, and none imports their files."""

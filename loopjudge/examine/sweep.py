@@ -21,6 +21,8 @@ from loopjudge.text import counted
 
 # Copies make the run longer, and a function's likeliest tests usually settle it.
 _TESTS_FOR_EACH = 3
+# One long test of many functions is copied over several runs, so that each run ends.
+_MAX_BYTES_COPIED = 200_000
 _MAX_FAILURES_TRACED = 1000
 _SUFFIX = re.compile(r"[_ ]lj(\d+)")
 
@@ -77,12 +79,14 @@ class Sweeper:
 
     def _plan(self, trials: Collection[Trial]) -> Iterator[_Turn]:
         """Each trial gets its likeliest test before any gets a second."""
-        numbers, uses = count(), dict[Located, int]()
+        numbers, uses, room = count(), dict[Located, int](), _MAX_BYTES_COPIED
         pairs = [(rank, trial, test) for trial in trials for rank, test in enumerate(trial.untried)]
         for rank, trial, test in sorted(pairs, key=lambda pair: pair[0]):
+            can_repeat = test.test.original and test not in self._unrepeatable
             if test not in uses:
                 yield _Turn(test, trial, None)
-            elif rank < _TESTS_FOR_EACH and test.test.original and test not in self._unrepeatable:
+            elif can_repeat and rank < _TESTS_FOR_EACH and room > 0:
+                room -= test.test.end - test.test.start
                 if uses[test] == 1:
                     yield _Turn(test, None, next(numbers))
                 yield _Turn(test, trial, next(numbers))

@@ -126,6 +126,17 @@ def test_only_the_tests_that_import_an_edit_are_run_again(project):
     assert "no test imports" in json.dumps(decision(project)["findings"])
 
 
+@pytest.mark.parametrize(
+    ("check", "expected"), [("== 6", "SHIP behaviour_changed"), (">= 4", "FIX test_weakened!")]
+)
+def test_an_edited_test_is_tried_on_the_old_code_with_its_own_file_alone(project, check, expected):
+    lay_out(project, {"tests/test_other.py": "def test_other():\n    assert len('a') == 1\n"})
+    project.write({SOURCE: DEARER, OLD_TESTS: TESTS.replace("== 4", check)})
+    assert judged(project) == expected
+    assert project.starts[:4] == ["test", "the", "seeing", "today's"]
+    assert all("some test files" in line for line in project.told[2:4])
+
+
 def test_the_baseline_is_not_tested_without_a_reason(project):
     without_start(project)
     add(project, TAX, TAX_TEST)

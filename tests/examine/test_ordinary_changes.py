@@ -95,16 +95,14 @@ def test_which_places_hold_the_projects_own_code(project, path, expected):
 
 
 @pytest.mark.parametrize(("check", "expected"), [("== {n}", "SHIP"), ("is not None", "FIX")])
-def test_a_change_too_large_for_the_time_is_judged_by_its_largest_functions(
-    project, check, expected
-):
-    lay_out(project, more="[evidence]\nproof_seconds = 30")
-    numbers = range(400)
+def test_one_long_test_of_a_hundred_functions_tries_them_all(project, check, expected):
+    lay_out(project, more="[evidence]\nproof_seconds = 600")
+    numbers = range(100)
     source = "".join(f"\n\ndef plus{n}(x):\n    return x + {n}\n" for n in numbers)
     checks = "".join(f"    assert cart.plus{n}(0) {check.format(n=n)}\n" for n in numbers)
     add(project, source, f"def test_all():\n{checks}")
     assert judged(project).startswith(expected)
-    assert decision(project)["proof"]["functions_tried"] >= 5
+    assert decision(project)["proof"]["functions_tried"] == 100
 
 
 @pytest.mark.parametrize("body", ["pass", "return None"])

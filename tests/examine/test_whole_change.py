@@ -159,6 +159,11 @@ def test_a_fake_may_learn_a_call_but_not_replace_the_code(project, fake, returne
     ("test", "expected"),
     [
         ("cart.line('tea')['tea']", "FIX unchecked_result!"),
+        ("def refuse(): raise OSError\n    cart.line('tea')['tea']", "FIX unchecked_result!"),
+        (
+            "cart.raise_for_status = dict(verify=0)\n    cart.line('a')['a']",
+            "FIX unchecked_result!",
+        ),
         ("assert cart.line('tea') == {'tea': 1}", "SHIP"),
         ("if cart.line('tea') != {'tea': 1}: raise ValueError", "SHIP"),
         ("holds_one(cart.line('tea'), 'tea')", "SHIP"),

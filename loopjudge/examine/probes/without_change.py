@@ -39,8 +39,9 @@ def _fails_without_change(context: Context) -> bool | Obstacle | None:
         return not before.is_green if before.test else None
 
     # A changed fixture or snapshot bears on tests in any file.
-    may_narrow = all(map(holds_tests, changed_tests)) and "all" not in suite.on_old_source
-    scopes: list[Scope] = ["changed", "all"] if may_narrow else ["all"]
+    scopes: list[Scope] = ["all"]
+    if "all" not in suite.on_old_source and all(map(holds_tests, changed_tests)):
+        scopes.insert(0, "near" if "near" in suite.on_old_source else "changed")
     for scope in scopes:
         control = suite.control(scope)
         if control.obstacle:

@@ -8,7 +8,9 @@ from loopjudge.change.code import CodeChange
 from loopjudge.change.functions import ChangedFunction
 from loopjudge.examine.assertions import Assertions
 from loopjudge.examine.breaking import Breaker, Fate
-from loopjudge.examine.context import Context, statements_of
+from loopjudge.examine.context import Context
+from loopjudge.examine.gaps import statements_of
+from loopjudge.examine.suite import Scope
 from loopjudge.findings.cures import Obstacle
 from loopjudge.findings.finding import Found, Place, found_at_each
 from loopjudge.languages.edits import Wrong
@@ -83,7 +85,7 @@ def _without_assertions(
     has_edits = any(changed.statements and not changed.is_new for changed in code.functions)
 
     def is_unasserted(changed: ChangedFunction) -> bool:
-        tests = context.tests_reaching.get(changed.entry, set())
+        tests = context.reach.tests.get(changed.entry, set())
         if not changed.is_new:
             tests = tests & code.changed_tests
         elif has_edits and not _is_named_by_a_test(code, changed):
@@ -131,14 +133,15 @@ def _try(
 
 def _has_a_changed_test(context: Context, changed: ChangedFunction) -> bool:
     """One that catches a wrong new function cannot pass without it."""
-    tests, code = context.tests_reaching.get(changed.entry, set()), context.code
+    tests, code = context.reach.tests.get(changed.entry, set()), context.code
     return not tests.isdisjoint(code.changed_tests) or _is_named_by_a_test(code, changed)
 
 
 def _tests_need_the_change(context: Context) -> bool:
     suite = context.suite
-    result = suite.run_on_old_source("changed")
-    return not result.obstacle and suite.control("changed").differs_from(result)
+    scope: Scope = next(iter(suite.on_old_source)) if suite.on_old_source else "changed"
+    result = suite.run_on_old_source(scope)
+    return not result.obstacle and suite.control(scope).differs_from(result)
 
 
 def _is_tried(context: Context, changed: ChangedFunction) -> bool:
@@ -149,8 +152,8 @@ def _is_tried(context: Context, changed: ChangedFunction) -> bool:
     if code.is_exempt(path) or code.needs_no_tests(path):
         return False
     if changed.is_new:
-        return context.has_run(changed)
-    reached_by = context.tests_reaching.get(changed.entry, set())
+        return context.reach.has_run(changed)
+    reached_by = context.reach.tests.get(changed.entry, set())
     return not reached_by.isdisjoint(code.changed_tests)
 
 
@@ -192,7 +195,7 @@ def _by_its_result(context: Context, changed: ChangedFunction, wrong: Fate) -> T
         return "checked"
     # Tests that only make it raise, or return nothing, have never seen a result.
     last = (changed.source.path, changed.function.statements[-1])
-    gave_none = wrong == "had no effect" and changed.is_new and last not in context.ran
+    gave_none = wrong == "had no effect" and changed.is_new and last not in context.reach.ran
     if (wrong == "survived" or gave_none) and not changed.function.has_effects:
         return "give a wrong result"
     return None

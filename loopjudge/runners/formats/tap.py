@@ -86,6 +86,10 @@ class _Parser:
             return
         if not depth and re.match(IS_A_FILE, name):
             self.tally.fail_to_load(file_name(name), line.find_before(f"#{EXCEPTION}"))
+        elif first(r" {4}operator: ", below[:2]):
+            # Tape's results are assertions, under a comment that names their test.
+            test = line.find_before(r"# (.+)", 2000)
+            self.tally.fail(f"{test} > {name}" if test else name, _error(below))
         else:
             self.tally.fail(_id(line, depth, name), _error(below))
 

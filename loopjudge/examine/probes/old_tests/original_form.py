@@ -11,6 +11,7 @@ from loopjudge.examine.probes.old_tests.doubts import (
     with_witness,
 )
 from loopjudge.examine.probes.old_tests.restoring import restore_protected
+from loopjudge.examine.suite import Scope
 from loopjudge.findings.cures import Obstacle
 from loopjudge.project.classify.protected import holds_tests
 from loopjudge.project.edits import Edits
@@ -34,6 +35,10 @@ class OriginalRun:
     doubtful: set[str] = field(default_factory=set)
     """Failures and skips that the sandbox may have caused."""
     skipped_today: set[str] = field(default_factory=set)
+    scope: Scope = "all"
+    """The tests among which its failures lie."""
+    unreliable: frozenset[str] = frozenset()
+    """Those of them that fail or skip in the sandbox, even in today's form."""
 
     @property
     def tests(self) -> TestRun:
@@ -79,9 +84,11 @@ def run_original(context: Context) -> OriginalRun | None:
     original = OriginalRun(
         list(map(printable, changed)), list(map(printable, added)), runner_changed, result
     )
-    may_be_the_sandboxs_doing = not result.passed or result.tests.skipped or result.refused
+    skips = min(context.tests_before.skipped or 0, context.tests_today.skipped or 0)
+    skips_more = (result.tests.skipped or 0) > skips
+    may_be_the_sandboxs_doing = not result.passed or skips_more or result.refused
     if may_be_the_sandboxs_doing and not result.obstacle:
-        original = _compared_with_control(context, original, edits)
+        original = _compared_with_control(context, original, edits, skips_more)
     if original.obstacle:
         return original
     return original.prevented_by(check_tests_are_read(context, original.result, edits))
@@ -105,11 +112,19 @@ def _best_of(context: Context, edits: Edits) -> Result:
     return second if second.passed or got_further else result
 
 
-def _compared_with_control(context: Context, original: OriginalRun, edits: Edits) -> OriginalRun:
+def _compared_with_control(
+    context: Context, original: OriginalRun, edits: Edits, skips_more: bool
+) -> OriginalRun:
     """A failure counts only where today's form passes in the sandbox."""
-    sandbox = context.sandbox
+    sandbox, result = context.sandbox, original.result
     was_whole = not sandbox.leaves_files_out
-    control = sandbox.control()
+    is_plain = was_whole and not (skips_more or result.refused or result.tests.load_errors)
+    failures = result.named_failures
+    scope = context.suite.scope_of(failures) if is_plain and failures else "all"
+    # The run with markers will be needed anyway. It serves, unless they may have spoilt it.
+    control = context.reach.run(scope) if context.reach.wanted else context.suite.control(scope)
+    if control.obstacle or control.leaves_tests_out:
+        scope, control = "all", sandbox.control()
     if control.obstacle or control.has_unnamed_skips:
         return original.prevented_by(control.why_unreliable)
     tests, refused = original.tests, set(original.result.refused) - set(control.result.refused)
@@ -120,6 +135,8 @@ def _compared_with_control(context: Context, original: OriginalRun, edits: Edits
     return replace(
         original,
         result=result,
+        scope=scope,
+        unreliable=control.unreliable,
         doubtful=control.doubtful_in(result),
         skipped_today=set(control.result.tests.skipped_tests),
     )

@@ -54,7 +54,7 @@ class _Rows:
         """Each test that fails in its original form, and each that no longer runs."""
         failures = failures_of(self._context, original)
         before = baseline.results_at_baseline(self._context, original, failures)
-        on_old_source = OnOldSource(self._context, self._removed, failures)
+        on_old_source = OnOldSource(self._context, self._removed, original, failures)
 
         ids: dict[Located, list[str]] = {}
         unplaced = []
@@ -280,7 +280,7 @@ class _Rows:
     def _owner_of(self, name: str) -> Located | None:
         if old := find_test(name, list(self._new_form)):
             return old
-        # Tape names assertions, not tests. A test that no longer runs may have made this one.
+        # Some runners name assertions, not tests. A test that no longer runs may have made this one.
         lost = [
             old
             for old, new in self._new_form.items()

@@ -50,14 +50,11 @@ def still_check_the_code(
         if not breakable or caught.issuperset(tests):
             continue
         edits = edits_that_break(context, breakable, how)
-        control = context.sandbox.control()
-        result = context.sandbox.test(
-            "breaking the edited functions on purpose",
-            edits,
-            limit_seconds(control),
-        )
+        seconds = limit_seconds(context.suite.control(original.scope))
+        label = "breaking the edited functions on purpose"
+        result = context.suite.run(label, original.scope, edits, seconds)
         if markers_made(context):
-            failures = set(result.tests.failed_tests) - control.unreliable
+            failures = set(result.tests.failed_tests) - original.unreliable
             caught.update(filter(None, (find_test(name, todays) for name in failures)))
     return caught.intersection(tests)
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from loopjudge.change.removed import RemovedNames
 from loopjudge.change.tests import Located, find_test
 from loopjudge.examine.context import Context
+from loopjudge.examine.probes.old_tests.original_form import OriginalRun
 from loopjudge.examine.probes.old_tests.row import Today
 from loopjudge.languages.edits import with_tests_replaced
 from loopjudge.languages.models import Source, Test
@@ -40,9 +41,16 @@ class _Run(NamedTuple):
 
 
 class OnOldSource:
-    def __init__(self, context: Context, removed: RemovedNames, failures: Collection[str]) -> None:
+    def __init__(
+        self,
+        context: Context,
+        removed: RemovedNames,
+        original: OriginalRun,
+        failures: Collection[str],
+    ) -> None:
         """`failures` are those of the original form."""
-        self._context, self._code, self._failures = context, context.code, failures
+        self._context, self._code = context, context.code
+        self._original, self._failures = original, failures
         self._edited = edited_pairs(context)
         # These use nothing new from the source, so they load on the old one.
         self._portable = [
@@ -74,7 +82,11 @@ class OnOldSource:
 
     @cached_property
     def _todays_files(self) -> _Run:
-        return self._read(self._context.suite.run_on_old_source("all"), self._context.tests_today)
+        suite, scope = self._context.suite, self._original.scope
+        expected = (
+            self._context.tests_today if scope == "all" else suite.control(scope).result.tests
+        )
+        return self._read(suite.run_on_old_source(scope), expected)
 
     @cached_property
     def _edited_tests_alone(self) -> _Run:
@@ -86,7 +98,7 @@ class OnOldSource:
 
     def _read(self, result: Result, expected: TestRun) -> _Run:
         todays = [new for _, new in self._code.tests if new]
-        unreliable = self._context.sandbox.control().unreliable
+        unreliable = self._original.unreliable
         failed = [name for name in result.named_failures if name not in unreliable][:MAX_TESTS]
         return _Run(result, {name: find_test(name, todays) for name in failed}, expected)
 
