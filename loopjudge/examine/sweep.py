@@ -72,7 +72,7 @@ class Sweeper:
             limit_seconds(control, 1 + copies / max(control.result.tests.executed or 0, 1)),
         )
         before = sum(len(trial.untried) for trial in trials)
-        if not result.obstacle:
+        if result.ran_away or not result.obstacle:
             self._read(turns, result)
         self._is_useless = before == sum(len(trial.untried) for trial in trials)
         return not self._is_useless
@@ -124,15 +124,22 @@ class Sweeper:
         }
 
         # A runner may stop at its first failure, or not name the test that it belongs to.
-        has_passed = not control.differs_from(result)
-        all_are_named = has_passed or (bool(failed) and None not in failed)
+        has_passed = not (result.ran_away or control.differs_from(result))
+        all_are_named = has_passed or (bool(failed) and None not in failed and not result.ran_away)
         all_ran = has_passed or (all_are_named and (result.tests.executed or 0) >= len(turns))
         marked = context.sandbox.marked()
+        wrong = {key: turn.trial for key, turn in by_key.items() if f"b-{_name_of(turn)}" in marked}
+        # One of those that went wrong, in a test that did not fail, has kept the run from ending.
+        suspects = {
+            key: trial.changed for key, trial in wrong.items() if trial and key not in failed
+        }
+        if result.ran_away and len({changed.entry for changed in suspects.values()}) == 1:
+            failed.update(suspects)
         for key, turn in by_key.items():
             trial = turn.trial
             if trial is None or (turn.number is not None and turn.test in self._unrepeatable):
                 continue
-            went_wrong = f"b-{_name_of(turn)}" in marked
+            went_wrong = key in wrong
             if went_wrong and key in failed:
                 trial.is_caught = True
             elif went_wrong and all_are_named:

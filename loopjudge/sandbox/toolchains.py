@@ -21,8 +21,8 @@ def environment(env: Mapping[str, str]) -> dict[str, str]:
     pytest = f"{PYTEST_GOES_ON} -o verbosity_test_cases=1"
     return {
         "PYTEST_ADDOPTS": _with(env, "PYTEST_ADDOPTS", pytest),
-        # Go would answer with the result of the run in the project.
-        "GOFLAGS": _with(env, "GOFLAGS", "-count=1"),
+        # Go would answer with the result of the run in the project, and vet our edits.
+        "GOFLAGS": _with(env, "GOFLAGS", "-count=1 -vet=off"),
         # uv and pnpm would install anew when they see an older manifest or another path.
         "UV_NO_SYNC": "1",
         "npm_config_verify_deps_before_run": "false",

@@ -53,6 +53,13 @@ def test_a_test_that_cannot_be_repeated_vouches_for_nothing_in_its_copies(projec
     assert (judged(project), proof(project)[2:4]) == ("FIX unchecked_result!", [3, 1])
 
 
+def test_a_function_that_makes_its_test_hang_takes_no_run_of_its_own(project):
+    lay_out(project)
+    waits = "def test_step():\n    while cart.step0(1) != 1:\n        pass\n"
+    add(project, "\n\ndef step0(x):\n    return x + 0\n", waits)
+    assert (judged(project), project.starts) == ("SHIP", ["test", "seeing", "breaking"])
+
+
 def test_a_function_that_only_set_up_calls_is_tried_and_gives_no_credit(project):
     lay_out(project)
     tests = """import unittest

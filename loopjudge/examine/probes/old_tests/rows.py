@@ -280,7 +280,7 @@ class _Rows:
     def _owner_of(self, name: str) -> Located | None:
         if old := find_test(name, list(self._new_form)):
             return old
-        # Some runners name assertions, not tests. A test that no longer runs may have made this one.
+        # Some logs name assertions, not tests. A test that no longer runs may have made this one.
         lost = [
             old
             for old, new in self._new_form.items()
