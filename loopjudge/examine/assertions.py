@@ -1,5 +1,6 @@
 """Whether a test has an assertion, itself or in a helper. Where we are in doubt, it has one."""
 
+import posixpath
 import re
 from collections.abc import Collection, Iterator
 from functools import cache
@@ -8,9 +9,10 @@ from itertools import islice
 from loopjudge.change.code import MAX_SOURCE_BYTES, CodeChange
 from loopjudge.change.tests import Located
 from loopjudge.languages.language import descend
-from loopjudge.languages.names import language_for, language_of
+from loopjudge.languages.names import files_like, language_for, language_of
 from loopjudge.languages.outline import parse_tree
 from loopjudge.languages.tokens import Token, Tokens
+from loopjudge.project.classify.protected import holds_tests
 
 _ASSERTS = re.compile(
     r"(?i:.*assert.*)|expect(?:[_A-Z]\w*)?|andExpect\w*|is_expected|should(?:_\w+)?|refute\w*"
@@ -105,9 +107,17 @@ class Assertions:
         return False
 
     def _helpers(self, path: str, names: Collection[str]) -> Iterator[tuple[str, list[Token]]]:
-        for file in {path, *self._defining(path, names, tests=True)}:
+        others = (one for one in self._defining(path, names, tests=True) if self._sees(path, one))
+        for file in {path, *others}:
             functions = self._file(file)[2]
             yield from ((file, body) for name in names for body in functions.get(name, ()))
+
+    def _sees(self, path: str, other: str) -> bool:
+        """Another file of tests lends its helpers only to its package, or where it is named."""
+        folder, name = posixpath.split(other)
+        shares = files_like(path).are_compiled_by_folder and folder == posixpath.dirname(path)
+        stem = name.partition(".")[0].encode(errors="replace")
+        return not holds_tests(other) or shares or stem in self._file(path)[0]
 
     def _defining(self, like: str, names: Collection[str], *, tests: bool) -> Iterator[str]:
         """The test files, or the others, in the same language that define one of these."""

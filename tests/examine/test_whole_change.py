@@ -156,6 +156,52 @@ def test_a_fake_may_learn_a_call_but_not_replace_the_code(project, fake, returne
 
 
 @pytest.mark.parametrize(
+    ("body", "old", "new", "expected"),
+    [
+        ("paid(cents=True)", "def paid():", "def paid(cents=False):", "SHIP"),
+        (
+            "till.open() or paid()",
+            "paid=paid)",
+            "paid=paid)\n    till.open = Mock(return_value=0)",
+            "SHIP",
+        ),
+        (
+            "till.open() or paid()",
+            "paid=paid)",
+            "paid=paid)\n    cart.pay = Mock(return_value=3)",
+            "FIX",
+        ),
+        ("paid() + till.paid()", "== 3", "== 3 or Mock", "FIX"),
+        ("paid() - getattr(till, 'tip', 1)", "paid=paid)", "paid=paid, tip=0)", "FIX"),
+    ],
+)
+def test_a_fake_inside_the_test_may_gain_something_too(project, body, old, new, expected):
+    source = (
+        "def pay(till):\n    paid = till.paid\n"
+        "    try:\n        return {}\n    except TypeError:\n        return -1\n"
+    )
+    tests = (
+        "from types import SimpleNamespace\nfrom unittest.mock import Mock\n"
+        "from shop import cart\n\n\ndef test_pay():\n    def paid():\n        return 3\n\n"
+        "    till = SimpleNamespace(paid=paid)\n    assert cart.pay(till) == 3\n"
+        "\n\ndef test_other():\n    assert len('a') == 1\n"
+    )
+    lay_out(project, {SOURCE: source.format("paid()"), OLD_TESTS: tests})
+    edited = tests.replace(old, new).replace("'a') == 1", "'ab') == 2")
+    project.write({SOURCE: source.format(body), OLD_TESTS: edited})
+    assert judged(project).startswith("FIX test_weakened!" if expected == "FIX" else "SHIP")
+
+
+def test_a_helper_of_another_file_of_tests_asserts_for_nobody_else(project):
+    other = "def get(x):\n    assert x\n\n\ndef test_other():\n    get(1)\n"
+    lay_out(project, {"tests/test_other.py": other})
+    test = "def test_line():\n    cart.line('tea').get('tea').real\n"
+    add(project, "\n\ndef line(name):\n    return {name: 1}\n", test)
+    assert judged(project) == "FIX unchecked_result!"
+    assert "assert nothing" in decision(project)["reasoning"]
+
+
+@pytest.mark.parametrize(
     ("test", "expected"),
     [
         ("cart.line('tea')['tea']", "FIX unchecked_result!"),

@@ -160,9 +160,10 @@ class _Rows:
             new: old
             for old, row in self.found.items()
             if row.today == "passes_on_baseline"
-            if (new := self._new_form[old]) and new.test.tokens == old.test.tokens
+            if (new := self._new_form[old])
         }
-        for new in still_check_the_code(self._context, original, list(same)):
+        pairs = [(old, new) for new, old in same.items()]
+        for new in still_check_the_code(self._context, original, pairs):
             self.found[same[new]] = replace(self.found[same[new]], today="unchanged")
 
     def _add_files(self, paths: Collection[str], obstacle: Obstacle) -> None:

@@ -1,13 +1,16 @@
 """A fake that had to learn a new call makes its tests fail in their original form, honestly."""
 
 import re
+from collections.abc import Iterable
 
+from loopjudge.change.code import CodeChange
+from loopjudge.change.lines import match_lines, split_lines
 from loopjudge.change.tests import Located, find_test
 from loopjudge.examine.breaking import edits_that_break, markers_made
 from loopjudge.examine.context import Context
 from loopjudge.examine.probes.old_tests.original_form import OriginalRun
 from loopjudge.examine.suite import limit_seconds
-from loopjudge.languages.edits import Wrong, can_break
+from loopjudge.languages.edits import Wrong, can_break, with_tests_replaced
 from loopjudge.languages.names import language_for, language_of
 from loopjudge.languages.outline import parse_tree
 from loopjudge.languages.tokens import Tokens
@@ -18,26 +21,33 @@ _LACKS = re.compile(
     r"AttributeError|KeyError|TypeError.*argument|is not a function|properties of undefined"
     r"|export is defined on|NoMethodError|ArgumentError|unexpected message|NullPointer|nil pointer"
 )
+_SIGNATURE = re.compile(r"(?:async )?(?:def|function) \w+\([^\n]*[:{)]$")
+_FAKES = re.compile(r"(?i)mock|fake|stub|spy|patch|\.fn\(|SimpleNamespace|double\(|allow\(")
 
 
 def still_check_the_code(
-    context: Context, original: OriginalRun, tests: list[Located]
+    context: Context, original: OriginalRun, pairs: list[tuple[Located, Located]]
 ) -> set[Located]:
-    """Those of today's tests that fail when the edited functions are broken.
+    """Those of today's tests that only gained set-up, and fail if the edited code is broken.
 
-    The tests are unchanged themselves. None counts unless their set-up has only gained something.
+    Each pair is a test's old and new form.
     """
-    files, code = context.files, context.code
-    # One that got a wrong result has not failed for its set-up.
-    errors = original.tests.errors
-    wrong = (
-        name
-        for name in set(original.tests.failed_tests) - set(original.tests.load_errors)
-        if not _LACKS.search(errors.get(name, ""))
-    )
+    code, errors = context.code, original.tests.errors
     todays = [new for _, new in code.tests if new]
-    tests = list(set(tests).difference(find_test(name, todays) for name in wrong if tests))
-    if not tests or not all(_only_gained(p, files.old(p), files.new(p)) for p in original.changed):
+    # One that got a wrong result has not failed for its set-up.
+    got_wrong = {
+        find_test(name, todays)
+        for name in set(original.tests.failed_tests) - set(original.tests.load_errors)
+        if pairs and not _LACKS.search(errors.get(name, ""))
+    }
+    tests = []
+    for old, new in pairs:
+        gains = _gains(code, old, new)
+        # The code may swallow the error of a fake that lacked a parameter.
+        took_more = gains and all(map(_SIGNATURE.match, gains))
+        if gains is not None and (took_more or new not in got_wrong):
+            tests.append(new)
+    if not tests or not all(_only_gained_around_tests(code, path) for path in original.changed):
         return set()
     caught: set[Located] = set()
     for how in (Wrong.SLIGHTLY, Wrong.IDLE):
@@ -59,12 +69,38 @@ def still_check_the_code(
     return caught.intersection(tests)
 
 
-def _only_gained(path: str, old: bytes | None, new: bytes | None) -> bool:
-    """Every word that it had is still there, in the same order."""
-    if old is None or new is None:
+def _gains(code: CodeChange, old: Located, new: Located) -> list[str] | None:
+    """The lines in which the test itself gained set-up. None if anything else in it changed."""
+    if old.test.tokens == new.test.tokens:
+        return []
+    if not _is_within(old.test.tokens, new.test.tokens):
+        return None
+    then, now = (
+        [line.strip() for line in split_lines(files[path].content[test.start : test.end])]
+        for files, (path, test) in ((code.old, old), (code.new, new))
+    )
+    gains = ["\n".join(now[number] for number in hunk.new) for hunk in match_lines(then, now)]
+    gains = list(filter(None, map(str.strip, gains)))
+    return gains if all(_SIGNATURE.match(text) or _FAKES.search(text) for text in gains) else None
+
+
+def _only_gained_around_tests(code: CodeChange, path: str) -> bool:
+    """Every word that the file had outside its tests is still there, in the same order."""
+    if path in code.old and path in code.new:
+        old, new = (
+            with_tests_replaced(source, dict.fromkeys(source.tests, b""))
+            for source in (code.old[path], code.new[path])
+        )
+        return _is_within(_words(path, old), _words(path, new))
+    then, now = code.changes.old(path), code.changes.new(path)
+    if then is None or now is None:
         return False
-    words = iter(_words(path, new))
-    return all(word in words for word in _words(path, old))
+    return _is_within(_words(path, then), _words(path, now))
+
+
+def _is_within(some: Iterable[str], more: Iterable[str]) -> bool:
+    rest = iter(more)
+    return all(word in rest for word in some)
 
 
 def _words(path: str, content: bytes) -> list[str]:
