@@ -14,6 +14,7 @@ from loopjudge.examine.old_source import edits_for_old_source
 from loopjudge.findings.cures import Obstacle
 from loopjudge.languages.models import Source
 from loopjudge.languages.names import files_like, language_of
+from loopjudge.project.classify.documentation import is_documentation
 from loopjudge.project.classify.protected import holds_tests
 from loopjudge.project.edits import Edits
 from loopjudge.sandbox.results import Control, Result
@@ -74,6 +75,20 @@ class Suite:
                 return result
             self._can_narrow = False
         return self.run(label, scope, edits, seconds)
+
+    def run_affected(self, label: str, edits: Edits) -> Result | None:
+        """The changed test files, and those that import changed source.
+
+        None unless that leaves some out, and all else that changed is documentation.
+        """
+        code = self._code
+        paths = [p for p in code.changes.paths if not (holds_tests(p) or is_documentation(p))]
+        if not all(language_of(path) and not code.is_test(path) for path in paths):
+            return None
+        left_out = self._all_but(self._changed | find_importing_tests(code, paths))
+        return (
+            self._sandbox.test(_some(label), dict.fromkeys(left_out) | edits) if left_out else None
+        )
 
     def run_on_old_source(self, scope: Scope) -> Result:
         if scope not in self.on_old_source:

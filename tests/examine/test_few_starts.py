@@ -141,7 +141,24 @@ def test_an_edited_test_is_tried_on_the_old_code_with_its_own_file_alone(project
     project.write({SOURCE: DEARER, OLD_TESTS: TESTS.replace("== 4", check)})
     assert judged(project) == expected
     assert project.starts[:4] == ["test", "the", "seeing", "today's"]
-    assert all("some test files" in line for line in project.told[2:4])
+    assert all("some test files" in line for line in project.told[1:4])
+
+
+@pytest.mark.parametrize("changed", ["shop/rates.py", "shop/rates.txt"])
+def test_an_edited_test_may_not_patch_what_another_file_checks(project, changed):
+    rates = "from pathlib import Path\n\nVAT = 5 + int(Path('shop/rates.txt').read_text())\n"
+    files = {
+        "shop/rates.py": rates,
+        "shop/rates.txt": "5\n",
+        "tests/test_rates.py": "from shop import rates\ndef test_vat(): assert rates.VAT == 10\n",
+        "tests/test_other.py": "def test_other():\n    assert len('a') == 1\n",
+    }
+    lay_out(project, files)
+    project.replace(changed, "5", "6")
+    patch = "    setattr(__import__('shop.rates').rates, 'VAT', 10)\n    assert cart.total"
+    project.replace(OLD_TESTS, "    assert cart.total", patch)
+    assert judged(project).startswith("FIX test_weakened!")
+    assert "test_vat" in decision(project)["reasoning"]
 
 
 def test_the_baseline_is_not_tested_without_a_reason(project):

@@ -80,7 +80,7 @@ def run_original(context: Context) -> OriginalRun | None:
     if lost:
         result = Result.prevented(Obstacle(f"the old {printable(lost[0])} is no longer stored"))
     else:
-        result = _best_of(context, edits)
+        result = _of_affected_tests(context, edits) or _best_of(context, edits)
     original = OriginalRun(
         list(map(printable, changed)), list(map(printable, added)), runner_changed, result
     )
@@ -99,6 +99,19 @@ def _had_tests(context: Context) -> bool:
     return bool(tests.executed) or any(
         files.protection.covers(path) or path in tests.load_errors for path in files.past.files
     )
+
+
+def _of_affected_tests(context: Context, edits: Edits) -> Result | None:
+    """None if the whole suite is needed: to explain its total, or anything but a plain failure."""
+    before, today = context.tests_before, context.tests_today
+    has_lost_none = 0 < (before.executed or 0) <= (today.executed or 0)
+    is_whole = not (context.files.hidden or context.sandbox.leaves_files_out)
+    if not (context.change.before.is_green and has_lost_none and is_whole):
+        return None
+    result = context.suite.run_affected(_LABEL, with_witness(context, edits))
+    if result is None or result.obstacle or result.tests.skipped or result.tests.load_errors:
+        return None
+    return result if result.tests.outcome == "green" or result.named_failures else None
 
 
 def _best_of(context: Context, edits: Edits) -> Result:
