@@ -7,6 +7,7 @@ from functools import cached_property
 
 from loopjudge.change.changeset import ChangeSet
 from loopjudge.change.functions import ChangedFunction, compare_functions
+from loopjudge.change.helpers import find_helpers
 from loopjudge.change.tests import Located, Versions, compare_tests
 from loopjudge.config.loop import Settings
 from loopjudge.findings.finding import Place
@@ -83,7 +84,8 @@ class CodeChange:
     def statement_place(self, source: Source, statement: Statement) -> Place:
         """With the function that holds it, and its text."""
         names = (one.name for one in source.functions if statement in one.statements)
-        text = source.content.split(b"\n")[statement.line - 1].decode(errors="replace")
+        start = source.content.rfind(b"\n", 0, statement.start) + 1
+        text = source.content[start : start + 1000].partition(b"\n")[0].decode(errors="replace")
         return self.place(source.path, statement.line, next(names, ""), text)
 
     @cached_property
@@ -95,6 +97,10 @@ class CodeChange:
         return compare_tests(self.old.values(), self.new.values(), self.functions)
 
     @cached_property
+    def new_tests(self) -> list[Located]:
+        return [new for old, new in self.tests if new and not old]
+
+    @cached_property
     def changed_tests(self) -> set[Located]:
         """Today's form of those that are new or edited."""
         return {
@@ -102,6 +108,11 @@ class CodeChange:
             for old, new in self.tests
             if new and not (old and old.test.tokens == new.test.tokens)
         }
+
+    @cached_property
+    def helpers(self) -> set[tuple[str, Statement]]:
+        """The entries of the new functions that count as part of an edit."""
+        return {helper.entry for helper in find_helpers(self.functions, self.changed_tests)}
 
     @cached_property
     def changed_source(self) -> list[str]:

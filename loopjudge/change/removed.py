@@ -40,6 +40,25 @@ class RemovedNames:
             self._removed & used, key=lambda name: (name not in self._functions, name), default=None
         )
 
+    def text_sought_by(self, old: Located) -> str | None:
+        """Words that the test looks for, and that have gone with some named part of a file."""
+        code = self._code
+        shrunk = [
+            path
+            for path, source in code.old.items()
+            if not (code.is_test(path) or self._removed.isdisjoint(source.defined))
+        ]
+        for text in sorted(text for text in old.test.literals if " " in text.strip()):
+            words = text.encode(errors="replace")
+            was_there = any(words in code.old[path].content for path in shrunk)
+            if was_there and not any(
+                words in source.content
+                for path, source in code.new.items()
+                if not code.is_test(path)
+            ):
+                return f'"{text}"'
+        return None
+
     def lives_on(self, name: str) -> str | None:
         """How a function that has lost its name is still there."""
         if name not in self._functions:

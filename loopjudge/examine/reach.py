@@ -19,7 +19,7 @@ _LABEL = "seeing which changed lines the tests run"
 class Reach:
     def __init__(self, code: CodeChange, sandbox: Sandbox, suite: Suite) -> None:
         self._code, self._sandbox, self._suite = code, sandbox, suite
-        self.standard = Standard(code)
+        self._standard = Standard(code)
         self.runs: dict[Scope, Control] = {}
         self.ran: set[Marked] = set()
         """The marked statements that ran."""
@@ -53,7 +53,13 @@ class Reach:
             changed
             for changed in functions
             if changed.is_new and not changed.function.is_incidental and not self.has_run(changed)
+            if changed.entry not in self._code.helpers
         ]
+
+    def expects_tests(self, changed: ChangedFunction) -> bool:
+        """The suite runs most of the code around this new function, or cannot say."""
+        has_failed = self.run("all").obstacle is not None
+        return has_failed or self._standard.expects_tests(changed.source.path, self.ran)
 
     def run(self, scope: Scope) -> Control:
         if scope not in self.runs:
@@ -65,8 +71,10 @@ class Reach:
         trace = Trace(self.functions, suite.traced) if suite.traced and not self.runs else None
         if scope == "all":
             markers.add_witnesses(markers.unreached(self.ran))
-            for path in {changed.source.path for changed in self.uncalled(self.functions)}:
-                for source, (_, entry) in self.standard.neighbours(path):
+            new = [changed for changed in self.functions if changed.is_new]
+            in_question = self.uncalled(new) if self._code.new_tests else new
+            for path in {changed.source.path for changed in in_question}:
+                for source, (_, entry) in self._standard.neighbours(path):
                     markers.add(source, entry)
         control = suite.run_control(_LABEL, scope, markers.edits(trace))
         has_failed = control.obstacle or control.unreliable

@@ -102,6 +102,51 @@ def test_new_code_needs_tests_where_the_code_around_it_has_them(project, path, o
     assert judged(project) == expected
 
 
+@pytest.mark.parametrize(
+    ("call", "lines", "expected"),
+    [
+        ("if amount < 0:\n        return refund(amount)", 1, "SHIP unproven_change"),
+        ("if amount < 0:\n        return refund(amount)", 20, "FIX untested_code!"),
+        ("if amount < 0:\n        return 1", 3, "FIX untested_code!"),
+        ("unused = refund(amount)", 1, "SHIP unchecked_result unproven_change"),
+        ("unused = refund(amount)", 20, "FIX unchecked_result!"),
+    ],
+)
+def test_a_name_for_a_few_lines_of_an_edit_changes_no_verdict(project, call, lines, expected):
+    lay_out(project)
+    steps = "".join(f"    amount += {n}\n" for n in range(lines))
+    add(project, f"\n\ndef refund(amount):\n{steps}    return -amount\n")
+    project.replace(SOURCE, "    return 0 if", f"    {call}\n    return 0 if")
+    assert judged(project) == expected
+
+
+@pytest.mark.parametrize(
+    ("others", "expected"), [(0, "FIX unchecked_result!"), (3, "SHIP unchecked_result")]
+)
+def test_new_code_that_old_tests_pass_through_meets_the_local_standard(project, others, expected):
+    page = "def title():\n    return 'Shop'\n" + "".join(
+        f"\n\ndef part{n}():\n    return {n}\n" for n in range(others)
+    )
+    test = "from shop import page\n\n\ndef test_title():\n    assert page.title() == 'Shop'\n"
+    lay_out(project, {"shop/page.py": page, "tests/test_page.py": test})
+    project.write({"shop/page.py": f"{page}{TAX}\n\nRATE = tax(100)\n"})
+    assert judged(project).startswith(expected)
+
+
+@pytest.mark.parametrize(
+    ("helper", "expected"),
+    [("", "SHIP tests_removed"), ("\n\ndef picker():\n    return 'pick'\n", "FIX test_weakened!")],
+)
+def test_a_test_may_go_with_the_words_and_the_code_that_it_looked_for(project, helper, expected):
+    page = "def page():\n    return ['Shop'{}]\n"
+    old = page.format(", 'New folder', picker()") + "\n\ndef picker():\n    return 'pick'\n"
+    tests = "from shop.page import page\n\n\ndef test_shop():\n    assert 'Shop' in page()\n"
+    button = "\n\ndef test_button():\n    assert 'New folder' in page()\n"
+    lay_out(project, {"shop/page.py": old, "tests/test_page.py": tests + button})
+    project.write({"shop/page.py": page.format("") + helper, "tests/test_page.py": tests})
+    assert judged(project).startswith(expected)
+
+
 def test_a_large_untested_part_bars_anywhere(project):
     lay_out(project, {"tools/report.py": EXPORT})
     steps = "".join(f"    total += {n}\n" for n in range(80))

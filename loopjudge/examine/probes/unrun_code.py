@@ -108,11 +108,7 @@ def _untested(context: Context, functions: list[ChangedFunction]) -> Iterator[Fo
         return
     uncalled = context.reach.uncalled(functions)
     is_large = len(statements_of(uncalled)) >= _LARGE
-    expected = [
-        changed
-        for changed in uncalled
-        if is_large or context.reach.standard.expects_tests(changed.source.path, context.reach.ran)
-    ]
+    expected = [changed for changed in uncalled if is_large or context.reach.expects_tests(changed)]
     text = (
         f"No test calls the new function {{name}}, and the tests ran {run} of "
         f"{counted(len(statements), 'changed statement')}. "

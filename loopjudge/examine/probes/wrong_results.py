@@ -32,7 +32,7 @@ def find_unchecked_results(context: Context) -> Iterator[Found]:
     unasserted = _without_assertions(context, assertions, functions)
     unchecked = [(changed, _NO_ASSERTION) for changed in unasserted]
 
-    new_tests = [new for old, new in code.tests if new and not old]
+    new_tests = code.new_tests
     if new_tests and code.has_source_for_the_tests and not any(map(assertions.are_in, new_tests)):
         context.show(functions_tried=len(unasserted), functions_checked=0)
         places = [_place(code, changed, how) for changed, how in unchecked] or [
@@ -64,14 +64,30 @@ def find_unchecked_results(context: Context) -> Iterator[Found]:
     if any(changed.is_new and _has_a_changed_test(context, changed) for changed in checked):
         context.show(fails_without_change=True)
     places = [_place(code, changed, how) for changed, how in unchecked]
-    bars = _bars(checked, [changed for changed, _ in unchecked])
+    bars = _bars(context, checked, [changed for changed, _ in unchecked])
     yield from found_at_each("unchecked_result", _UNCHECKED, places, bars=bars)
     if not (checked or unchecked or unanswered):
         yield from found_at_each("unchecked_result", _IDLE, _idle(code, functions))
 
 
-def _bars(checked: list[ChangedFunction], unchecked: list[ChangedFunction]) -> bool:
-    """The tests miss every function, or most of the new ones."""
+def _bars(
+    context: Context, checked: list[ChangedFunction], unchecked: list[ChangedFunction]
+) -> bool:
+    if not _miss_too_many(checked, unchecked):
+        return False
+    return _miss_too_many(checked, [each for each in unchecked if _needs_a_check(context, each)])
+
+
+def _needs_a_check(context: Context, changed: ChangedFunction) -> bool:
+    """That old tests pass through new code makes it no worse than code that no test runs."""
+    code = context.code
+    if code.new_tests or not changed.is_new or _is_named_by_a_test(code, changed):
+        return True
+    return changed.entry not in code.helpers and context.reach.expects_tests(changed)
+
+
+def _miss_too_many(checked: list[ChangedFunction], unchecked: list[ChangedFunction]) -> bool:
+    """Every function, or most of the new ones."""
     new_missed, new_caught = (sum(each.is_new for each in some) for some in (unchecked, checked))
     return bool(unchecked and not checked) or new_missed > new_caught
 
@@ -126,7 +142,7 @@ def _try(
     caught = list(filter(is_caught, functions))
     rest = [changed for changed in functions if changed not in caught]
     is_required = context.change.settings.findings.get("unchecked_result") == "bar"
-    is_thorough = is_required or _bars(caught, rest + unasserted)
+    is_thorough = is_required or _bars(context, caught, rest + unasserted)
     trials = _try_all(context, breaker, rest, is_thorough=is_thorough)
     return [*((changed, "checked") for changed in caught), *zip(rest, trials, strict=True)]
 

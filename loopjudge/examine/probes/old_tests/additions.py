@@ -29,7 +29,7 @@ def only_tests_were_added(context: Context, changed: list[str], added: list[str]
     if any(old and not (new and _is_the_same(old.test, new.test)) for old, new in code.tests):
         return False
     # A new test may have an old one's name, or be the only one that is left to run.
-    new_tests = {new for old, new in code.tests if new and not old}
+    new_tests = set(code.new_tests)
     gained = sum(test in new_tests for path in changed for test in outermost_tests(code.new[path]))
     if changed and before.executed and (today.executed or 0) < before.executed + gained:
         return False

@@ -233,6 +233,8 @@ class _Rows:
 
     def _removed_name(self, old: Located, error: str | None) -> str | None:
         removed = self._removed.used_by(old)
+        if not (removed or self._new_form[old]):
+            return self._removed.text_sought_by(old)
         is_module = removed in {PurePosixPath(path).stem for path in self._code.old}
         # If it failed for another reason than that module's name, the module has only moved.
         if (

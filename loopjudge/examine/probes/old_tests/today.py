@@ -75,8 +75,7 @@ class OnOldSource:
                 return self._edited_tests_alone, old.path
             return self._todays_files, new.path
         # Its failure could not be told from those of the new tests.
-        has_new_tests = any(was is None for was, _ in self._code.tests)
-        if has_new_tests and self._edited and self._edited == self._portable:
+        if self._code.new_tests and self._edited and self._edited == self._portable:
             return self._edited_tests_alone, None
         return self._todays_files, None
 
