@@ -26,7 +26,7 @@ from typing import TYPE_CHECKING
 from tree_sitter import Language, Node, Parser
 
 if TYPE_CHECKING:
-    from commits import Clone
+    from clone import Clone
 
 FAULTS_TRIED = 6
 PARTS_TRIED = 3
