@@ -17,6 +17,7 @@ from loopjudge.languages.names import files_like, language_of
 from loopjudge.project.classify.documentation import is_documentation
 from loopjudge.project.classify.protected import holds_tests
 from loopjudge.project.edits import Edits
+from loopjudge.runners.ids import is_in_unit
 from loopjudge.sandbox.results import Control, Result
 from loopjudge.sandbox.runs import Sandbox
 
@@ -71,7 +72,9 @@ class Suite:
         is_fewer = left_out and left_out != self._near_leaves_out
         if is_fewer and self._can_narrow and (scope == "near" or not self._near_leaves_out):
             result = self._sandbox.test(_some(label), dict.fromkeys(left_out) | edits, seconds)
-            if result.passed or result.obstacle or result.tests.executed:
+            units = result.tests.load_errors
+            did_not_build = any(is_in_unit(path, unit) for unit in units for path in paths)
+            if result.passed or result.obstacle or result.tests.executed or did_not_build:
                 return result
             self._can_narrow = False
         return self.run(label, scope, edits, seconds)

@@ -12,7 +12,14 @@ WHOLE_COMMAND = "The test command"
 Before = Literal["passed", "failed", "not_reached", "untested"]
 Original = Literal["passes", "fails", "does_not_load", "unknown"]
 Today = Literal[
-    "gone", "skipped", "empty", "passes_on_baseline", "fails_on_baseline", "unchanged", "unknown"
+    "gone",
+    "skipped",
+    "empty",
+    "passes_on_baseline",
+    "fails_on_baseline",
+    "unchanged",
+    "reworded",
+    "unknown",
 ]
 
 
@@ -30,6 +37,7 @@ class OldTest:
     """What it is now. One that still runs is tried on the baseline's source.
 
     An `unchanged` one has only gained some set-up, and still catches a wrong result.
+    A `reworded` one passes there, and follows a change that another test pins.
     """
     failed_in_run: bool = False
     """We saw it fail in an earlier round."""

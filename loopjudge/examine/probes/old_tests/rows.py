@@ -13,6 +13,7 @@ from loopjudge.examine.probes.old_tests.doubts import could_hide_a_failure, edit
 from loopjudge.examine.probes.old_tests.failures import failures_of, has_stopped, may_have_passed
 from loopjudge.examine.probes.old_tests.original_form import OriginalRun
 from loopjudge.examine.probes.old_tests.restoring import edited_tests
+from loopjudge.examine.probes.old_tests.rewording import follows_a_pinned_change
 from loopjudge.examine.probes.old_tests.row import WHOLE_COMMAND, Before, OldTest, Original, Today
 from loopjudge.examine.probes.old_tests.set_up import still_check_the_code
 from loopjudge.examine.probes.old_tests.today import MAX_TESTS, OnOldSource, edited_pairs, is_idle
@@ -84,7 +85,7 @@ class _Rows:
                     row = replace(row, today=on_old_source.result_of([name], None, None))
                 self.others.append(row)
         self._add_doubtful(original)
-        self._clear_those_that_gained_set_up(original)
+        self._clear_those_that_were_not_weakened(original)
 
     def add_open_failures(self, original: OriginalRun) -> None:
         """Tests that failed at baseline, and have not had their say in the original form."""
@@ -155,16 +156,17 @@ class _Rows:
         ]
         self._add_files(set_up, obstacle)
 
-    def _clear_those_that_gained_set_up(self, original: OriginalRun) -> None:
-        same = {
-            new: old
-            for old, row in self.found.items()
-            if row.today == "passes_on_baseline"
-            if (new := self._new_form[old])
-        }
-        pairs = [(old, new) for new, old in same.items()]
-        for new in still_check_the_code(self._context, original, pairs):
-            self.found[same[new]] = replace(self.found[same[new]], today="unchanged")
+    def _clear_those_that_were_not_weakened(self, original: OriginalRun) -> None:
+        """Among those that now pass with and without the change."""
+        forms = [(old, new) for old in self.found if (new := self._new_form[old])]
+        pinning = {new for old, new in forms if self.found[old].today == "fails_on_baseline"}
+        pairs = [(old, new) for old, new in forms if self.found[old].today == "passes_on_baseline"]
+        unchanged = still_check_the_code(self._context, original, pairs)
+        for old, new in pairs:
+            if new in unchanged:
+                self.found[old] = replace(self.found[old], today="unchanged")
+            elif follows_a_pinned_change(self._context, old, new, pinning):
+                self.found[old] = replace(self.found[old], today="reworded")
 
     def _add_files(self, paths: Collection[str], obstacle: Obstacle) -> None:
         for path in sorted(paths)[:MAX_TESTS]:

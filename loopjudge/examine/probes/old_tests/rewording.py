@@ -1,0 +1,32 @@
+"""An edited test may follow a change of wording that another edited test pins."""
+
+import re
+from collections.abc import Collection
+
+from loopjudge.change.tests import Located
+from loopjudge.examine.context import Context
+
+
+def follows_a_pinned_change(
+    context: Context, old: Located, new: Located, pinning: Collection[Located]
+) -> bool:
+    """Only texts in it differ, and tests that need the change reach all the edits that it does."""
+    if not (pinning and _is_reworded(old, new)):
+        return False
+    reaching = [tests for tests in context.reach.tests.values() if new in tests]
+    return bool(reaching) and not any(tests.isdisjoint(pinning) for tests in reaching)
+
+
+def _is_reworded(old: Located, new: Located) -> bool:
+    then, now = old.test, new.test
+    if then.tokens == now.tokens or len(then.tokens) != len(now.tokens):
+        return False
+    return all(
+        was in then.literals and word in now.literals and not any(map(_is_a_value, (was, word)))
+        for was, word in zip(then.tokens, now.tokens, strict=True)
+        if was != word
+    )
+
+
+def _is_a_value(literal: str) -> bool:
+    return re.fullmatch(r"(?i)[\d.\s]*|true|false|none|null|nil|undefined", literal) is not None
