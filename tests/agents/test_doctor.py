@@ -5,11 +5,13 @@ import pytest
 from loopjudge.agents.doctor.project import diagnose
 from loopjudge.agents.hosts import HOSTS
 from loopjudge.agents.hosts.claude import CAP_VARIABLE
+from tests.agents.project import TEST_COMMAND
 from tests.support import git, loopjudge
 
 OURS = ".self-evolving-loop/"
 CONFIG = OURS + "config.toml"
 CLAUDE = HOSTS["claude"].settings
+CHECKS = f"[checks]\ntest = {json.dumps(TEST_COMMAND)}\n"
 
 
 def troubles(project):
@@ -35,6 +37,9 @@ def test_a_fresh_installation_has_no_fault_and_is_not_changed(project):
         ("codex", CONFIG, "checks.test = 'no-such-runner'", "FAIL test_command: `no-such-runner`"),
         ("codex", CONFIG, "checks.test = 'echo hello'", "FAIL runner: the runner of"),
         ("codex", CONFIG, "checks.test = 'echo all passed'", "WARN runner: the runner of"),
+        ("codex", "app.py", "import no_such_package", "WARN test_command: `"),
+        ("codex", CONFIG, f"{CHECKS}types = 'no-such-checker'", "FAIL checks: `no-such-checker`"),
+        ("codex", CONFIG, f"{CHECKS}types = 'exit 2'", "WARN checks: `exit 2` already fails"),
         ("codex", CONFIG, "[rul]", "FAIL config:"),
         ("codex", OURS + "stop", "", "FAIL stop_file:"),
         ("codex", OURS + "state/stop", "", "FAIL stop_file:"),

@@ -117,6 +117,25 @@ def test_a_target_is_proposed_only_if_all_its_steps_can_start(propose, recipe, c
     assert propose(files) == {"test": command}
 
 
+@pytest.mark.parametrize(
+    ("script", "lock", "command"),
+    [
+        ("vitest", "package-lock.json", "npm test -- --run"),
+        ("go generate && vitest --coverage", "pnpm-lock.yaml", "pnpm test --run"),
+        ("react-scripts test", "package-lock.json", "npm test -- --watchAll=false"),
+        ("ng test", "package-lock.json", "npm test -- --watch=false"),
+        ("vitest run -c vitest.config.ts", "package-lock.json", "npm test"),
+        ("vitest --run", "package-lock.json", "npm test"),
+        ("ng test --watch=false", "package-lock.json", "npm test"),
+        ("CI=true react-scripts test", "package-lock.json", "npm test"),
+        ("vitest run && jest", "package-lock.json", "npm test"),
+    ],
+)
+def test_a_runner_that_would_wait_for_changes_is_told_to_run_once(propose, script, lock, command):
+    files = {"package.json": SCRIPT.replace("jest", script), lock: ""}
+    assert propose(files, f"{PROGRAMS} vitest react-scripts ng") == {"test": command}
+
+
 def test_each_suite_of_a_monorepo_is_proposed_but_not_one_that_needs_a_browser(propose):
     files = {
         "package.json": '{"scripts": {"test": "npm test -w frontend"}}',

@@ -8,6 +8,7 @@ from loopjudge.agents.doctor.agents import diagnose_agents
 from loopjudge.agents.doctor.evaluators import has_only_evaluators
 from loopjudge.agents.doctor.sandbox import diagnose_sandbox
 from loopjudge.agents.models import Diagnosis, failure, success, warning
+from loopjudge.checks import watch_mode
 from loopjudge.checks.command import run_tests
 from loopjudge.checks.models import CheckRun
 from loopjudge.checks.run import site_of
@@ -72,6 +73,10 @@ def _tests(paths: Paths, settings: Settings, tell: Callable[[str], None]) -> Ite
         budget = TimeBudget(seconds, tell, lambda: False)
         results = _try(paths.root, settings, budget)
         yield from _trial(results[0])
+        # The checks share one minute, so a later one may have had none of it.
+        yield from filter(
+            None, (_other_trial(check) for check in results[1:] if not check.timed_out)
+        )
         yield diagnose_sandbox(paths.root, settings, results, budget.renewed(2 * seconds))
 
 
@@ -95,15 +100,44 @@ def _try(root: Path, settings: Settings, budget: TimeBudget) -> list[CheckRun]:
 
 def _trial(check: CheckRun) -> Iterator[Diagnosis]:
     command = f"`{check.command}`"
-    if not check.started:
-        reason = f"{command} cannot start: {check.error or f'exit code {check.exit_code}'}"
-        yield failure("test_command", reason, "install it, or give its full path under [checks]")
-    elif check.timed_out:
-        repair = "if it waits for input or watches files, make it run once and end"
-        yield warning("test_command", f"{command} starts, but did not finish in time", repair)
+    if unfinished := _unfinished("test_command", check):
+        yield unfinished
+        return
+    # Some failing tests may be the task. If none passes, the project is more likely not set up.
+    if check.exit_code and check.tests.outcome == "red" and not check.tests.passed:
+        reason = f"{command} runs, but no test passes: {_why_it_fails(check)}"
+        yield warning("test_command", reason, "unless that is the task, make the tests run first")
     else:
         yield success("test_command", f"{command} runs, and exits with {check.exit_code}")
-        yield _runner(command, check.tests)
+    yield _runner(command, check.tests)
+
+
+def _other_trial(check: CheckRun) -> Diagnosis | None:
+    """For a check other than `test`. None if it passes."""
+    if unfinished := _unfinished("checks", check):
+        return unfinished
+    if not check.exit_code:
+        return None
+    reason = f"`{check.command}` already fails: {_why_it_fails(check)}"
+    repair = f"unless that is the task, make it pass or remove `{check.name}` from [checks]"
+    return warning("checks", reason, repair)
+
+
+def _unfinished(name: str, check: CheckRun) -> Diagnosis | None:
+    command = f"`{check.command}`"
+    if check.error == watch_mode.ADVICE:
+        return failure(name, f"{command}: {check.error}", "change the command under [checks]")
+    if not check.started:
+        reason = f"{command} cannot start: {check.error or f'exit code {check.exit_code}'}"
+        return failure(name, reason, "install it, or give its full path under [checks]")
+    if check.timed_out:
+        repair = "if it waits for input or watches files, make it run once and end"
+        return warning(name, f"{command} starts, but did not finish in time", repair)
+    return None
+
+
+def _why_it_fails(check: CheckRun) -> str:
+    return check.tests.first_error or check.error or f"exit code {check.exit_code}"
 
 
 def _runner(command: str, tests: TestRun) -> Diagnosis:

@@ -13,6 +13,13 @@ SHELL_BUILTINS = ("cd", "echo", "exit", "export", "set", "if", "for", ".")
 CALLS_A_SCRIPT = re.compile(r"(?:npm|pnpm|yarn|bun) (?:run )?([\w:-]+)(?= &&|$)")
 _PLAIN_TSC = re.compile(r"(?:vue-)?tsc(?: --(?:noEmit|pretty|skipLibCheck))*")
 _DRIVES_A_BROWSER = re.compile(r"\b(?:playwright|cypress)\b")
+# These wait for changes even with no terminal: Vitest before 3, Create React App and Angular.
+_RUN_ONCE = {
+    re.compile(r"\bvitest(?![\w./-])(?!.* (?:--)?run\b)"): "--run",
+    re.compile(r"\b(?:react-scripts|react-app-rewired|craco) test\b"): "--watchAll=false",
+    re.compile(r"\bng test\b"): "--watch=false",
+}
+_ALREADY_ONCE = re.compile(r"--watch(?:All)?[= ]false|--no-watch|\bCI=")
 
 
 def propose(folder: Folder) -> Commands:
@@ -39,7 +46,18 @@ def _run(folder: Folder, scripts: dict[str, str], name: str) -> str | None:
     if manager is None:
         return None
     # `bun test` is bun's own runner, and not the script.
-    return f"{manager} test" if name == "test" and manager != "bun" else f"{manager} run {name}"
+    command = f"{manager} test" if name == "test" and manager != "bun" else f"{manager} run {name}"
+    if flag := _flag_to_run_once(scripts[name]):
+        return f"{command} -- {flag}" if manager == "npm" else f"{command} {flag}"
+    return command
+
+
+def _flag_to_run_once(script: str) -> str | None:
+    """A package manager hands a flag to the script's last step."""
+    if _ALREADY_ONCE.search(script):
+        return None
+    last_step = re.split(r"[;&|]", script)[-1]
+    return next((flag for runner, flag in _RUN_ONCE.items() if runner.search(last_step)), None)
 
 
 def is_useless(folder: Folder, name: str, callers: tuple[str, ...] = ()) -> bool:
