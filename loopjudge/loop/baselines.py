@@ -124,13 +124,14 @@ def _with_earlier_results(baseline: Baseline, run: Run, checks: dict[str, str]) 
 def without_migrated_failures(baseline: Baseline, run: Run, changed: list[str]) -> Baseline:
     """A baseline that was tested after the work may fail only because its database has moved on.
 
-    That is believed if the tests passed when we last ran them, and no person has edited since.
+    That is believed if the tests passed when we last ran them before this run's work, and no
+    person has edited since.
     """
     tests = baseline.seen.tests
-    last = run.observations[-1] if run.observations else None
-    if not (tests and tests.failed_tests and last and any(map(is_migration, changed))):
+    if not (tests and tests.failed_tests and any(map(is_migration, changed))):
         return baseline
-    if not (last.is_green and last.code in run.earlier_prompts):
+    before_the_work = [seen for seen in run.observations if seen.code in run.earlier_prompts]
+    if not (before_the_work and before_the_work[-1].is_green):
         return baseline
     seen = baseline.seen.changed(excused=sorted({*baseline.seen.excused, *tests.failed_tests}))
     return baseline.model_copy(update={"seen": seen})

@@ -250,6 +250,24 @@ def test_a_migration_does_not_make_an_untested_baseline_red(day, colleague, tmp_
     assert stop(day) == verdict
 
 
+def test_nor_does_it_when_a_pull_follows_a_red_round(day, colleague, tmp_path):
+    database = tmp_path / "dev.db"
+    with closing(sqlite3.connect(database, isolation_level=None)) as db:
+        db.execute("create table item as select 1 as text")
+        prompt(day)
+        write(day, with_column("text", database))
+        assert stop(day) == "SHIP"
+        prompt(day, "rename the column")
+        write(day, with_column("notes", database) | {"migrations/2.sql": "-- text to notes\n"})
+        db.execute("alter table item rename text to notes")
+    replace(day, "app.py", "a * b", "a + b")
+    assert stop(day) == "FIX"
+    day.fix()
+    colleague("rates.py", "RATE = 2\n")
+    git(day.root, "pull", "-q", "origin", "main")
+    assert stop(day) == "SHIP"
+
+
 @pytest.mark.parametrize(
     ("work", "second"), [(HALF, "ABORT"), ({"progress.txt": "done\n"}, "EVOLVE")]
 )
