@@ -8,6 +8,7 @@ from loopjudge.change.archive import find_archive
 from loopjudge.change.baseline import Baseline, Origin
 from loopjudge.change.joining import with_arrivals
 from loopjudge.change.recording import find_commit, find_head, record_inferred
+from loopjudge.checks.models import TEST, CheckRun
 from loopjudge.lenient.values import parse_moments
 from loopjudge.loop.model.pending import Evidence, PendingRound
 from loopjudge.loop.model.run import Run
@@ -15,6 +16,7 @@ from loopjudge.loop.paths import Paths
 from loopjudge.loop.store.sighting import read_sighting
 from loopjudge.project.classify.exempt import is_migration
 from loopjudge.project.classify.generated import is_source
+from loopjudge.runners.result import TestRun
 from loopjudge.system import lock
 
 
@@ -127,11 +129,21 @@ def without_migrated_failures(baseline: Baseline, run: Run, changed: list[str]) 
     That is believed if the tests passed when we last ran them before this run's work, and no
     person has edited since.
     """
-    tests = baseline.seen.tests
-    if not (tests and tests.failed_tests and any(map(is_migration, changed))):
+    seen = baseline.seen
+    if seen.test is None or seen.is_green or not any(map(is_migration, changed)):
         return baseline
-    before_the_work = [seen for seen in run.observations if seen.code in run.earlier_prompts]
+    before_the_work = [known for known in run.observations if known.code in run.earlier_prompts]
     if not (before_the_work and before_the_work[-1].is_green):
         return baseline
-    seen = baseline.seen.changed(excused=sorted({*baseline.seen.excused, *tests.failed_tests}))
-    return baseline.model_copy(update={"seen": seen})
+    suites = (TEST, *seen.suites)
+    results = [_as_green(check) if check.name in suites else check for check in seen.results]
+    return baseline.model_copy(update={"seen": seen.changed(results=results)})
+
+
+def _as_green(suite: CheckRun) -> CheckRun:
+    """Even if no test passed, as when all share a fixture that reads the database."""
+    counts = suite.tests.model_dump(include={"runner", "executed", "skipped", "skipped_tests"})
+    passed = suite.tests.executed
+    return suite.as_passed(
+        TestRun(**counts, outcome="green", passed=passed, failed=0, recognised=True, can_ship=True)
+    )

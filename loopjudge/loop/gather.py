@@ -9,6 +9,7 @@ from loopjudge.change.changeset import ChangeSet, open_changes
 from loopjudge.change.new_tests import find_new_tests
 from loopjudge.change.parked import find_parked
 from loopjudge.change.patch import render_patch
+from loopjudge.checks.observation import Observation
 from loopjudge.checks.old_failures import with_old_failures_excused
 from loopjudge.checks.run import run_checks
 from loopjudge.config.loop import Settings
@@ -44,17 +45,36 @@ def gather(paths: Paths, pending: PendingRound, request: Request, scratch: Path)
 
     root, stoppable = paths.tree, replace(request, cancelled=cancelled)
     evidence = pending.evidence or _run_checks(root, pending, scratch, stoppable)
+    if pending.evidence is None and _may_be_left_over(pending, evidence.observed):
+        request.tell("a test fails, perhaps over data that our last probes left; running it again")
+        evidence = _run_again(root, pending, evidence, scratch, stoppable) or evidence
     evidence, facts = _compare(paths, pending, evidence, stoppable)
     if facts is None or not facts.regression_recurs or evidence.first_run:
         return evidence
 
     request.tell("a test that passed at baseline fails again; seeing whether it is flaky")
-    again = _run_checks(root, pending, scratch / "again", stoppable)
+    again = _run_again(root, pending, evidence, scratch, stoppable)
+    return _compare(paths, pending, again, stoppable)[0] if again else evidence
+
+
+def _may_be_left_over(pending: PendingRound, seen: Observation) -> bool:
+    """Broken code can keep a suite from emptying its database, which the next whole run does."""
+    known = pending.run.observations
+    if not (pending.snapshot.settings.sandbox.network and known and seen.tests):
+        return False
+    failed_before = known[-1].tests.failed_tests if known[-1].tests else []
+    return bool(set(seen.tests.failed_tests) - {*seen.tests.load_errors, *failed_before})
+
+
+def _run_again(
+    root: Path, pending: PendingRound, first: Evidence, scratch: Path, request: Request
+) -> Evidence | None:
+    """None if the second run cannot stand for the first."""
+    again = _run_checks(root, pending, scratch / "again", request)
     timed_out = any(check.timed_out for check in again.observed.results + again.observed.accepted)
-    if timed_out or again.observed.code != evidence.observed.code:
-        return evidence
-    again = replace(again, baseline=evidence.baseline, first_run=evidence.observed.tests)
-    return _compare(paths, pending, again, stoppable)[0]
+    if timed_out or again.observed.code != first.observed.code:
+        return None
+    return replace(again, baseline=first.baseline, first_run=first.observed.tests)
 
 
 def _run_checks(root: Path, pending: PendingRound, scratch: Path, request: Request) -> Evidence:

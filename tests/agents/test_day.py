@@ -229,9 +229,14 @@ def with_column(name, database):
     }
 
 
+@pytest.mark.parametrize("all_tests_use_it", [False, True])
 @pytest.mark.parametrize(("who", "verdict"), [("a colleague", "SHIP"), ("the person", "FIX")])
-def test_a_migration_does_not_make_an_untested_baseline_red(day, colleague, tmp_path, who, verdict):
+def test_a_migration_does_not_make_an_untested_baseline_red(
+    day, colleague, tmp_path, who, verdict, all_tests_use_it
+):
     database = tmp_path / "dev.db"
+    if all_tests_use_it:
+        (day.root / "test_app.py").unlink()
     with closing(sqlite3.connect(database, isolation_level=None)) as db:
         db.execute("create table item as select 1 as text")
         prompt(day)
@@ -266,6 +271,33 @@ def test_nor_does_it_when_a_pull_follows_a_red_round(day, colleague, tmp_path):
     colleague("rates.py", "RATE = 2\n")
     git(day.root, "pull", "-q", "origin", "main")
     assert stop(day) == "SHIP"
+
+
+@pytest.mark.parametrize(
+    ("network", "work", "verdict"),
+    [("true", HALF, "SHIP"), ("true", {"test_app.py": RED}, "FIX"), ("false", HALF, "FIX")],
+)
+def test_rows_that_a_probe_may_have_left_do_not_hold_the_next_prompt(
+    day, tmp_path, network, work, verdict
+):
+    row = tmp_path / "row"
+    configure(day, f"[sandbox]\nnetwork = {network}\n")
+    day.write(
+        "test_rows.py",
+        f"import pathlib, unittest\n\nROW = pathlib.Path({str(row)!r})\n\n\n"
+        "class T(unittest.TestCase):\n"
+        "    def tearDown(self):\n        ROW.unlink(missing_ok=True)\n\n"
+        "    def test_begins_empty(self):\n        self.assertFalse(ROW.exists())\n",
+    )
+    prompt(day)
+    day.write("style.css", "p {}\n")
+    assert stop(day) == "SHIP"
+    row.touch()
+    prompt(day)
+    write(day, work)
+    assert stop(day) == verdict
+    if verdict == "SHIP":
+        assert "may have left data" in day.said
 
 
 @pytest.mark.parametrize(

@@ -27,8 +27,10 @@ def find(
         )
     yield from _old_failures(snapshot, baseline)
     if flaky:
-        text = f"{listed(flaky)} both passed and failed on the same files. Make it deterministic."
-        yield found("flaky", text)
+        advice = "Make it deterministic."
+        if snapshot.settings.sandbox.network:
+            advice = "Our probes may have left data on a server. If not, make it deterministic."
+        yield found("flaky", f"{listed(flaky)} both passed and failed on the same files. {advice}")
     if snapshot.config_change:
         yield found(
             "config_changed",
