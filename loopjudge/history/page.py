@@ -216,13 +216,17 @@ def _run(run: RunSummary, history: History | None) -> Element:
         tag("time", began),
     )
     to_do = tag("p", tag("b", "For you: "), *_with_commands(run.to_do)) if run.to_do else None
+    # A stylesheet ships with no note too, and must not look like work that was shown to be right.
+    shown = None
+    if history and history.decision and run.state == "shipped" and not run.to_do:
+        shown = tag("p.quiet", history.decision.proof_summary)
     opened = None
     if history and not run.is_idle:
         opened = tag("details", tag("summary", f"Open run {run.run}"), *_opened(history))
     kind = "li"
     if run.to_do:
         kind = "li.needs" if run.needs_person else "li.look"
-    return tag(kind, head, to_do, opened, id=f"run-{run.run}")
+    return tag(kind, head, to_do, shown, opened, id=f"run-{run.run}")
 
 
 def _with_commands(text: str) -> Iterator[Element | str]:

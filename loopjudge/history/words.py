@@ -20,6 +20,8 @@ BEGUN_BY_AGENT = "The judged conversation began this run itself, with --force."
 RUN_COLUMNS = ["Run", "Begun", "Took", "Rounds", "Outcome", "Needs you", "Task"]
 
 _MOST_ITEMS = 10
+# Below this, whole minutes could be out by half.
+_MOST_SECONDS = 120
 # The other causes say no more than their verdicts do.
 _CAUSES: dict[Cause | None, str] = {
     "user_stop": "stopped by request",
@@ -259,7 +261,8 @@ def _moment(timestamp: str) -> datetime | None:
 
 
 def _duration(span: timedelta) -> str:
-    minutes, seconds = divmod(max(0, int(span.total_seconds())), 60)
-    if minutes >= 60:
-        return f"{minutes // 60} h {minutes % 60} min"
-    return f"{minutes} min" if minutes else f"{seconds} s"
+    seconds = max(0, int(span.total_seconds()))
+    if seconds < _MOST_SECONDS:
+        return f"{seconds} s"
+    hours, minutes = divmod((seconds + 30) // 60, 60)
+    return f"{hours} h {minutes} min" if hours else f"{minutes} min"

@@ -368,6 +368,18 @@ def test_the_list_says_what_became_of_each_run(asked):
     assert "ABORT" not in render_runs_page(runs, "shop").partition("<body>")[2]
 
 
+@pytest.mark.parametrize(
+    ("work", "shown"),
+    [(HALF, "A test fails without the change."), ({"style.css": "p {}\n"}, "No source that")],
+)
+def test_the_list_says_what_was_shown_of_a_ship_with_no_note(day, work, shown):
+    prompt(day)
+    write(day, work)
+    assert stop(day) == "SHIP"
+    page = render_runs_page(read_runs(day.paths), "shop", [read_history(day.paths, None)])
+    assert shown in page.partition("<details>")[0]
+
+
 def test_the_person_may_ask_why_before_they_approve(asked):
     assert stop(asked) == "ABORT"
     prompt(asked, "why?")

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from loopjudge.history.models import History
+from loopjudge.history.models import History, RunSummary
 from loopjudge.history.read import read_history
 from loopjudge.history.text import render_history
-from loopjudge.history.words import render_score
+from loopjudge.history.words import render_run_row, render_score
 from tests.support import loopjudge
 
 MANUAL = (Path(__file__).parents[2] / "docs/history.md").read_text("utf-8")
@@ -113,3 +113,10 @@ def test_it_writes_nothing_in_the_project(loop, tmp_path):
     for arguments in ([], ["--replay"], ["--html", tmp_path / "page.html"]):
         assert loopjudge("history", *arguments, cwd=loop.root).returncode == 0
     assert stamps() == before
+
+
+@pytest.mark.parametrize(
+    ("seconds", "took"), [(118, "118 s"), (170, "3 min"), (3590, "1 h 0 min"), (None, "?")]
+)
+def test_the_time_that_a_run_took_is_not_understated(seconds, took):
+    assert render_run_row(RunSummary(run=1, seconds=seconds))[2] == took
