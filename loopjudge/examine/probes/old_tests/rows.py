@@ -160,9 +160,10 @@ class _Rows:
             new: old
             for old, row in self.found.items()
             if row.today == "passes_on_baseline"
-            if (new := self._new_form[old]) and new.test.tokens == old.test.tokens
+            if (new := self._new_form[old])
         }
-        for new in still_check_the_code(self._context, original, list(same)):
+        pairs = [(old, new) for new, old in same.items()]
+        for new in still_check_the_code(self._context, original, pairs):
             self.found[same[new]] = replace(self.found[same[new]], today="unchanged")
 
     def _add_files(self, paths: Collection[str], obstacle: Obstacle) -> None:
@@ -232,6 +233,8 @@ class _Rows:
 
     def _removed_name(self, old: Located, error: str | None) -> str | None:
         removed = self._removed.used_by(old)
+        if not (removed or self._new_form[old]):
+            return self._removed.text_sought_by(old)
         is_module = removed in {PurePosixPath(path).stem for path in self._code.old}
         # If it failed for another reason than that module's name, the module has only moved.
         if (
