@@ -229,9 +229,14 @@ def with_column(name, database):
     }
 
 
+@pytest.mark.parametrize("all_tests_use_it", [False, True])
 @pytest.mark.parametrize(("who", "verdict"), [("a colleague", "SHIP"), ("the person", "FIX")])
-def test_a_migration_does_not_make_an_untested_baseline_red(day, colleague, tmp_path, who, verdict):
+def test_a_migration_does_not_make_an_untested_baseline_red(
+    day, colleague, tmp_path, who, verdict, all_tests_use_it
+):
     database = tmp_path / "dev.db"
+    if all_tests_use_it:
+        (day.root / "test_app.py").unlink()
     with closing(sqlite3.connect(database, isolation_level=None)) as db:
         db.execute("create table item as select 1 as text")
         prompt(day)
@@ -248,6 +253,51 @@ def test_a_migration_does_not_make_an_untested_baseline_red(day, colleague, tmp_
         write(day, with_column("notes", database) | {"migrations/2.sql": "-- text to notes\n"})
         db.execute("alter table item rename text to notes")
     assert stop(day) == verdict
+
+
+def test_nor_does_it_when_a_pull_follows_a_red_round(day, colleague, tmp_path):
+    database = tmp_path / "dev.db"
+    with closing(sqlite3.connect(database, isolation_level=None)) as db:
+        db.execute("create table item as select 1 as text")
+        prompt(day)
+        write(day, with_column("text", database))
+        assert stop(day) == "SHIP"
+        prompt(day, "rename the column")
+        write(day, with_column("notes", database) | {"migrations/2.sql": "-- text to notes\n"})
+        db.execute("alter table item rename text to notes")
+    replace(day, "app.py", "a * b", "a + b")
+    assert stop(day) == "FIX"
+    day.fix()
+    colleague("rates.py", "RATE = 2\n")
+    git(day.root, "pull", "-q", "origin", "main")
+    assert stop(day) == "SHIP"
+
+
+@pytest.mark.parametrize(
+    ("network", "work", "verdict"),
+    [("true", HALF, "SHIP"), ("true", {"test_app.py": RED}, "FIX"), ("false", HALF, "FIX")],
+)
+def test_rows_that_a_probe_may_have_left_do_not_hold_the_next_prompt(
+    day, tmp_path, network, work, verdict
+):
+    row = tmp_path / "row"
+    configure(day, f"[sandbox]\nnetwork = {network}\n")
+    day.write(
+        "test_rows.py",
+        f"import pathlib, unittest\n\nROW = pathlib.Path({str(row)!r})\n\n\n"
+        "class T(unittest.TestCase):\n"
+        "    def tearDown(self):\n        ROW.unlink(missing_ok=True)\n\n"
+        "    def test_begins_empty(self):\n        self.assertFalse(ROW.exists())\n",
+    )
+    prompt(day)
+    day.write("style.css", "p {}\n")
+    assert stop(day) == "SHIP"
+    row.touch()
+    prompt(day)
+    write(day, work)
+    assert stop(day) == verdict
+    if verdict == "SHIP":
+        assert "may have left data" in day.said
 
 
 @pytest.mark.parametrize(
@@ -316,6 +366,18 @@ def test_the_list_says_what_became_of_each_run(asked):
     outcomes = ["continued", "SHIP", "nothing to judge"]
     assert [outcome in row for outcome, row in zip(outcomes, rows, strict=True)] == [True] * 3
     assert "ABORT" not in render_runs_page(runs, "shop").partition("<body>")[2]
+
+
+@pytest.mark.parametrize(
+    ("work", "shown"),
+    [(HALF, "A test fails without the change."), ({"style.css": "p {}\n"}, "No source that")],
+)
+def test_the_list_says_what_was_shown_of_a_ship_with_no_note(day, work, shown):
+    prompt(day)
+    write(day, work)
+    assert stop(day) == "SHIP"
+    page = render_runs_page(read_runs(day.paths), "shop", [read_history(day.paths, None)])
+    assert shown in page.partition("<details>")[0]
 
 
 def test_the_person_may_ask_why_before_they_approve(asked):
