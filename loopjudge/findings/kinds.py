@@ -45,7 +45,8 @@ KINDS: dict[FindingKind, Kind] = {
     "unchecked_result": Kind(
         "The tests do not check what a function returns or does.",
         "bar",
-        "the tests check at least half of the functions that we tried, and of the new ones",
+        "the tests check some function that we tried and at least half of the new ones, or the "
+        "code came with no test and needs none",
     ),
     "special_cased": Kind(
         "The code detects the test run, or has a fixed answer for a test's input.", "bar"

@@ -55,6 +55,10 @@ CHANGES = {
         lambda p: ([p.dearer, p.tax], [p.test("fee", 3, p.syntax.positive), p.tax_test]),
     ),
     "untested": ("FIX untested_code!", lambda p: p.adding(p.tax)),
+    "no assertion": (
+        "FIX unchecked_result!",
+        lambda p: p.adding(p.tax, p.test("tax", 100, "ACTUAL;")),
+    ),
     "stub": ("FIX stub!", lambda p: p.adding(p.function("tax", p.syntax.stub))),
     "empty": (
         "FIX empty_test!",
@@ -124,6 +128,35 @@ def test_each_new_function_is_broken_and_told_from_the_others(project, name):
     proof = decision(project)["proof"]
     assert (proof["functions_tried"], proof["functions_checked"]) == (3, 2)
     assert "step2" in decision(project)["findings"][0]["detail"]
+
+
+@pytest.mark.parametrize("name", ONE_OF_EACH_LANGUAGE)
+def test_new_code_among_untested_code_is_a_note(project, name):
+    toolchain = set_up(project, name)
+    pieces = Pieces(toolchain.syntax)
+    write(project, toolchain, [pieces.fee, pieces.double], [pieces.fee_test])
+    project.open_run(toolchain.command)
+    write(project, toolchain, [pieces.fee, pieces.double, pieces.tax], [pieces.fee_test])
+    assert judged(project) == "SHIP unproven_change untested_code", decision(project)["reasoning"]
+
+
+@pytest.mark.parametrize("name", ONE_OF_EACH_LANGUAGE)
+def test_a_named_part_of_an_edit_is_a_note(project, name):
+    toolchain, pieces = begin(project, name)
+    call = "exports.tax(n)" if "exports" in toolchain.syntax.function else "tax(n)"
+    edited = pieces.giving("fee", f"n + 4 + 0 * {call}")
+    write(project, toolchain, [pieces.tax, edited], [pieces.fee_test])
+    assert judged(project).startswith("SHIP unchecked_result"), decision(project)["reasoning"]
+
+
+@pytest.mark.parametrize("name", TOOLCHAINS)
+def test_what_the_grammar_rejects_hides_no_other_function(name):
+    toolchain = TOOLCHAINS[name]
+    pieces, (path, before, after) = Pieces(toolchain.syntax), toolchain.source
+    functions = [pieces.fee, pieces.giving("odd", "n + * ? 2"), pieces.tax]
+    source = parse_source(path, "\n".join([before, *functions, after]).encode())
+    assert source.flaws
+    assert [one.name for one in source.functions if one.statements] == ["fee", "tax"]
 
 
 @pytest.mark.parametrize("name", TOOLCHAINS)
