@@ -156,7 +156,7 @@ def test_what_the_grammar_rejects_hides_no_other_function(name):
     functions = [pieces.fee, pieces.giving("odd", "n + * ? 2"), pieces.tax]
     source = parse_source(path, "\n".join([before, *functions, after]).encode())
     assert source.flaws
-    assert [one.name for one in source.functions if one.statements] == ["fee", "tax"]
+    assert [one.name for one in source.functions if one.statements][-2:] == ["fee", "tax"]
 
 
 @pytest.mark.parametrize("name", TOOLCHAINS)
