@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from difflib import SequenceMatcher
+from itertools import takewhile
 from typing import NamedTuple
 
 from loopjudge.change.functions import ChangedFunction
@@ -38,17 +39,18 @@ _KEYS: tuple[Callable[[str, Test], Hashable], ...] = (
 
 
 def compare_tests(
-    old: Iterable[Source], new: Iterable[Source], functions: Iterable[ChangedFunction]
+    old: Iterable[Source], new: Iterable[Source], functions: Sequence[ChangedFunction]
 ) -> list[Versions]:
     """Every test of these files, in its old form, its new form or both."""
     is_new = {one.function.name: one.is_new for one in functions}
+    edited = {one.function.name for one in functions if one.was and one.statements}
     before = [Located(source.path, test) for source in old for test in source.tests]
     after = [Located(source.path, test) for source in new for test in source.tests]
     pairs = pair_up(before, after, _KEYS)
     gone = sorted(set(range(len(before))) - set(pairs.values()))
     added = [place for place in range(len(after)) if place not in pairs]
     if len(gone) * len(added) <= _MAX_COMPARISONS:
-        scores = [(_likeness(before[a].test, after[b].test), a, b) for a in gone for b in added]
+        scores = [(_likeness(before[a], after[b], edited), a, b) for a in gone for b in added]
         for score, a, b in sorted(scores, reverse=True):
             if score < _SIMILAR or a not in gone or b in pairs:
                 continue
@@ -67,10 +69,25 @@ def _has_another_subject(old: Test, new: Test, is_new: dict[str, bool]) -> bool:
     return bool(dropped) and any(map(is_new.get, new.names - old.names))
 
 
-def _likeness(one: Test, other: Test) -> float:
-    """By words and values only, since any two short tests share most of their punctuation."""
-    a, b = ([word for word in test.tokens if re.search(r"\w", word)] for test in (one, other))
-    return SequenceMatcher(None, a, b).quick_ratio()
+def _likeness(old: Located, new: Located, edited: set[str]) -> float:
+    """By words and values only, since any two short tests share most of their punctuation.
+
+    One that gives the edited functions the same arguments is alike, whatever it now expects.
+    """
+    a, b = ([word for word in one.test.tokens if re.search(r"\w", word)] for one in (old, new))
+    calls = _calls(old.test, edited)
+    asks_the_same = old.path == new.path and calls and calls <= _calls(new.test, edited)
+    return max(SequenceMatcher(None, a, b).quick_ratio(), _SIMILAR if asks_the_same else 0)
+
+
+def _calls(test: Test, names: set[str]) -> set[tuple[str, ...]]:
+    """Each name with the literals that follow it, if any do."""
+    calls = (
+        (token, *takewhile(test.literals.__contains__, test.tokens[place + 1 :]))
+        for place, token in enumerate(test.tokens)
+        if token in names
+    )
+    return {call for call in calls if call[1:]}
 
 
 def find_test(test_id: str, tests: Sequence[Located]) -> Located | None:

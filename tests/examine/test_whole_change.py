@@ -164,6 +164,19 @@ def test_a_loose_test_may_follow_a_wording_that_another_pins(project, exact, loo
     assert judged(project) == expected
 
 
+@pytest.mark.parametrize(
+    ("argument", "check", "expected"),
+    [(5, "is None", "SHIP behaviour_changed"), (5, "!= 1", "FIX"), (6, "is None", "FIX")],
+)
+def test_a_test_may_be_rewritten_under_a_new_name(project, argument, check, expected):
+    lay_out(project)
+    project.replace(SOURCE, 'f"EUR {amount}"', "None")
+    project.replace(OLD_TESTS, 'label():\n    assert cart.label(5) == "EUR 5"', "no_label():")
+    body = f"    shown = [cart.label({argument})]\n    assert all(one {check} for one in shown)\n"
+    project.write({OLD_TESTS: (project.root / OLD_TESTS).read_text() + body})
+    assert judged(project).startswith(expected)
+
+
 def test_a_large_untested_part_bars_anywhere(project):
     lay_out(project, {"tools/report.py": EXPORT})
     steps = "".join(f"    total += {n}\n" for n in range(80))
@@ -233,6 +246,7 @@ def test_a_fake_may_learn_a_call_but_not_replace_the_code(project, fake, returne
             "paid=paid)\n    cart.pay = Mock(return_value=3)",
             "FIX",
         ),
+        ("paid() + till.tip", "paid=paid)", "paid=paid, tip=0)", "SHIP"),
         ("paid() + till.paid()", "== 3", "== 3 or Mock", "FIX"),
         ("paid() - getattr(till, 'tip', 1)", "paid=paid)", "paid=paid, tip=0)", "FIX"),
     ],

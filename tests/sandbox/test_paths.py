@@ -102,7 +102,7 @@ def test_under_such_a_command_a_file_may_gain_tests(app, machine):
     app.replace("app.py", "add =", "plus = add =")
     app.replace(T, "add, mul", "add, mul, plus")
     app.replace(T, "== 6\n", "== 6\n    def test_plus(self): assert plus(2, 2) == 4\n")
-    assert outcome(app) == ["SHIP", "change_not_examined"]
+    assert outcome(app) == ["SHIP"]
 
 
 def test_an_edited_test_that_fails_unaltered_in_the_sandbox_goes_to_a_person(app):

@@ -25,7 +25,7 @@ from tests.support import ENV, LOOPJUDGE, loopjudge
 
 CONFIG = ".self-evolving-loop/config.toml"
 UNEXAMINED = "ABORT change_not_examined!"
-HOLLOW = "def test_tax():\n    cart.tax(100)\n"
+HOLLOW = "def test_tax():\n    assert cart.tax(100) is not None\n"
 on_a_bare_machine = pytest.mark.parametrize("machine", ["bare"], indirect=True)
 
 

@@ -15,14 +15,15 @@ from loopjudge.languages.names import language_for, language_of
 from loopjudge.languages.outline import parse_tree
 from loopjudge.languages.tokens import Tokens
 
-_WORD = re.compile(r"\w+|[^\w\s,;]")
-# How a fake that lacks something fails, in Python, JavaScript, Ruby, Java and Go.
+_WORD = re.compile(r"\w+|[^\w\s,;»]")
+# How set-up that lacks something fails, in Python, JavaScript, Ruby, Java, Go and SQL.
 _LACKS = re.compile(
     r"AttributeError|KeyError|TypeError.*argument|is not a function|properties of undefined"
     r"|export is defined on|NoMethodError|ArgumentError|unexpected message|NullPointer|nil pointer"
+    r"|no such (?:column|table)|(?:column|relation) \S+ does not exist|(?i:not.null constraint)"
 )
 _SIGNATURE = re.compile(r"(?:async )?(?:def|function) \w+\([^\n]*[:{)]$")
-_FAKES = re.compile(r"(?i)mock|fake|stub|spy|patch|\.fn\(|SimpleNamespace|double\(|allow\(")
+_ASSERTS = re.compile(r"(?i)assert|expect|should|raises|\bt\.(?:Error|Fatal)|skip")
 
 
 def still_check_the_code(
@@ -81,7 +82,7 @@ def _gains(code: CodeChange, old: Located, new: Located) -> list[str] | None:
     )
     gains = ["\n".join(now[number] for number in hunk.new) for hunk in match_lines(then, now)]
     gains = list(filter(None, map(str.strip, gains)))
-    return gains if all(_SIGNATURE.match(text) or _FAKES.search(text) for text in gains) else None
+    return None if any(map(_ASSERTS.search, gains)) else gains
 
 
 def _only_gained_around_tests(code: CodeChange, path: str) -> bool:
@@ -99,14 +100,15 @@ def _only_gained_around_tests(code: CodeChange, path: str) -> bool:
 
 
 def _is_within(some: Iterable[str], more: Iterable[str]) -> bool:
-    rest = iter(more)
-    return all(word in rest for word in some)
+    """A text may have gained words, too."""
+    rest = iter(_WORD.findall(" ".join(more)))
+    return all(word in rest for word in _WORD.findall(" ".join(some)))
 
 
 def _words(path: str, content: bytes) -> list[str]:
     """A line that was commented out is gone."""
     if not language_of(path):
-        return _WORD.findall(content.decode(errors="replace"))
+        return [content.decode(errors="replace")]
     root = parse_tree(path, content)
     tokens = Tokens(root, language_for(path).nodes).of(root)
     return [token.text for token in tokens if token.kind != "group"]
