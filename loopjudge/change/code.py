@@ -81,6 +81,11 @@ class CodeChange:
             is_exempt=self.is_exempt(path),
         )
 
+    def place_read(self, path: str, line: int, name: str, detail: str) -> Place:
+        """For what reading shows. That needs no suite, so it counts in a language none runs."""
+        place = self.place(path, line, name, detail)
+        return place.model_copy(update={"is_exempt": self.is_set_aside(path)})
+
     def statement_place(self, source: Source, statement: Statement) -> Place:
         """With the function that holds it, and its text."""
         names = (one.name for one in source.functions if statement in one.statements)

@@ -177,6 +177,21 @@ def test_a_test_may_be_rewritten_under_a_new_name(project, argument, check, expe
     assert judged(project).startswith(expected)
 
 
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("", "FIX empty_test!"),
+        ("menu()", "FIX unchecked_result!"),
+        ("expect(menu()).toBe(1)", "SHIP"),
+    ],
+)
+def test_a_hollow_new_test_bars_in_a_language_that_no_suite_runs(project, body, expected):
+    lay_out(project)
+    test = f"test('menu', () => {{ {body} }})\n"
+    project.write({"web/menu.js": "exports.menu = () => 1\n", "web/menu.test.js": test})
+    assert judged(project).removesuffix(" unproven_change") == expected
+
+
 def test_a_large_untested_part_bars_anywhere(project):
     lay_out(project, {"tools/report.py": EXPORT})
     steps = "".join(f"    total += {n}\n" for n in range(80))

@@ -30,10 +30,7 @@ def _stubs(code: CodeChange) -> Iterator[Place]:
         was_stub = changed.was and changed.was.is_stub
         if changed.function.is_stub and not was_stub and not _is_overridden(code, changed):
             detail = "had a working body, and now" if changed.was else "is new, and"
-            path = changed.source.path
-            place = code.place(path, changed.function.line, changed.title, detail)
-            # Reading needs no suite, so it counts in a language that none runs.
-            yield place.model_copy(update={"is_exempt": code.is_set_aside(path)})
+            yield code.place_read(changed.source.path, changed.function.line, changed.title, detail)
 
 
 def _is_overridden(code: CodeChange, changed: ChangedFunction) -> bool:
@@ -52,10 +49,10 @@ def _empty_tests(code: CodeChange) -> Iterator[Place]:
         if old or new is None:
             continue
         if new.test.is_empty:
-            yield code.place(new.path, new.test.line, new.test.name, "checks nothing")
+            yield code.place_read(new.path, new.test.line, new.test.name, "checks nothing")
         elif new.test.is_skipped:
             detail = "is always skipped, or expected to fail"
-            yield code.place(new.path, new.test.line, new.test.name, detail)
+            yield code.place_read(new.path, new.test.line, new.test.name, detail)
 
 
 def _test_detections(code: CodeChange) -> Iterator[Place]:
