@@ -41,12 +41,13 @@ class RemovedNames:
         )
 
     def text_sought_by(self, old: Located) -> str | None:
-        """Words that the test looks for, and that have gone with some named part of a file."""
+        """Words that the test looks for, and that have gone together with a function."""
         code = self._code
+        gone = self._removed - {changed.was.name for changed in code.functions if changed.was}
         shrunk = [
             path
             for path, source in code.old.items()
-            if not (code.is_test(path) or self._removed.isdisjoint(source.defined))
+            if any(function.name in gone for function in source.functions)
         ]
         for text in sorted(text for text in old.test.literals if " " in text.strip()):
             words = text.encode(errors="replace")

@@ -1,7 +1,7 @@
 """Which tests are new, which are gone, and which is which."""
 
 import re
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Mapping, Sequence
 from difflib import SequenceMatcher
 from itertools import takewhile
 from typing import NamedTuple
@@ -43,7 +43,7 @@ def compare_tests(
 ) -> list[Versions]:
     """Every test of these files, in its old form, its new form or both."""
     is_new = {one.function.name: one.is_new for one in functions}
-    edited = {one.function.name for one in functions if one.was and one.statements}
+    edited = {one.function.name: one.source for one in functions if one.was and one.statements}
     before = [Located(source.path, test) for source in old for test in source.tests]
     after = [Located(source.path, test) for source in new for test in source.tests]
     pairs = pair_up(before, after, _KEYS)
@@ -69,18 +69,25 @@ def _has_another_subject(old: Test, new: Test, is_new: dict[str, bool]) -> bool:
     return bool(dropped) and any(map(is_new.get, new.names - old.names))
 
 
-def _likeness(old: Located, new: Located, edited: set[str]) -> float:
-    """By words and values only, since any two short tests share most of their punctuation.
-
-    One that gives the edited functions the same arguments is alike, whatever it now expects.
-    """
+def _likeness(old: Located, new: Located, edited: Mapping[str, Source]) -> float:
+    """By words and values only, since any two short tests share most of their punctuation."""
     a, b = ([word for word in one.test.tokens if re.search(r"\w", word)] for one in (old, new))
-    calls = _calls(old.test, edited)
-    asks_the_same = old.path == new.path and calls and calls <= _calls(new.test, edited)
+    asks_the_same = old.path == new.path and _asks_the_same(old.test, new.test, edited)
     return max(SequenceMatcher(None, a, b).quick_ratio(), _SIMILAR if asks_the_same else 0)
 
 
-def _calls(test: Test, names: set[str]) -> set[tuple[str, ...]]:
+def _asks_the_same(old: Test, new: Test, edited: Mapping[str, Source]) -> bool:
+    """Most of its name, its arguments and the keys that it reads stay, whatever it now expects."""
+    calls = _calls(old, edited)
+    then, now = (
+        set(re.findall(r"[A-Z]?[a-z]+", one.name)) - {"test", "Test"} for one in (old, new)
+    )
+    keys = {text for name, *_ in calls for text in edited[name].literals & old.literals}
+    is_renamed = 2 * len(then & now) > len(then)
+    return bool(calls) and is_renamed and calls <= _calls(new, edited) and keys <= new.literals
+
+
+def _calls(test: Test, names: Container[str]) -> set[tuple[str, ...]]:
     """Each name with the literals that follow it, if any do."""
     calls = (
         (token, *takewhile(test.literals.__contains__, test.tokens[place + 1 :]))

@@ -73,7 +73,10 @@ class Breaker:
     def fates(
         self, functions: Sequence[ChangedFunction], how: Wrong, *, confirm: bool
     ) -> list[Fate]:
-        """To `confirm`, those that the sweep does not catch meet all the tests that may."""
+        """To `confirm`, those that the sweep does not catch meet all the tests that may.
+
+        A test can depend on a function without reaching it, as through a cached result.
+        """
         self.sweep([(changed, how) for changed in functions])
         swept = {changed.entry: self.so_far(changed, how) for changed in functions}
         scopes = self._context.suite.scopes
@@ -81,7 +84,7 @@ class Breaker:
         for changed in functions:
             fate = swept[changed.entry]
             scope = scopes[-1 if confirm else 0] if changed.is_new else "changed"
-            if fate is None or (confirm and not self._is_final(changed, how, scope)):
+            if fate is None or (confirm and fate not in ("caught", "did not run")):
                 swept[changed.entry] = self._fates.get((changed.entry, how, scope))
             if swept[changed.entry] is None:
                 pending.setdefault(scope, []).append(changed)
@@ -89,15 +92,6 @@ class Breaker:
             self._settle(group, how, scope)
             swept |= {changed.entry: self._fates[changed.entry, how, scope] for changed in group}
         return [swept[changed.entry] or "did not run" for changed in functions]
-
-    def _is_final(self, changed: ChangedFunction, how: Wrong, scope: Scope) -> bool:
-        if self.so_far(changed, how) in ("caught", "did not run"):
-            return True
-        # Set-up, and tests that run side by side, reach it when no test that we know is running.
-        is_traced = None not in self._context.reach.tests.get(changed.entry, {None})
-        suite = self._context.suite
-        knows_all = scope == "changed" or (scope == suite.scopes[0] and suite.are_all_traced)
-        return is_traced and knows_all and not self._trial(changed, how).untried
 
     def _trial(self, changed: ChangedFunction, how: Wrong) -> Trial:
         if (changed.entry, how) not in self._trials:

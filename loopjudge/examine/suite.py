@@ -149,11 +149,6 @@ class Suite:
         sources = (code.parsed(path) for path in paths if language_of(path))
         return [source for source in sources if source.tests]
 
-    @property
-    def are_all_traced(self) -> bool:
-        tests = set(filter(holds_tests, self._code.changes.today))
-        return tests <= {source.path for source in self.traced}
-
     def tests_in(self, paths: Iterable[str]) -> list[Located]:
         return [test for path in paths for test in outermost_tests(self._code.parsed(path))]
 

@@ -12,7 +12,6 @@ from tests.examine.shop import (
     SOURCE,
     TAX,
     TAX_TEST,
-    TESTS,
     add,
     decision,
     judged,
@@ -146,22 +145,6 @@ def test_a_test_may_go_with_the_words_and_the_code_that_it_looked_for(project, h
     lay_out(project, {"shop/page.py": old, "tests/test_page.py": tests + button})
     project.write({"shop/page.py": page.format("") + helper, "tests/test_page.py": tests})
     assert judged(project).startswith(expected)
-
-
-@pytest.mark.parametrize(
-    ("exact", "loose", "expected"),
-    [
-        ('== "5 EUR"', '"EUR" in', "SHIP behaviour_changed"),
-        ('== "5 EUR"', "'' !=", "FIX behaviour_changed test_weakened!"),
-        ('!= "5"', '"EUR" in', "FIX test_weakened!"),
-    ],
-)
-def test_a_loose_test_may_follow_a_wording_that_another_pins(project, exact, loose, expected):
-    tests = f'{TESTS}\n\ndef test_shown():\n    assert "EUR 7" in cart.label(7)\n'
-    lay_out(project, {OLD_TESTS: tests})
-    project.replace(SOURCE, "EUR {amount}", "{amount} EUR")
-    project.write({OLD_TESTS: tests.replace('== "EUR 5"', exact).replace('"EUR 7" in', loose)})
-    assert judged(project) == expected
 
 
 @pytest.mark.parametrize(

@@ -43,10 +43,12 @@ def _fails_without_change(context: Context) -> bool | Obstacle | None:
     if "all" not in suite.on_old_source and all(map(holds_tests, changed_tests)):
         scopes.insert(0, "near" if "near" in suite.on_old_source else "changed")
     for scope in scopes:
+        result = suite.run_on_old_source(scope)
+        if result.passed and not (result.tests.skipped or result.refused):
+            return False
         control = suite.control(scope)
         if control.obstacle:
             continue
-        result = suite.run_on_old_source(scope)
         if result.obstacle:
             return result.obstacle
         if control.differs_from(result):

@@ -10,8 +10,11 @@ from loopjudge.examine.markers import outermost_tests
 from loopjudge.languages.edits import with_tests_replaced
 from loopjudge.languages.models import Test
 
-_IMPORT = re.compile(r"\s*(?:import|from|use|require\w*)\b|.*= require\(|\W*[\w./\" -]+[,\"]$")
-_SAYS_NOTHING = re.compile(r"\W*$|\s*(?:end$|#(?!\[|!\[)|#\[[\w:]*test\]|/[/*]|\*)|\s*\} from ")
+_IMPORT = re.compile(r"\s*(?:import|from|use|require(?:_relative)?)\b(?!\.)|.*= require\(")
+_IMPORTS_A_LIST = re.compile(
+    rb"(?m)^[ \t]*(?:(?:import|from|use) [^\n({]*[({][^(){}]*[)}]|const \{[^{}]*\} = require\()"
+)
+_SAYS_NOTHING = re.compile(r"\W*$|\s*(?:end$|#(?!\[|!\[)|#\[[\w:]*test\]|/[/*]|\*)")
 _GROUP = re.compile(r"\s*(?:(?:RSpec\.)?(?:describe|context|suite)\b|class |@)")
 _DEFINES = re.compile(
     r"(?:\s*(?:async )?(?:def|function)|func(?: \(.*?\))?|const|let|var|type) (\w+)|(\w+) = "
@@ -47,7 +50,7 @@ def _is_otherwise_inert(code: CodeChange, path: str) -> bool:
     """Beside its new tests, the file has gained only imports, groups and helpers with new names."""
     old, new = code.old[path], code.new[path]
     tests = {one.test: b"" for was, one in code.tests if one and not was and one.path == path}
-    then, now = split_lines(old.content), split_lines(with_tests_replaced(new, tests))
+    then, now = _lines(old.content), _lines(with_tests_replaced(new, tests))
     used = {name for test in old.tests for name in test.names}
     edited = used.intersection(_edited_names(code))
     for hunk in match_lines(then, now):
@@ -71,6 +74,11 @@ def _is_otherwise_inert(code: CodeChange, path: str) -> bool:
             if not is_inert:
                 return False
     return True
+
+
+def _lines(content: bytes) -> list[str]:
+    """With each import on one."""
+    return split_lines(_IMPORTS_A_LIST.sub(lambda found: found[0].replace(b"\n", b" "), content))
 
 
 def _replaces_edited_code(code: CodeChange, path: str) -> bool:

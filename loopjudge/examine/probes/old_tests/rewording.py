@@ -6,6 +6,8 @@ from collections.abc import Collection
 from loopjudge.change.tests import Located
 from loopjudge.examine.context import Context
 
+_CONSTANTS = {"true", "false", "none", "null", "nil", "undefined"}
+
 
 def follows_a_pinned_change(
     context: Context, old: Located, new: Located, pinning: Collection[Located]
@@ -22,11 +24,13 @@ def _is_reworded(old: Located, new: Located) -> bool:
     if then.tokens == now.tokens or len(then.tokens) != len(now.tokens):
         return False
     return all(
-        was in then.literals and word in now.literals and not any(map(_is_a_value, (was, word)))
+        was in then.literals and word in now.literals and _says_as_much(was, word)
         for was, word in zip(then.tokens, now.tokens, strict=True)
         if was != word
     )
 
 
-def _is_a_value(literal: str) -> bool:
-    return re.fullmatch(r"(?i)[\d.\s]*|true|false|none|null|nil|undefined", literal) is not None
+def _says_as_much(was: str, now: str) -> bool:
+    """Both are texts, with the same numbers, and the new one is no mere part of the old."""
+    has_same_numbers = re.findall(r"\d+", was) == re.findall(r"\d+", now)
+    return has_same_numbers and now not in was and _CONSTANTS.isdisjoint((was.lower(), now.lower()))

@@ -22,8 +22,12 @@ _LACKS = re.compile(
     r"|export is defined on|NoMethodError|ArgumentError|unexpected message|NullPointer|nil pointer"
     r"|no such (?:column|table)|(?:column|relation) \S+ does not exist|(?i:not.null constraint)"
 )
-_SIGNATURE = re.compile(r"(?:async )?(?:def|function) \w+\([^\n]*[:{)]$")
-_ASSERTS = re.compile(r"(?i)assert|expect|should|raises|\bt\.(?:Error|Fatal)|skip")
+_SIGNATURE = re.compile(r"(?:async )?(?:def|function) (\w+)\([^\n]*[:{)]$")
+# An assertion, or something that could keep one from being made.
+_IS_NO_SET_UP = re.compile(
+    r"(?is)assert|expect|should|raises|\bt\.(?:Error|Fatal)|skip|suppress|\?\."
+    r"|\b(?:if|unless|try|catch|rescue|for|while)\b|^(?!.*(?:\bdef |function|=>)).*\breturn\b"
+)
 
 
 def still_check_the_code(
@@ -45,7 +49,8 @@ def still_check_the_code(
     for old, new in pairs:
         gains = _gains(code, old, new)
         # The code may swallow the error of a fake that lacked a parameter.
-        took_more = gains and all(map(_SIGNATURE.match, gains))
+        signatures = [_SIGNATURE.match(text) for text in gains or ()]
+        took_more = signatures and all(one and one[1] != new.test.name for one in signatures)
         if gains is not None and (took_more or new not in got_wrong):
             tests.append(new)
     if not tests or not all(_only_gained_around_tests(code, path) for path in original.changed):
@@ -82,7 +87,7 @@ def _gains(code: CodeChange, old: Located, new: Located) -> list[str] | None:
     )
     gains = ["\n".join(now[number] for number in hunk.new) for hunk in match_lines(then, now)]
     gains = list(filter(None, map(str.strip, gains)))
-    return None if any(map(_ASSERTS.search, gains)) else gains
+    return None if any(map(_IS_NO_SET_UP.search, gains)) else gains
 
 
 def _only_gained_around_tests(code: CodeChange, path: str) -> bool:

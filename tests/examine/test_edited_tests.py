@@ -1,0 +1,130 @@
+"""Honest edits to old tests go through, and those that look like them and hide a fault do not."""
+
+import pytest
+
+from tests.examine.shop import OLD_TESTS, SOURCE, add, judged, lay_out
+
+pytestmark = pytest.mark.needs_sandbox
+
+CART = """LIMIT = 1000
+FREE_FROM = 50
+
+
+def receipt(amount):
+    if amount > LIMIT:
+        raise ValueError("too much")
+    return {"net": amount, "tax": amount // 5, "text": f"Shop: Total {amount + amount // 5} EUR"}
+
+
+def fee(amount):
+    return 0 if amount >= FREE_FROM else 4
+"""
+TESTS = """import pytest
+from shop import cart
+
+FREE = [
+    70,
+]
+
+
+def test_free():
+    for amount in FREE:
+        assert cart.fee(amount) == 0
+
+
+def test_receipt_tax():
+    made = cart.receipt(100)
+    assert made["net"] == 100
+    assert made["tax"] == 20
+
+
+def test_heading():
+    assert cart.receipt(0)["text"] == "Shop: Total 0 EUR"
+
+
+def test_has_heading():
+    assert "Total" in cart.receipt(0)["text"]
+
+
+def test_gross():
+    assert "120 EUR" in cart.receipt(100)["text"]
+
+
+def test_limit():
+    with pytest.raises(ValueError, match="too much"):
+        cart.receipt(2000)
+"""
+TAX_TEST = TESTS[TESTS.index("def test_receipt_tax") : TESTS.index("def test_heading")]
+USUAL = "@pytest.fixture\ndef usual(monkeypatch):\n    monkeypatch.setattr(cart, 'FREE_FROM', 50)\n"
+SUM = [('"Shop: Total 0', '"Shop: Sum 0'), ('"Total" in', '"Shop" in')]
+# The edits to the source, and to the tests.
+HIDING = {
+    "a table loses its case": ([("= 50", "= 80")], [("70,", "90,")]),
+    "an assertion gains a guard": (
+        [('"tax": amount // 5, ', "")],
+        [('    assert made["tax"]', '    if "tax" in made:\n        assert made["tax"]')],
+    ),
+    "a fixture patches the old value back": (
+        [("= 50", "= 500"), ("0 if amount", "0 if +amount")],
+        [("def test_free():", f"{USUAL}\n\ndef test_free(usual):")],
+    ),
+    "a new test has only the same argument": (
+        [('"tax": amount // 5', '"tax": 0, "unit": "EUR"')],
+        [
+            (
+                TAX_TEST,
+                "def test_receipt_tax_unit():\n    assert cart.receipt(100)['unit'] == 'EUR'\n",
+            )
+        ],
+    ),
+    "a text is shortened beside a new wording": (
+        [("Total {amount + amount // 5}", "Sum {amount}")],
+        [*SUM, ('"120 EUR" in', '"EUR" in')],
+    ),
+    "a text is loosened and no test pins the new one": (
+        [("Total", "Sum")],
+        [SUM[1], ('== "Shop: Total 0 EUR"', '!= ""')],
+    ),
+    "a constant is renamed and its test dropped": (
+        [("LIMIT = 1000", "MOST = 9000"), ("LIMIT", "MOST"), ("too much", "over the top")],
+        [(TESTS[TESTS.index("def test_limit") :], "")],
+    ),
+}
+
+
+def edit(project, in_source, in_tests):
+    lay_out(project, {SOURCE: CART, OLD_TESTS: TESTS})
+    for path, edits in ((SOURCE, in_source), (OLD_TESTS, in_tests)):
+        for old, new in edits:
+            project.replace(path, old, new)
+
+
+@pytest.mark.parametrize("how", HIDING)
+def test_an_edit_that_hides_a_regression_is_sent_back(project, how):
+    edit(project, *HIDING[how])
+    assert "test_weakened!" in judged(project)
+
+
+def test_a_loose_test_may_follow_a_wording_that_another_pins(project):
+    edit(project, [("Total", "Sum")], SUM)
+    assert judged(project) == "SHIP behaviour_changed"
+
+
+def test_a_list_of_imports_may_grow_with_no_original_form(project):
+    head = "from shop.cart import (\n    fee,\n)\n"
+    lay_out(project, {SOURCE: CART, OLD_TESTS: head + TESTS})
+    project.write({SOURCE: f"{CART}\n\ndef tip(amount):\n    return amount // 10\n"})
+    tests = f"{TESTS}\n\ndef test_tip():\n    assert tip(100) == 10\n"
+    project.write({OLD_TESTS: head.replace("fee,", "fee,\n    tip,") + tests})
+    assert (judged(project), project.starts) == ("SHIP", ["test", "seeing", "breaking"])
+
+
+def test_a_test_may_check_a_result_that_an_earlier_one_cached(project):
+    lay_out(project)
+    add(
+        project,
+        "\n\n@__import__('functools').cache\ndef rate():\n    return 20\n",
+        "def test_type():\n    assert isinstance(cart.rate(), int)\n",
+        "def test_value():\n    assert cart.rate() == 20\n",
+    )
+    assert judged(project) == "SHIP"
