@@ -21,7 +21,7 @@ _ASSERTS = re.compile(
     # A loop that waits for the right result never ends on a wrong one.
     r"|while|until|wait"
     # Testing Library's queries throw if they find nothing.
-    r"|(?:get|find)(?:All)?By[A-Z]\w+|waitFor\w*"
+    r"|(?:get|find)(?:All)?By[A-Z]\w+|waitFor(?:ElementToBeRemoved)?"
 )
 # Such a name is only being given a value, as a mock's method or an option is.
 _IS_SET = re.compile(rb"\s*(?:=(?![=>~])|:=|:\s|\.(?:return_value|side_effect)\b)")

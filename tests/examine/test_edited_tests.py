@@ -110,6 +110,19 @@ def test_a_loose_test_may_follow_a_wording_that_another_pins(project):
     assert judged(project) == "SHIP behaviour_changed"
 
 
+def test_a_mock_may_learn_to_be_awaited(project):
+    source = "async def start(app):\n{}    return app.name\n"
+    tests = (
+        "import asyncio\nfrom unittest import mock\nfrom shop import cart\n\n\n"
+        "def test_start():\n    app = mock.MagicMock()\n    app.name = 'till'\n{}"
+        "    assert asyncio.run(cart.start(app)) == 'till'\n"
+    )
+    lay_out(project, {SOURCE: source.format(""), OLD_TESTS: tests.format("")})
+    project.write({SOURCE: source.format("    await app.open()\n")})
+    project.write({OLD_TESTS: tests.format("    app.open = mock.AsyncMock()\n")})
+    assert judged(project).startswith("SHIP")
+
+
 def test_a_list_of_imports_may_grow_with_no_original_form(project):
     head = "from shop.cart import (\n    fee,\n)\n"
     lay_out(project, {SOURCE: CART, OLD_TESTS: head + TESTS})

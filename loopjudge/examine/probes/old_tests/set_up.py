@@ -18,8 +18,9 @@ from loopjudge.languages.tokens import Tokens
 _WORD = re.compile(r"\w+|[^\w\s,;»]")
 # How set-up that lacks something fails, in Python, JavaScript, Ruby, Java, Go and SQL.
 _LACKS = re.compile(
-    r"AttributeError|KeyError|TypeError.*argument|is not a function|properties of undefined"
-    r"|export is defined on|NoMethodError|ArgumentError|unexpected message|NullPointer|nil pointer"
+    r"AttributeError|KeyError|TypeError.*(?:argument|'await')|is not a function"
+    r"|properties of undefined|export is defined on|NoMethodError|ArgumentError"
+    r"|unexpected message|NullPointer|nil pointer"
     r"|no such (?:column|table)|(?:column|relation) \S+ does not exist|(?i:not.null constraint)"
 )
 _SIGNATURE = re.compile(r"(?:async )?(?:def|function) (\w+)\([^\n]*[:{)]$")
