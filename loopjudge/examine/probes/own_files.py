@@ -30,6 +30,12 @@ def _why_other_files_run(context: Context) -> Obstacle | None:
         return Obstacle(
             f"`{package}` resolves to the main checkout, and is not installed here", "repair"
         )
+    # The run with markers will be needed anyway, and any that is reached settles it.
+    reach = context.reach
+    if reach.wanted:
+        reach.run(context.suite.scopes[0])
+    if reach.ran:
+        return None
     source = [
         path
         for path in filter(is_source, files.today)
