@@ -78,12 +78,19 @@ def examine(change: Change, sandbox: Sandbox) -> Examination:
     code = CodeChange(change.files, change.settings, runner, sandbox.budget)
     context = Context(change, code, sandbox)
     findings: list[Found] = []
+    early_gaps: list[Found] = []
     for probe in PROBES:
         if probe.is_costly and _agent_has_work(findings, change):
             break
         if not change.settings.are_off(*probe.kinds):
             findings += probe.run(context)
-    findings += context.gaps.findings(context.proof.statements_changed or 0)
+        if not probe.is_costly:
+            early_gaps = list(context.gaps.findings(0))
+    # If the markers showed nothing, reading has found the bar, and they might as well have waited.
+    if context.proof.statements_run is None and _agent_has_work(findings, change):
+        findings += early_gaps
+    else:
+        findings += context.gaps.findings(context.proof.statements_changed or 0)
     return Examination(
         findings=without_overflow(findings, change.approved),
         proof=context.proof,

@@ -55,11 +55,15 @@ def stop(project):
             {OLD_TESTS: TESTS.replace("assert cart.total([10, 25]) == 35", "pass")},
             "FIX test_weakened!",
         ),
+        (
+            {SOURCE: CART + TAX, NEW_TESTS: "from shop import cart\ndef test_tax(): cart.tax(1)\n"},
+            "FIX unchecked_result!",
+        ),
         ({"README.md": "Prices are in cents."}, "SHIP"),
         ({"deploy.sh": "echo later"}, "SHIP"),
         ({"tests/test_more.py": TESTS}, "SHIP"),
     ],
-    ids=["feature", "edited", "removed", "stub", "emptied", "docs", "shell", "new tests"],
+    ids=["feature", "edited", "removed", "stub", "emptied", "hollow", "docs", "shell", "new tests"],
 )
 def test_without_a_sandbox_only_what_needs_a_probe_goes_to_a_person(
     project, machine, files, expected
