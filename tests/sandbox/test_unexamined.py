@@ -33,6 +33,17 @@ def cure(project, lines):
     project.write({CONFIG: f"{(project.root / CONFIG).read_text()}\n{lines}"})
 
 
+def verify_with_mount(project, home, tmp_path, mount):
+    script = f'mount -t tmpfs {mount} && exec "$@" verify'
+    return subprocess.run(
+        ["unshare", "-rm", "sh", "-c", script, "-", *LOOPJUDGE],
+        cwd=project.root,
+        env=ENV | {"HOME": str(home), "TMPDIR": str(tmp_path / "temp")},
+        capture_output=True,
+        text=True,
+    )
+
+
 def prompt(project, text):
     event = {"session_id": "one", "hook_event_name": "UserPromptSubmit", "prompt": text}
     loopjudge("hook", "claude", cwd=project.root, stdin=json.dumps(event))
@@ -338,14 +349,7 @@ def test_other_mounts(project, machine, home, tmp_path, mount, code, said):
     add(project, TAX, TAX_TEST, *[writes] * (code == 0))
     for folder in (tmp_path / "temp/beneath", project.root / "volume"):
         folder.mkdir()
-    script = f'mount -t tmpfs {mount} && exec "$@" verify'
-    done = subprocess.run(
-        ["unshare", "-rm", "sh", "-c", script, "-", *LOOPJUDGE],
-        cwd=project.root,
-        env=ENV | {"HOME": str(home), "TMPDIR": str(tmp_path / "temp")},
-        capture_output=True,
-        text=True,
-    )
+    done = verify_with_mount(project, home, tmp_path, mount)
     assert (done.returncode, said in done.stdout + done.stderr) == (code, True), done
 
 
@@ -362,12 +366,5 @@ def test_a_run_is_ended_before_it_fills_the_disk(project, machine, home, tmp_pat
     )
     add(project, TAX, TAX_TEST, writes)
     (tmp_path / "temp").mkdir(exist_ok=True)
-    script = 'mount -t tmpfs -o size=30m none $TMPDIR && exec "$@" verify'
-    done = subprocess.run(
-        ["unshare", "-rm", "sh", "-c", script, "-", *LOOPJUDGE],
-        cwd=project.root,
-        env=ENV | {"HOME": str(home), "TMPDIR": str(tmp_path / "temp")},
-        capture_output=True,
-        text=True,
-    )
+    done = verify_with_mount(project, home, tmp_path, "-o size=30m none $TMPDIR")
     assert (done.returncode, "about to fill" in done.stdout) == (12, True), done
