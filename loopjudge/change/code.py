@@ -115,6 +115,12 @@ class CodeChange:
         }
 
     @cached_property
+    def unnamed_functions(self) -> list[ChangedFunction]:
+        """The new ones that no new or edited test names."""
+        named = {name for located in self.changed_tests for name in located.test.names}
+        return [each for each in self.functions if each.is_new and each.function.name not in named]
+
+    @cached_property
     def helpers(self) -> set[tuple[str, Statement]]:
         """The entries of the new functions that count as part of an edit."""
         return {helper.entry for helper in find_helpers(self.functions, self.changed_tests)}
@@ -141,9 +147,15 @@ class CodeChange:
     def parsed(self, path: str) -> Source:
         """Any of today's files in a language that we read, changed or not."""
         if path not in self.new and path not in self._unchanged:
-            content = self.changes.new(path, MAX_SOURCE_BYTES) or b""
+            content = self.unparsed(path).content
             self._unchanged[path] = parse_source(path, content, is_test_file=self.is_test(path))
         return self.new.get(path) or self._unchanged[path]
+
+    def unparsed(self, path: str) -> Source:
+        """Only its content, which is empty if it is too large."""
+        return Source(
+            path, language_of(path) or "", self.changes.new(path, MAX_SOURCE_BYTES) or b""
+        )
 
     def others(self, language: str, *, tests: bool, holding: str = "") -> Iterator[Source]:
         """Today's source files or test files, changed or not, that hold some text."""

@@ -6,6 +6,7 @@ from collections.abc import Collection
 
 from loopjudge.change.code import MAX_SOURCE_BYTES, CodeChange
 from loopjudge.languages.names import files_like, language_of
+from loopjudge.project.classify.exempt import is_exempt
 from loopjudge.project.classify.protected import configures_runner, holds_tests
 
 # An import, with any list in brackets, or the name of a script that is run as a program.
@@ -22,7 +23,11 @@ def find_importing_tests(code: CodeChange, paths: Collection[str]) -> set[str]:
     """Every test file, where imports do not tell."""
     today, languages = code.changes.today, set(map(language_of, paths))
     every_test = set(filter(holds_tests, today))
-    files = [path for path in today if language_of(path) in languages] if paths else []
+    if not paths:
+        return set()
+    # What is exempt by default is other people's code, which imports none of the project's.
+    files = [path for path in today if language_of(path) in languages]
+    files = [path for path in files if path in paths or not is_exempt(path, (), today)]
     if len(files) > _MAX_FILES or not all(files_like(path).import_what_they_use for path in paths):
         return every_test
 

@@ -9,12 +9,11 @@ from loopjudge.change.tests import Located, find_test
 from loopjudge.examine.assertions import Assertions
 from loopjudge.examine.context import Context
 from loopjudge.examine.gaps import Marked
-from loopjudge.examine.markers import Altering, name_in_traces
+from loopjudge.examine.markers import Altering, name_in_traces, outermost_tests
 from loopjudge.examine.suite import Scope, limit_seconds
 from loopjudge.examine.sweep import Sweeper, Trial
 from loopjudge.findings.cures import Obstacle
 from loopjudge.languages.edits import Break, Wrong, can_break
-from loopjudge.project.edits import Edits
 from loopjudge.text import counted
 
 _MAX_FAILURES_TRACED = 200
@@ -23,15 +22,15 @@ _MAX_FAILURES_TRACED = 200
 Fate = Literal["caught", "survived", "had no effect", "did not run"] | Obstacle
 
 
-def edits_that_break(context: Context, functions: Sequence[ChangedFunction], how: Wrong) -> Edits:
+def breaking(context: Context, functions: Sequence[ChangedFunction], how: Wrong) -> Altering:
     """In every test."""
     altering = Altering(context.code, context.sandbox)
     for number, changed in enumerate(functions):
         altering.of(changed.source.path).breaks.append(Break(changed.function, how, str(number)))
     if not all(changed.is_new for changed in functions) and context.reach.tests:
-        for source in context.suite.traced:
+        for source in context.reach.traced:
             altering.name_the_tests(source.path)
-    return altering.edits()
+    return altering
 
 
 def markers_made(context: Context) -> list[tuple[int, str]]:
@@ -79,11 +78,12 @@ class Breaker:
         """
         self.sweep([(changed, how) for changed in functions])
         swept = {changed.entry: self.so_far(changed, how) for changed in functions}
-        scopes = self._context.suite.scopes
         pending: dict[Scope, list[ChangedFunction]] = {}
         for changed in functions:
             fate = swept[changed.entry]
-            scope = scopes[-1 if confirm else 0] if changed.is_new else "changed"
+            scope: Scope = "changed"
+            if changed.is_new:
+                scope = "all" if confirm else self._context.reach.scope_of(changed)
             if fate is None or (confirm and fate not in ("caught", "did not run")):
                 swept[changed.entry] = self._fates.get((changed.entry, how, scope))
             if swept[changed.entry] is None:
@@ -125,8 +125,7 @@ class Breaker:
             fates = [control.obstacle] * len(group)
         else:
             named = group[0].title if len(group) == 1 else counted(len(group), "function")
-            edits = edits_that_break(context, group, how)
-            label = f"breaking {named} on purpose"
+            label, edits = f"breaking {named} on purpose", breaking(context, group, how)
             result = context.suite.run(label, scope, edits, limit_seconds(control))
             wrong = {n for n, test in markers_made(context) if self._counts(group[n], test)}
             failures = set(result.named_failures) - control.unreliable
@@ -152,8 +151,7 @@ class Breaker:
 
     @cached_property
     def _known_tests(self) -> list[Located]:
-        suite = self._context.suite
-        return suite.tests_in(source.path for source in suite.traced)
+        return [test for source in self._context.reach.traced for test in outermost_tests(source)]
 
     @cached_property
     def _old_tests(self) -> set[str]:

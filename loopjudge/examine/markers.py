@@ -1,6 +1,7 @@
 """Markers in the sandbox's files: which statements run, and which tests reach each function."""
 
 import re
+from collections.abc import Mapping, Sequence
 from itertools import islice
 
 from loopjudge.change.code import CodeChange
@@ -10,9 +11,9 @@ from loopjudge.examine.gaps import Marked
 from loopjudge.languages.edits import (
     Alterations,
     Marker,
+    load_markers,
     tag_of,
     with_alterations,
-    with_load_marker,
 )
 from loopjudge.languages.models import Source, Statement
 from loopjudge.languages.names import language_for
@@ -42,13 +43,17 @@ class Altering:
             if located.test.first:
                 markers.append(Marker(located.test.first, name_in_traces(located), "enter"))
 
-    def edits(self) -> Edits:
+    def edits(self, kept: Mapping[str, Sequence[int]]) -> Edits:
+        """`kept` has the files in which only the tests at these offsets are to run."""
         code, folder = self._code, self._sandbox.marker_folder
+        sources = {path: code.unparsed(path) for path in kept}
+        sources |= {
+            path: code.parsed(path) for path in self._files if self.of(path) != Alterations()
+        }
         return code.changes.replacing(
             {
-                path: with_alterations(code.parsed(path), alterations, folder)
-                for path, alterations in self._files.items()
-                if alterations != Alterations()
+                path: with_alterations(source, self.of(path), folder, kept.get(path))
+                for path, source in sources.items()
             }
         )
 
@@ -108,14 +113,15 @@ class Markers:
     def was_a_file_loaded(self) -> bool:
         return any(f"loaded-{tag_of(path)}" in self._made for path in self._sources)
 
-    def edits(self, trace: "Trace | None") -> Edits:
-        altering, folder = Altering(self._code, self._sandbox), self._sandbox.marker_folder
+    def altering(self, trace: "Trace | None") -> Altering:
+        altering = Altering(self._code, self._sandbox)
         for path, names in self._names.items():
             altering.of(path).markers += [Marker(*named) for named in names.items()]
         if trace:
             trace.add_to(altering)
-        loading = {one.path: with_load_marker(one, "tests", folder) for one in self._test_files}
-        return altering.edits() | self._code.changes.replacing(loading)
+        for source in self._test_files:
+            altering.of(source.path).markers += load_markers(source, "tests")
+        return altering
 
     def collect(self) -> set[Marked]:
         """The statements that the latest run reached."""

@@ -10,6 +10,7 @@ from loopjudge.examine.markers import Markers, Trace
 from loopjudge.examine.probes.special_cases import statements_to_mark
 from loopjudge.examine.standard import Standard
 from loopjudge.examine.suite import Scope, Suite
+from loopjudge.languages.models import Source
 from loopjudge.sandbox.results import Control
 from loopjudge.sandbox.runs import Sandbox
 
@@ -23,6 +24,9 @@ class Reach:
         self.runs: dict[Scope, Control] = {}
         self.ran: set[Marked] = set()
         """The marked statements that ran."""
+        self.traced: list[Source] = []
+        """The test files whose tests we tell apart."""
+        self._first_ran_in: dict[Marked, Scope] = {}
         self.tests: dict[Marked, set[Located | None]] = {}
         """For the entry of each changed function, where that is known. None is an unknown test."""
 
@@ -48,6 +52,10 @@ class Reach:
         path = changed.source.path
         return any((path, statement) in self.ran for statement in changed.function.statements)
 
+    def scope_of(self, changed: ChangedFunction) -> Scope:
+        """The cheapest whose tests reach it."""
+        return self._first_ran_in.get(changed.entry, "all")
+
     def uncalled(self, functions: list[ChangedFunction]) -> list[ChangedFunction]:
         return [
             changed
@@ -68,7 +76,10 @@ class Reach:
 
     def _run(self, scope: Scope) -> Control:
         suite, markers = self._suite, self.markers
-        trace = Trace(self.functions, suite.traced) if suite.traced and not self.runs else None
+        trace = None
+        if not self.runs:
+            self.traced = suite.files_to_trace(scope)
+            trace = Trace(self.functions, self.traced) if self.traced else None
         if scope == "all":
             markers.add_witnesses(markers.unreached(self.ran))
             new = [changed for changed in self.functions if changed.is_new]
@@ -76,13 +87,14 @@ class Reach:
             for path in {changed.source.path for changed in in_question}:
                 for source, (_, entry) in self._standard.neighbours(path):
                     markers.add(source, entry)
-        control = suite.run_control(_LABEL, scope, markers.edits(trace))
+        control = suite.run_control(_LABEL, scope, markers.altering(trace))
         has_failed = control.obstacle or control.unreliable
         # A test that looks at its environment or its own source may fail for the trace.
         if trace and has_failed and scope == "all" and not control.result.refused:
-            trace, control = None, suite.run_control(_LABEL, scope, markers.edits(None))
+            trace, control = None, suite.run_control(_LABEL, scope, markers.altering(None))
         # Even from a run that counts for nothing, as tape's does where no test asserts.
         if trace:
             self.tests = trace.tests_by_function(self._sandbox.marked())
-        self.ran |= markers.collect()
+        self._first_ran_in = dict.fromkeys(markers.collect(), scope) | self._first_ran_in
+        self.ran = set(self._first_ran_in)
         return control

@@ -1,19 +1,18 @@
-"""Running today's tests in the sandbox: the files that bear on the change, or all of them."""
+"""Running today's tests in the sandbox: those that bear on the change, or all of them."""
 
-import posixpath
-import re
 from collections.abc import Collection, Iterable
 from functools import cached_property
 from typing import Literal
 
 from loopjudge.change.code import CodeChange
 from loopjudge.change.importers import find_importing_tests
-from loopjudge.change.tests import Located, find_test
-from loopjudge.examine.markers import outermost_tests
+from loopjudge.change.tests import find_test
+from loopjudge.examine.markers import Altering
 from loopjudge.examine.old_source import edits_for_old_source
+from loopjudge.examine.sample import Sample, all_but, draw_sample
 from loopjudge.findings.cures import Obstacle
 from loopjudge.languages.models import Source
-from loopjudge.languages.names import files_like, language_of
+from loopjudge.languages.names import language_of
 from loopjudge.project.classify.documentation import is_documentation
 from loopjudge.project.classify.protected import holds_tests
 from loopjudge.project.edits import Edits
@@ -21,7 +20,7 @@ from loopjudge.runners.ids import is_in_unit
 from loopjudge.sandbox.results import Control, Result
 from loopjudge.sandbox.runs import Sandbox
 
-# The test files that changed; those and the ones that import edited code; every one.
+# The test files that changed; the sample, which adds old tests of the edited code; every test.
 Scope = Literal["changed", "near", "all"]
 
 _NOT_KEPT = Obstacle("some of the baseline's files were not kept")
@@ -43,55 +42,72 @@ class Suite:
 
     @property
     def scopes(self) -> list[Scope]:
-        """The cheaper one first, unless it is known not to work."""
+        """The cheaper one first, unless it does not work, or the other has served instead."""
         known = self._controls.get("near")
-        if not self._near_leaves_out or (known and known.obstacle):
+        if known.obstacle if known else "all" in self._controls or self._sample.is_everything:
             return ["all"]
         return ["near", "all"]
 
-    def scope_of(self, failures: Iterable[str]) -> Scope:
-        """The cheapest that holds these old tests."""
-        old = [old for old, _ in self._code.tests if old and old.path in self._changed]
-        return self.scopes[0] if all(find_test(name, old) for name in failures) else "all"
+    def scope_for(self, failures: Iterable[str]) -> Scope:
+        """The cheapest that holds these old tests. From now on it has all the tests beside them."""
+        forms = {old: new for old, new in self._code.tests if old}
+        found = [find_test(name, list(forms)) for name in failures]
+        if None in found:
+            return "all"
+        self._sample = self._sample.with_all_of({(forms[old] or old).path for old in found if old})
+        return self.scopes[0]
+
+    def are_changed_files(self, units: Iterable[str]) -> bool:
+        """Each of these, which did not load, is or holds a test file that the change has edited."""
+        return all(any(is_in_unit(path, unit) for path in self._changed) for unit in units)
 
     @property
     def is_out_of_reach(self) -> bool:
         """Only old functions were edited, no test has changed, and none imports their files."""
-        return not (self._near or self._has_new_functions)
+        return not (self._near or any(changed.is_new for changed in self._code.functions))
 
-    def run(self, label: str, scope: Scope, edits: Edits, seconds: float | None = None) -> Result:
+    def run(
+        self, label: str, scope: Scope, edits: Edits | Altering, seconds: float | None = None
+    ) -> Result:
         if scope == "changed":
             return self.run_files(label, self._changed, edits, seconds)
-        return self._sandbox.test(*self._within(scope, label, edits), seconds)
+        return self._test(label, self._sample_of(scope), edits, seconds)
 
     def run_files(
-        self, label: str, paths: Collection[str], edits: Edits, seconds: float | None = None
+        self,
+        label: str,
+        paths: Collection[str],
+        edits: Edits | Altering,
+        seconds: float | None = None,
     ) -> Result:
         """Some of the near files. If the command cannot do without the rest, it gets them."""
-        scope, left_out = self.scopes[0], self._all_but(paths)
-        is_fewer = left_out and left_out != self._near_leaves_out
-        if is_fewer and self._can_narrow and (scope == "near" or not self._near_leaves_out):
-            result = self._sandbox.test(_some(label), dict.fromkeys(left_out) | edits, seconds)
+        near = self._sample_of("near")
+        fewer = near._replace(left_out=near.left_out | all_but(self._code, paths))
+        if fewer != near and self._can_narrow:
+            result = self._test(label, fewer, edits, seconds)
             units = result.tests.load_errors
             did_not_build = any(is_in_unit(path, unit) for unit in units for path in paths)
             if result.passed or result.obstacle or result.tests.executed or did_not_build:
                 return result
             self._can_narrow = False
-        return self.run(label, scope, edits, seconds)
+        return self._test(label, near, edits, seconds)
 
-    def run_affected(self, label: str, edits: Edits) -> Result | None:
-        """The changed test files, and those that import changed source.
+    def unaffected(self, *, may_patch: bool) -> frozenset[str]:
+        """The test files that no change to the others can bear on.
 
-        None unless that leaves some out, and all else that changed is documentation.
+        One that `may_patch` the code bears on all that use the changed code, and imports tell
+        which those are only if all else that changed is documentation.
         """
         code = self._code
+        if not may_patch:
+            return all_but(code, self._changed | set(filter(holds_tests, code.changes.paths)))
         paths = [p for p in code.changes.paths if not (holds_tests(p) or is_documentation(p))]
         if not all(language_of(path) and not code.is_test(path) for path in paths):
-            return None
-        left_out = self._all_but(self._changed | find_importing_tests(code, paths))
-        return (
-            self._sandbox.test(_some(label), dict.fromkeys(left_out) | edits) if left_out else None
-        )
+            return frozenset()
+        return all_but(code, self._changed | find_importing_tests(code, paths))
+
+    def run_without(self, label: str, left_out: frozenset[str], edits: Edits) -> Result:
+        return self._test(label, Sample(left_out), edits)
 
     def run_on_old_source(self, scope: Scope) -> Result:
         if scope not in self.on_old_source:
@@ -110,11 +126,20 @@ class Suite:
             return self._sandbox.control()
         return self.run_control("checking that the tests run in the sandbox", scope, {})
 
-    def run_control(self, label: str, scope: Scope, edits: Edits) -> Control:
+    def run_control(self, label: str, scope: Scope, edits: Edits | Altering) -> Control:
         """`edits` must leave the code's behaviour as it is."""
-        label, edits = self._within(scope, label, edits)
-        self._controls[scope] = self._sandbox.run_control(label, edits, is_whole=scope == "all")
-        return self._controls[scope]
+        sample = Sample() if scope == "all" else self._sample
+        control = self._sandbox.run_control(
+            label, self._edits(sample, edits), is_whole=sample.is_everything
+        )
+        if scope != "all" and control.obstacle:
+            # A test may need one that ran before it in its file.
+            if sample.kept and not (control.result.obstacle or control.result.refused):
+                self._sample = sample.with_all_of(sample.kept)
+                return self.run_control(label, scope, edits)
+            self._can_narrow = False
+        self._controls[scope] = control
+        return control
 
     def may_hide_a_test_of_the_change(self, control: Control) -> bool:
         """Whether a test that fails or skips in the sandbox may be the one to check new code.
@@ -132,34 +157,33 @@ class Suite:
         failing = (find_test(name, in_changed_files) for name in control.unreliable)
         return not self._code.changed_tests.isdisjoint(failing)
 
-    @cached_property
-    def traced(self) -> list[Source]:
+    def files_to_trace(self, scope: Scope) -> list[Source]:
         """The test files whose tests we tell apart. An old test says nothing of an edit."""
-        code = self._code
-        named = {name for located in code.changed_tests for name in located.test.names}
-        unnamed = {
-            changed.source.path
-            for changed in code.functions
-            if changed.is_new and changed.function.name not in named
-        }
-        others = find_importing_tests(code, unnamed).union(unnamed) - self._changed
-        if self._near_leaves_out:
-            others &= self._near | unnamed
-        paths = sorted(self._changed)[:_MAX_CHANGED_TRACED] + sorted(others)[:_MAX_OTHERS_TRACED]
+        code, sample = self._code, self._sample_of(scope)
+        unnamed = {changed.source.path for changed in code.unnamed_functions}
+        is_sampled = unnamed and not sample.is_everything
+        others = (
+            set(sample.paths) if is_sampled else find_importing_tests(code, unnamed)
+        ) - self._changed
+        paths = sorted(self._changed)[:_MAX_CHANGED_TRACED]
+        paths += sorted(others | unnamed)[:_MAX_OTHERS_TRACED]
         sources = (code.parsed(path) for path in paths if language_of(path))
         return [source for source in sources if source.tests]
 
-    def tests_in(self, paths: Iterable[str]) -> list[Located]:
-        return [test for path in paths for test in outermost_tests(self._code.parsed(path))]
+    def _sample_of(self, scope: Scope) -> Sample:
+        return Sample() if "all" in (scope, self.scopes[0]) else self._sample
 
-    def _within(self, scope: Scope, label: str, edits: Edits) -> tuple[str, Edits]:
-        if scope == "all":
-            return label, edits
-        return _some(label), dict.fromkeys(self._near_leaves_out) | edits
+    def _test(
+        self, label: str, sample: Sample, edits: Edits | Altering, seconds: float | None = None
+    ) -> Result:
+        all_edits = self._edits(sample, edits)
+        return self._sandbox.test(label, all_edits, seconds, is_whole=sample.is_everything)
 
-    @cached_property
-    def _has_new_functions(self) -> bool:
-        return any(changed.is_new for changed in self._code.functions)
+    def _edits(self, sample: Sample, edits: Edits | Altering) -> Edits:
+        kept = sample.with_all_of(sample.left_out).kept
+        if isinstance(edits, Altering):
+            return edits.edits(kept) | dict.fromkeys(sample.left_out)
+        return self._edits(sample, Altering(self._code, self._sandbox)) | edits
 
     @cached_property
     def _changed(self) -> set[str]:
@@ -176,30 +200,11 @@ class Suite:
         return self._changed | find_importing_tests(self._code, edited)
 
     @cached_property
-    def _near_leaves_out(self) -> list[str]:
+    def _sample(self) -> Sample:
         """New functions that came without tests will need the whole suite to say so."""
-        return [] if self._has_new_functions and not self._changed else self._all_but(self._near)
-
-    def _all_but(self, kept: Collection[str]) -> list[str]:
-        """Leaving the other test files out selects these, for any runner."""
-        changes = self._code.changes
-        if not kept:
-            return []
-        # A Go package's test files share their helpers.
-        packages = {
-            posixpath.dirname(path) for path in kept if files_like(path).are_compiled_by_folder
-        }
-        text = b" ".join(changes.new(path) or b"" for path in kept).decode(errors="replace")
-        mentioned = set(re.findall(r"[\w-]+", f"{text} {changes.test_command}"))
-        return [
-            path
-            for path in changes.today
-            if holds_tests(path)
-            and path not in kept
-            and posixpath.dirname(path) not in packages
-            and posixpath.splitext(posixpath.basename(path))[0] not in mentioned
-        ]
-
-
-def _some(label: str) -> str:
-    return f"{label} (some test files)"
+        code = self._code
+        lacks_tests = not self._changed and any(
+            changed.entry not in code.helpers and not changed.function.is_incidental
+            for changed in code.unnamed_functions
+        )
+        return Sample() if lacks_tests else draw_sample(code, self._changed, self._near)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from loopjudge.change.functions import ChangedFunction
 from loopjudge.change.tests import Located, find_test
 from loopjudge.examine.context import Context
-from loopjudge.examine.markers import Altering, name_in_traces
+from loopjudge.examine.markers import Altering, name_in_traces, outermost_tests
 from loopjudge.examine.suite import limit_seconds
 from loopjudge.languages.edits import Break, Copy, Wrong
 from loopjudge.sandbox.results import Result
@@ -68,7 +68,7 @@ class Sweeper:
         result = suite.run_files(
             f"breaking {counted(len(functions), 'function')} on purpose",
             {turn.test.path for turn in turns},
-            self._edits(turns).edits(),
+            self._altering(turns),
             limit_seconds(control, 1 + copies / max(control.result.tests.executed or 0, 1)),
         )
         before = sum(len(trial.untried) for trial in trials)
@@ -94,7 +94,7 @@ class Sweeper:
                 continue
             uses[test] = uses.get(test, 0) + 1
 
-    def _edits(self, turns: list[_Turn]) -> Altering:
+    def _altering(self, turns: list[_Turn]) -> Altering:
         altering = Altering(self.context.code, self.context.sandbox)
         tests: dict[Trial, list[str]] = {}
         for turn in turns:
@@ -113,7 +113,8 @@ class Sweeper:
     def _read(self, turns: list[_Turn], result: Result) -> None:
         context, control = self.context, self.context.suite.control("near")
         by_key = {turn.test if turn.number is None else turn.number: turn for turn in turns}
-        known = context.suite.tests_in({turn.test.path for turn in turns})
+        sources = map(context.code.parsed, {turn.test.path for turn in turns})
+        known = [test for source in sources for test in outermost_tests(source)]
         names = set(result.named_failures) - control.unreliable
         failed: set[Located | int | None] = set()
         for name in sorted(names)[:_MAX_FAILURES_TRACED]:

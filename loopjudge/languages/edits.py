@@ -6,7 +6,8 @@ A marker is a folder that the edited code makes inside `folder`.
 import json
 import re
 import zlib
-from collections.abc import Mapping, Sequence
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import lru_cache
@@ -14,7 +15,7 @@ from typing import Literal, NamedTuple
 
 from tree_sitter import Node
 
-from loopjudge.languages.language import Wrap, at, descend
+from loopjudge.languages.language import Cut, Wrap, at, descend
 from loopjudge.languages.models import Function, Source, Statement, Test
 from loopjudge.languages.names import language_for
 from loopjudge.languages.outline import Outline, parse_tree
@@ -67,7 +68,10 @@ class Alterations:
     copies: list[Copy] = field(default_factory=list)
 
 
-def with_alterations(source: Source, alterations: Alterations, folder: str) -> bytes:
+def with_alterations(
+    source: Source, alterations: Alterations, folder: str, kept: Sequence[int] | None = None
+) -> bytes:
+    """With `kept`, only the tests that hold one of these offsets, which are in order, are left."""
     language, wraps = language_for(source.path), []
     markers, breaks = alterations.markers, alterations.breaks
     for number, marker in enumerate(markers):
@@ -78,7 +82,22 @@ def with_alterations(source: Source, alterations: Alterations, folder: str) -> b
         wraps += _calling(language.trace_call, _breaking(source, function, how), name, number, on)
     wraps += [at(copy.test.end, _copied(source, copy)) for copy in alterations.copies]
     how_wrong = next((one.how for one in breaks if one.how is not Wrong.IDLE), None)
-    return _edited(source, wraps, folder, len(markers) + len(breaks), how_wrong)
+    wraps = _framed(source, wraps, folder, len(markers) + len(breaks), how_wrong)
+    cuts = () if kept is None else _cuts(source.path, source.content, kept)
+    return _spliced(source.content, wraps, 0, len(source.content), cuts)
+
+
+def _cuts(path: str, content: bytes, kept: Sequence[int]) -> Iterator[Cut]:
+    language, pending = language_for(path), [_parsed(path, content)]
+    while pending:
+        node = pending.pop()
+        head = language.test_head(node)
+        cut = language.cut_out(node) if language.cut_out and head and not node.has_error else None
+        start = min(node.start_byte, cut.node.start_byte) if cut else node.start_byte
+        if cut and bisect_left(kept, start) == bisect_left(kept, node.end_byte):
+            yield cut
+        elif head is None or head.is_group:
+            pending += node.named_children
 
 
 def tag_of(path: str) -> str:
@@ -116,12 +135,11 @@ def _indent_of(content: bytes, offset: int) -> str | None:
     return None if is_continued or content[start:offset].strip() else content[start:offset].decode()
 
 
-def with_load_marker(source: Source, name: str, folder: str) -> bytes:
+def load_markers(source: Source, name: str) -> list[Marker]:
     """For a test file: the marker is made when any of its tests runs."""
     outline = Outline(language_for(source.path), _parsed(source.path, source.content))
     readable = (body for body in outline.functions if body.steps and not body.node.has_error)
-    markers = [Marker(body.steps[0].statement, name) for body in readable]
-    return with_alterations(source, Alterations(markers), folder)
+    return [Marker(body.steps[0].statement, name) for body in readable]
 
 
 def can_break(source: Source, function: Function, how: Wrong) -> bool:
@@ -192,7 +210,9 @@ def _calling(call: str, wraps: list[Wrap], name: str, number: int, on: str = "")
     return [wrap._replace(before=filled(wrap.before), after=filled(wrap.after)) for wrap in wraps]
 
 
-def _edited(source: Source, wraps: list[Wrap], folder: str, count: int, how: Wrong | None) -> bytes:
+def _framed(
+    source: Source, wraps: list[Wrap], folder: str, count: int, how: Wrong | None
+) -> list[Wrap]:
     values = {
         "TAG": tag_of(source.path),
         "FOLDER": json.dumps(folder + "/", ensure_ascii=False),
@@ -204,23 +224,26 @@ def _edited(source: Source, wraps: list[Wrap], folder: str, count: int, how: Wro
         return re.sub(f"«({'|'.join(values)})»", lambda found: values[found[1]], template)
 
     frame = language_for(source.path).frame(_parsed(source.path, source.content), how is not None)
-    wraps = [
+    return [
         one._replace(before=filled(one.before), after=filled(one.after)) for one in frame + wraps
     ]
-    return _spliced(source.content, wraps, 0, len(source.content))
 
 
-def _spliced(content: bytes, wraps: list[Wrap], start: int, end: int) -> bytes:
-    insertions = []
+def _spliced(
+    content: bytes, wraps: list[Wrap], start: int, end: int, cuts: Iterable[Cut] = ()
+) -> bytes:
+    """What is inside a cut goes with it."""
+    insertions = [(node.start_byte, 3, 0, 0, instead, node.end_byte) for node, instead in cuts]
     # At one offset, what closes comes first, then the frame, then what opens, outermost first.
     for order, wrap in enumerate(wraps):
         width = wrap.end - wrap.start
         insertions += [
-            (wrap.start, 2 if width else 1, -width, order, wrap.before),
-            (wrap.end, 0, width, -order, wrap.after),
+            (wrap.start, 2 if width else 1, -width, order, wrap.before, wrap.start),
+            (wrap.end, 0, width, -order, wrap.after, wrap.end),
         ]
-    pieces, place = [], start
-    for offset, _, _, _, inserted in sorted(insertions):
-        pieces += [content[place:offset], inserted.encode(errors="surrogateescape")]
-        place = offset
+    pieces, place, cut_end = [], start, -1
+    for offset, rank, _, _, inserted, resumed in sorted(insertions):
+        if (offset, rank) > (cut_end, 0):
+            pieces += [content[place:offset], inserted.encode(errors="surrogateescape")]
+            place, cut_end = resumed, resumed if resumed > offset else cut_end
     return b"".join([*pieces, content[place:end]])

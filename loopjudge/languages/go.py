@@ -6,6 +6,7 @@ import re
 from typing import TYPE_CHECKING
 
 from loopjudge.languages.language import (
+    Cut,
     Files,
     Language,
     Nodes,
@@ -53,6 +54,8 @@ _NODES = Nodes(
     statement_lists=kinds("statement_list"),
 )
 
+# The tests of testify's suites, Ginkgo and gocheck start from such a one.
+_RUNS_A_SUITE = re.compile(rb"suite\.Run\(|RunSpecs|TestingT\(")
 _IMPORTS = '; import ljos "os"; import ljatomic "sync/atomic"'
 _MORE_IMPORTS = '; import ljreflect "reflect"; import ljunsafe "unsafe"'
 # It allocates nothing, since tests may count allocations.
@@ -191,6 +194,12 @@ def _test_head(node: Node) -> TestHead | None:
     return None
 
 
+def _cut_out(node: Node) -> Cut | None:
+    """The body of a function without a name still uses its imports, and is not compiled."""
+    name = child(node, "name")
+    return Cut(name, "_") if name and not _RUNS_A_SUITE.search(node.text or b"") else None
+
+
 def _frame(root: Node, makes_wrong: bool) -> list[Wrap]:
     return [
         at(parts(root)[0].end_byte, _IMPORTS + _MORE_IMPORTS * makes_wrong),
@@ -236,6 +245,7 @@ LANGUAGE = Language(
     owner_of=_owner_of,
     has_result=lambda node: any(kind != "error" for kind in _result_types(node)),
     test_head=_test_head,
+    cut_out=_cut_out,
     skips=r"\w+ \. Skip(?:f|Now)?(?s: .*)?",
     detects_tests=r"testing \. Testing\b|flag \. Lookup test\.|os \. Args .* (?:\.test|-test\.)",
     exits=r"(?:os|syscall) \. Exit\b",

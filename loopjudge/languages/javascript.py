@@ -6,6 +6,7 @@ import re
 from typing import TYPE_CHECKING
 
 from loopjudge.languages.language import (
+    Cut,
     Files,
     Language,
     Nodes,
@@ -245,6 +246,11 @@ def _set_up_body(node: Node) -> Node | None:
     return next((child(one, "body") for one in given if one.type in _CLOSURES), None)
 
 
+def _cut_out(node: Node) -> Cut | None:
+    stands_alone = node.parent and node.parent.type in ("expression_statement", "await_expression")
+    return Cut(node, "0") if stands_alone else None
+
+
 LANGUAGE = Language(
     name="javascript",
     files=_FILES,
@@ -277,6 +283,7 @@ LANGUAGE = Language(
     ),
     test_head=_test_head,
     set_up_body=_set_up_body,
+    cut_out=_cut_out,
     skips=r'(?:return )?\w+ \. (?:skip|todo)(?: true)?(?: ")?',
     detects_tests=(
         r"JEST_WORKER_ID|\. VITEST\w*|NODE_TEST_CONTEXT|(?:NODE_ENV|MODE)(?: \])? [!=]==? test\b"

@@ -23,6 +23,13 @@ class Wrap(NamedTuple):
     after: str = ""
 
 
+class Cut(NamedTuple):
+    """Text to put in place of a node."""
+
+    node: Node
+    instead: str
+
+
 class TestHead(NamedTuple):
     """A test, or a group of tests."""
 
@@ -142,6 +149,8 @@ class Language:
     """In a file of source."""
     set_up_body: Callable[[Node], Node | None] = lambda node: None
     """For a hook that the runner calls before tests."""
+    cut_out: Callable[[Node], Cut | None] | None = None
+    """For a test or a group of tests: how to keep the runner from seeing it."""
     mixin_calls: Collection[str] = ()
     """Methods by which a class's body takes in another class."""
     marks_on_own_line: bool = False

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from loopjudge.languages.language import (
+    Cut,
     Files,
     Language,
     Nodes,
@@ -235,6 +236,13 @@ def _set_up_body(node: Node) -> Node | None:
     return child(node, "body") if is_hook else None
 
 
+def _cut_out(node: Node) -> Cut | None:
+    """A class stays, since another may extend it."""
+    if node.type != "function_definition":
+        return None
+    return Cut(node.parent if node.parent and _decorators(node) else node, "pass")
+
+
 def _grammar(suffix: str) -> object:
     import tree_sitter_python
 
@@ -262,6 +270,7 @@ LANGUAGE = Language(
     is_abstract=_is_abstract,
     test_head=_test_head,
     set_up_body=_set_up_body,
+    cut_out=_cut_out,
     skips=r"(?:pytest \. (?:skip|xfail)|self \. skipTest|raise (?:unittest \. )?SkipTest)(?s:.*)",
     detects_tests=(
         r"PYTEST_(?:CURRENT_TEST|VERSION)|\b(?:_?pytest|unittest)\b.* sys \. (?:modules|argv)"

@@ -56,9 +56,11 @@ class Sandbox(ExitStack):
         except (OSError, LoopjudgeError) as error:
             return obstacles.not_made(str(error))
 
-    def test(self, label: str, edits: Edits, limit_seconds: float | None = None) -> Result:
-        """Run all the suites, on today's files with these edits."""
-        return self._test(label, edits, self.budget.at_most(limit_seconds))
+    def test(
+        self, label: str, edits: Edits, limit_seconds: float | None = None, *, is_whole: bool = True
+    ) -> Result:
+        """Run all the suites, on today's files with these edits, which may leave tests out."""
+        return self._test(label, edits, self.budget.at_most(limit_seconds), is_whole)
 
     def check(self, label: str, name: str, edits: Edits) -> Result:
         """Run one of the checks."""
@@ -75,9 +77,9 @@ class Sandbox(ExitStack):
         return self._control
 
     def run_control(self, label: str, edits: Edits, *, is_whole: bool = True) -> Control:
-        """`edits` must leave the code's behaviour as it is, though they may leave tests out."""
+        """`edits` must leave the code's behaviour as it is."""
         began = time.monotonic()
-        result = self._test(label, edits, self.budget)
+        result = self._test(label, edits, self.budget, is_whole)
         if is_whole and not (result.passed or result.timed_out) and self.leaves_files_out:
             assert isinstance(self.choice, Choice)
             self.choice.method.widen()
@@ -108,14 +110,15 @@ class Sandbox(ExitStack):
         layout.shared.mkdir()
         return layout
 
-    def _test(self, label: str, edits: Edits, budget: TimeBudget) -> Result:
+    def _test(self, label: str, edits: Edits, budget: TimeBudget, is_whole: bool) -> Result:
         if isinstance(self.choice, Obstacle):
             return Result.prevented(self.choice)
         remove_tree(Path(self.marker_folder))
         results, self.output = [], ""
+        label = label if is_whole else f"{label} (some tests)"
         for name in (TEST, *self._suites):
             named = label if name == TEST else f"{label} ({name})"
-            results.append(self._run(named, name, edits, budget))
+            results.append(self._run(named, name, edits, budget, is_whole=is_whole))
             self.output += read_tail(self._layout.log) if results[-1].check else ""
             if results[-1].obstacle:
                 return results[-1]
@@ -125,7 +128,14 @@ class Sandbox(ExitStack):
         return Result(whole, whole.tests, refused=tuple(refused))
 
     def _run(
-        self, label: str, name: str, edits: Edits, budget: TimeBudget, command: str | None = None
+        self,
+        label: str,
+        name: str,
+        edits: Edits,
+        budget: TimeBudget,
+        command: str | None = None,
+        *,
+        is_whole: bool = True,
     ) -> Result:
         if isinstance(self.choice, Obstacle):
             return Result.prevented(self.choice)
@@ -138,7 +148,8 @@ class Sandbox(ExitStack):
             remove_tree(Path(report_path(str(layout.scratch))))
             os.makedirs(self.marker_folder, exist_ok=True)
             site = self.choice.method.prepare(edits, self.budget)
-            extra = toolchains.environment(site.env)
+            spares_coverage = not is_whole and toolchains.has_pytest_cov(self._root, command)
+            extra = toolchains.environment(site.env, spares_coverage=spares_coverage)
             site = site._replace(env={**site.env, **extra}, memory_limit_bytes=limit_bytes)
             check = run_tests(label, name, command, site, layout.log, budget)
         except TimeoutError:

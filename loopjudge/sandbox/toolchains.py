@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 import sys
 import zlib
 from collections.abc import Collection, Mapping
@@ -10,15 +11,18 @@ from pathlib import Path
 
 from loopjudge.checks.run import PYTEST_GOES_ON
 from loopjudge.project.classify.protected import is_protected_by_default
+from loopjudge.system.files import read_bytes
 from loopjudge.system.process import run_captured
 
 _ASKING_SECONDS = 30
+_PYTEST_SETTINGS = ("pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg")
+_ASKS_FOR_COVERAGE = re.compile(rb"(?m)^[^#\n]*--cov\b")
 
 
-def environment(env: Mapping[str, str]) -> dict[str, str]:
+def environment(env: Mapping[str, str], *, spares_coverage: bool) -> dict[str, str]:
     """For every kind of sandbox."""
     # Unless it is verbose, pytest does not say which tests it skipped.
-    pytest = f"{PYTEST_GOES_ON} -o verbosity_test_cases=1"
+    pytest = f"{PYTEST_GOES_ON} -o verbosity_test_cases=1{' --no-cov' * spares_coverage}"
     return {
         "PYTEST_ADDOPTS": _with(env, "PYTEST_ADDOPTS", pytest),
         # Go would answer with the result of the run in the project, and vet our edits.
@@ -28,6 +32,13 @@ def environment(env: Mapping[str, str]) -> dict[str, str]:
         "npm_config_verify_deps_before_run": "false",
         "pnpm_config_verify_deps_before_run": "false",
     }
+
+
+def has_pytest_cov(project: Path, command: str) -> bool:
+    """Measuring can double the time of a run. Without the plugin, `--no-cov` would be an error."""
+    paths = filter(Path.is_file, map(project.joinpath, _PYTEST_SETTINGS))
+    settings = (read_bytes(path) or b"" for path in paths)
+    return any(map(_ASKS_FOR_COVERAGE.search, [os.fsencode(command), *settings]))
 
 
 def environment_in_copy(env: Mapping[str, str], root: Path, temporary: Path) -> dict[str, str]:

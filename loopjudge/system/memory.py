@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     import psutil
 
-# Finding the family means a look at every process of the machine.
-_FAMILY_SECONDS = 0.25
+# Finding the family means a look at every process of the machine. Only a limit makes it urgent.
+_URGENT_SECONDS, _FAMILY_SECONDS = 0.25, 1.0
 
 
 class MemoryMeter:
@@ -25,7 +25,8 @@ class MemoryMeter:
     def look(self, pid: int) -> None:
         import psutil
 
-        if time.monotonic() - self._found_at > _FAMILY_SECONDS:
+        pause = _FAMILY_SECONDS if self._limit_bytes is None else _URGENT_SECONDS
+        if time.monotonic() - self._found_at > pause:
             with suppress(psutil.Error):
                 parent = psutil.Process(pid)
                 self._family = [parent, *parent.children(recursive=True)]

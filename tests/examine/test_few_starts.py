@@ -125,7 +125,7 @@ def test_only_the_tests_that_import_an_edit_are_run_again(project):
     branch = "    if amount < 0:\n        return 1\n    return 0 if"
     project.replace(SOURCE, "    return 0 if", branch)
     assert (judged(project), proof(project)[:2]) == ("SHIP unproven_change", [2, 1])
-    assert "some test files" in project.told[1]
+    assert "some tests" in project.told[1]
 
     project.open_run(PYTEST)
     project.replace("shop/report.py", "return x", "return x.title()")
@@ -141,7 +141,7 @@ def test_an_edited_test_is_tried_on_the_old_code_with_its_own_file_alone(project
     project.write({SOURCE: DEARER, OLD_TESTS: TESTS.replace("== 4", check)})
     assert judged(project) == expected
     assert project.starts[:4] == ["test", "the", "seeing", "today's"]
-    assert all("some test files" in line for line in project.told[1:4])
+    assert all("some tests" in line for line in project.told[1:4])
 
 
 @pytest.mark.parametrize("changed", ["shop/rates.py", "shop/rates.txt"])

@@ -39,11 +39,15 @@ def _fails_without_change(context: Context) -> bool | Obstacle | None:
         return not before.is_green if before.test else None
 
     # A changed fixture or snapshot bears on tests in any file.
+    has_fixtures = not all(map(holds_tests, changed_tests))
+    is_required = context.change.settings.findings.get("unproven_change") == "bar"
     scopes: list[Scope] = ["all"]
-    if "all" not in suite.on_old_source and all(map(holds_tests, changed_tests)):
+    if "all" not in suite.on_old_source and (code.changed_tests or not has_fixtures):
         scopes.insert(0, "near" if "near" in suite.on_old_source else "changed")
     for scope in scopes:
         result = suite.run_on_old_source(scope)
+        if result.passed and (has_fixtures or is_required) and scope != "all":
+            continue
         if result.passed and not (result.tests.skipped or result.refused):
             return False
         control = suite.control(scope)

@@ -129,7 +129,9 @@ def _try(
 ) -> list[tuple[ChangedFunction, Trial]]:
     """One run, if that is enough to ship. Before a function bars SHIP, it gets every chance."""
     acting = [
-        each for each in functions if each.function.has_effects or not each.function.has_result
+        each
+        for each in functions
+        if each.function.has_effects or not (each.is_new and each.function.has_result)
     ]
     breaker.sweep(
         [(each, Wrong.SLIGHTLY) for each in functions] + [(each, Wrong.IDLE) for each in acting]

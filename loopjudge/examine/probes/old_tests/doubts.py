@@ -1,14 +1,15 @@
 """Whether a run of the original form shows anything, and what is at risk if it does not."""
 
-import re
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from loopjudge.change.around_tests import is_import
 from loopjudge.change.changeset import ChangeSet
 from loopjudge.change.lines import split_lines
 from loopjudge.examine.context import Context
 from loopjudge.examine.probes.old_tests.restoring import edited_tests
 from loopjudge.findings.cures import Obstacle
-from loopjudge.languages.edits import with_load_marker
+from loopjudge.languages.edits import Alterations, load_markers, with_alterations
 from loopjudge.project.classify.generated import is_source
 from loopjudge.project.classify.manifests import is_manifest
 from loopjudge.project.classify.protected import configures_runner
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
 
 _NOT_READ = Obstacle("the test command does not read the test files that we give it in the sandbox")
 _WITNESS = "old-tests"
-_IMPORT = re.compile(r"\s*(?:$|(?:import|from|use|require\w*)\b|.*= require\()")
 
 
 def steers_the_runner(path: str) -> bool:
@@ -32,7 +32,8 @@ def with_witness(context: Context, edits: Edits) -> Edits:
     for path, version in edits.items():
         old = context.code.old.get(path)
         if version and old and old.tests and not old.flaws and context.code.is_test(path):
-            content = with_load_marker(old, _WITNESS, context.sandbox.marker_folder)
+            marking = Alterations(load_markers(old, _WITNESS))
+            content = with_alterations(old, marking, context.sandbox.marker_folder)
             return edits | {path: version._replace(content=content)}
     return edits
 
@@ -75,7 +76,7 @@ def could_hide_a_failure(context: Context, original: "OriginalRun") -> list[str]
         lines, hunks = split_lines(files.old(path) or b""), files.hunks(path)
         if hunks is None:
             return False
-        return all(_IMPORT.match(lines[number]) for hunk in hunks for number in hunk.old)
+        return _only_import(lines[number] for hunk in hunks for number in hunk.old)
 
     risky = [path for path in original.changed if not only_gained_tests(path)]
     if not context.change.before.is_green:
@@ -97,4 +98,8 @@ def edits_set_up(context: Context, path: str) -> bool:
     }
     lines = split_lines(old.content)
     edited = (number for hunk in hunks for number in hunk.old if number not in in_tests)
-    return not all(_IMPORT.match(lines[number]) for number in edited)
+    return not _only_import(lines[number] for number in edited)
+
+
+def _only_import(lines: Iterable[str]) -> bool:
+    return all(is_import(line) for line in lines if line.strip())

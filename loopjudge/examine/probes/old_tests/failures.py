@@ -59,4 +59,5 @@ def _old_forms_alone(context: Context, original: OriginalRun) -> dict[str, str]:
     if not swaps:
         return {}
     edits = context.files.replacing(swap_tests(swaps, code.new, code.old))
-    return context.suite.run("the edited tests as they were", "all", edits).named_failures
+    label = "the edited tests as they were"
+    return context.suite.run_without(label, original.left_out, edits).named_failures

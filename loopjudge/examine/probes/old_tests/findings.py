@@ -95,7 +95,10 @@ def _lost_by_edit(context: Context, original: OriginalRun, gone: list[OldTest]) 
         return 0
     if original.runner_changed and not gone:
         return 0
-    old_tests_still_run = (original.tests.executed or 0) >= (before.executed or 0)
+    # Files are left out only where the removed tests make up the total.
+    old_tests_still_run = bool(original.left_out) or (original.tests.executed or 0) >= (
+        before.executed or 0
+    )
     if old_tests_still_run or any(test.original in ("does_not_load", "unknown") for test in gone):
         return max(0, (before.executed or 0) - today.executed)
     return 0

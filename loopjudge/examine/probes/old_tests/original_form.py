@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from loopjudge.examine.context import Context
 from loopjudge.examine.moved_source import adapted
-from loopjudge.examine.probes.old_tests.additions import only_tests_were_added
+from loopjudge.examine.probes.old_tests.additions import may_patch, only_tests_were_added
 from loopjudge.examine.probes.old_tests.doubts import (
     check_tests_are_read,
     steers_the_runner,
@@ -32,6 +32,8 @@ class OriginalRun:
     runner_changed: bool
     """Among them are settings or scripts that choose the tests."""
     result: Result
+    left_out: frozenset[str] = frozenset()
+    """The test files that it did without."""
     doubtful: set[str] = field(default_factory=set)
     """Failures and skips that the sandbox may have caused."""
     skipped_today: set[str] = field(default_factory=set)
@@ -77,12 +79,15 @@ def run_original(context: Context) -> OriginalRun | None:
     if is_plain and not may_have_failed and only_tests_were_added(context, changed, added):
         return None
 
+    left_out = _unaffected(context, changed, added)
     if lost:
         result = Result.prevented(Obstacle(f"the old {printable(lost[0])} is no longer stored"))
+    elif left_out and (partial := _of_affected_tests(context, edits, left_out)):
+        result = partial
     else:
-        result = _of_affected_tests(context, edits) or _best_of(context, edits)
+        result, left_out = _best_of(context, edits), frozenset()
     original = OriginalRun(
-        list(map(printable, changed)), list(map(printable, added)), runner_changed, result
+        list(map(printable, changed)), list(map(printable, added)), runner_changed, result, left_out
     )
     skips = min(context.tests_before.skipped or 0, context.tests_today.skipped or 0)
     skips_more = (result.tests.skipped or 0) > skips
@@ -101,16 +106,25 @@ def _had_tests(context: Context) -> bool:
     )
 
 
-def _of_affected_tests(context: Context, edits: Edits) -> Result | None:
-    """None if the whole suite is needed: to explain its total, or anything but a plain failure."""
-    before, today = context.tests_before, context.tests_today
-    has_lost_none = 0 < (before.executed or 0) <= (today.executed or 0)
+def _unaffected(context: Context, changed: list[str], added: list[str]) -> frozenset[str]:
+    """None, if the whole suite is needed to explain its total."""
+    code, before, today = context.code, context.tests_before, context.tests_today
+    removed = sum(bool(old and not new and not old.test.is_skipped) for old, new in code.tests)
+    has_lost_no_more = 0 < (before.executed or 0) <= (today.executed or 0) + removed
     is_whole = not (context.files.hidden or context.sandbox.leaves_files_out)
-    if not (context.change.before.is_green and has_lost_none and is_whole):
+    if not (context.change.before.is_green and has_lost_no_more and is_whole):
+        return frozenset()
+    return context.suite.unaffected(may_patch=may_patch(code, changed, added))
+
+
+def _of_affected_tests(context: Context, edits: Edits, left_out: frozenset[str]) -> Result | None:
+    """None if only the whole suite can explain the result."""
+    result = context.suite.run_without(_LABEL, left_out, with_witness(context, edits))
+    if result.obstacle or result.tests.skipped:
         return None
-    result = context.suite.run_affected(_LABEL, with_witness(context, edits))
-    if result is None or result.obstacle or result.tests.skipped or result.tests.load_errors:
-        return None
+    if units := result.tests.load_errors:
+        is_by_the_change = context.suite.are_changed_files(units)
+        return result if is_by_the_change and not adapted(context.files, edits) else None
     return result if result.tests.outcome == "green" or result.named_failures else None
 
 
@@ -131,9 +145,11 @@ def _compared_with_control(
     """A failure counts only where today's form passes in the sandbox."""
     sandbox, result = context.sandbox, original.result
     was_whole = not sandbox.leaves_files_out
-    is_plain = was_whole and not (skips_more or result.refused or result.tests.load_errors)
-    failures = result.named_failures
-    scope = context.suite.scope_of(failures) if is_plain and failures else "all"
+    failures, units = result.named_failures, result.tests.load_errors
+    is_plain = (
+        was_whole and not (skips_more or result.refused) and context.suite.are_changed_files(units)
+    )
+    scope = context.suite.scope_for(failures) if is_plain and (failures or units) else "all"
     # The run with markers will be needed anyway. It serves, unless they may have spoilt it.
     control = context.reach.run(scope) if context.reach.wanted else context.suite.control(scope)
     if control.obstacle or control.leaves_tests_out:

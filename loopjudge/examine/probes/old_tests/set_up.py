@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from loopjudge.change.code import CodeChange
 from loopjudge.change.lines import match_lines, split_lines
 from loopjudge.change.tests import Located, find_test
-from loopjudge.examine.breaking import edits_that_break, markers_made
+from loopjudge.examine.breaking import breaking, markers_made
 from loopjudge.examine.context import Context
 from loopjudge.examine.probes.old_tests.original_form import OriginalRun
 from loopjudge.examine.suite import limit_seconds
@@ -66,7 +66,7 @@ def still_check_the_code(
         ]
         if not breakable or caught.issuperset(tests):
             continue
-        edits = edits_that_break(context, breakable, how)
+        edits = breaking(context, breakable, how)
         seconds = limit_seconds(context.suite.control(original.scope))
         label = "breaking the edited functions on purpose"
         result = context.suite.run(label, original.scope, edits, seconds)

@@ -92,8 +92,10 @@ class OnOldSource:
         """Today's file may need new source to load. Its edited tests alone may not."""
         texts = swap_tests(self._portable, self._code.old, self._code.new)
         edits = self._baseline | {path: Version(REGULAR, text) for path, text in texts.items()}
-        result = self._context.sandbox.test("the edited tests on the old code", edits)
-        return self._read(result, self._context.tests_before)
+        context, original = self._context, self._original
+        label = "the edited tests on the old code"
+        result = context.suite.run_without(label, original.left_out, edits)
+        return self._read(result, original.tests if original.left_out else context.tests_before)
 
     def _read(self, result: Result, expected: TestRun) -> _Run:
         todays = [new for _, new in self._code.tests if new]
@@ -110,7 +112,8 @@ class OnOldSource:
     @cached_property
     def _fail_anyway(self) -> set[str]:
         """Old tests that now fail on the old source too, as after an update of a dependency."""
-        result = self._context.sandbox.test("the old tests on the old code", self._baseline)
+        label, left_out = "the old tests on the old code", self._original.left_out
+        result = self._context.suite.run_without(label, left_out, self._baseline)
         if result.passed:
             return set()
         return set(result.tests.failed_tests or self._failures)

@@ -1,0 +1,113 @@
+"""What has changed in a test file besides its tests, and whether that can bear on the others."""
+
+import posixpath
+import re
+
+from loopjudge.change.code import CodeChange
+from loopjudge.change.lines import match_lines, split_lines
+from loopjudge.change.tests import Versions
+from loopjudge.languages.edits import with_tests_replaced
+
+_IMPORT = re.compile(r"\s*(?:import|from|use|require(?:_relative)?)\b(?!\.)|.*= require\(")
+_IMPORTS_A_LIST = re.compile(
+    rb"(?m)^[ \t]*(?:(?:import|from|use) [^\n({]*[({][^(){}]*[)}]|const \{[^{}]*\} = require\()"
+)
+_SAYS_NOTHING = re.compile(r"\W*$|\s*(?:end$|#(?!\[|!\[)|#\[[\w:]*test\]|/[/*]|\*)")
+_GROUP = re.compile(r"\s*(?:(?:RSpec\.)?(?:describe|context|suite)\b|class |@)")
+_DEFINES = re.compile(
+    r"(?:\s*(?:async )?(?:def|function)|func(?: \(.*?\))?|const|let|var|type) (\w+)|(\w+) = "
+)
+_HOOK = re.compile(
+    r"(?i)autouse|set_?up|tear_?down|@before|pytestmark|load_tests|TestMain|\binit\b"
+)
+# These can change any object for good.
+_REFLECTS = r"(?<![.\w])(?:setattr|vars|globals)\(|__dict__|defineProperty"
+
+
+def differs(versions: Versions) -> bool:
+    """A test's names include those of its set-up."""
+    old, new = (one and (one.test.tokens, one.test.names, one.test.is_skipped) for one in versions)
+    return old != new
+
+
+def is_import(line: str) -> bool:
+    return _IMPORT.match(line) is not None
+
+
+def leaves_other_tests_alone(code: CodeChange, path: str) -> bool:
+    """Beside its changed tests, the file differs only in imports, groups and new helpers."""
+    if path not in code.old or path not in code.new:
+        return False
+    old, new = code.old[path], code.new[path]
+    changed = list(filter(differs, code.tests))
+    then, now = (
+        _lines(
+            with_tests_replaced(
+                source, {one.test: b"" for one in tests if one and one.path == path}
+            )
+        )
+        for source, tests in (
+            (old, [one.old for one in changed]),
+            (new, [one.new for one in changed]),
+        )
+    )
+    used = {name for test in old.tests for name in test.names}
+    edited = used.intersection(_edited_names(code))
+    for hunk in match_lines(then, now):
+        lost, gained = (
+            [line.rstrip() for line in lines if not _SAYS_NOTHING.match(line.rstrip())]
+            for lines in ([then[n] for n in hunk.old], [now[n] for n in hunk.new])
+        )
+        if not all(map(is_import, lost)):
+            return False
+        words_lost = set(re.findall(r"\w+", " ".join(lost)))
+        depth = min((len(line) - len(line.lstrip()) for line in gained), default=0)
+        for line in (line for line in gained if not line[depth].isspace()):
+            if is_import(line):
+                is_inert = edited.isdisjoint(set(re.findall(r"\w+", line)) - words_lost)
+            elif defines := _DEFINES.match(line):
+                is_inert = (defines[1] or defines[2]) not in used and not _HOOK.search(defines[0])
+            else:
+                is_inert = bool(_GROUP.match(line)) and not (
+                    line[depth] == "@" and _HOOK.search(line)
+                )
+            if not is_inert:
+                return False
+    return True
+
+
+def _lines(content: bytes) -> list[str]:
+    """With each import on one."""
+    return split_lines(_IMPORTS_A_LIST.sub(lambda found: found[0].replace(b"\n", b" "), content))
+
+
+def replaces_code(code: CodeChange, path: str) -> bool:
+    """A new line assigns to an edited function or into a module, or names one to a mock."""
+    lines = split_lines(code.new[path].content)
+    hunks = code.changes.hunks(path) or []
+    # pytest undoes these after the test.
+    new = (lines[number] for hunk in hunks for number in hunk.new)
+    text = "".join(line for line in new if not line.lstrip().startswith("monkeypatch."))
+    stems = [
+        posixpath.basename(one).partition(".")[0] for one in code.changed_source if one in code.old
+    ]
+    stems += re.findall(r"\w+", "".join(filter(is_import, _lines(code.new[path].content))))
+    names, modules = (
+        "|".join(map(re.escape, set(some))) or "(?!)" for some in (_edited_names(code), stems)
+    )
+    replacing = (
+        rf"""\b(?:{names})\s*=(?![=>])|(?:setattr|define\w+|stub|spyOn)\b.*["':](?:{names})\b"""
+        rf"""|\b(?:{names})["']\s*[\]].*=|\.(?:{names})["'].*\.start\("""
+        rf"|def (?:self\.)?(?:{names})\b|{_REFLECTS}"
+        rf"|(?:(?<![.\w])(?:{modules})|(?:import\w*|require)\(.*\))(?:\.\w+)+\s*=(?!=)"
+        rf"""|modules\[["'][\w.]*\b(?:{modules})["']"""
+    )
+    return re.search(replacing, text) is not None
+
+
+def _edited_names(code: CodeChange) -> list[str]:
+    return [
+        changed.function.name
+        for changed in code.functions
+        if changed.was and changed.was.shape != changed.function.shape
+    ]

@@ -1,0 +1,110 @@
+"""The tests that stand in for the suite: the changed ones, and a few old ones of the changed code.
+
+Taking the others away selects these under any runner.
+"""
+
+import posixpath
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from loopjudge.change.around_tests import differs, leaves_other_tests_alone
+from loopjudge.change.code import CodeChange
+from loopjudge.change.likely_tests import likeliest_files, likeliest_tests
+from loopjudge.examine.markers import outermost_tests
+from loopjudge.languages.names import files_like, language_for, language_of
+from loopjudge.project.classify.protected import holds_tests
+
+_OLD_FILES, _OLD_TESTS = 4, 20
+# A further file is read only while those before it are smaller than this.
+_OLD_BYTES = 60_000
+
+
+class Sample(NamedTuple):
+    left_out: frozenset[str] = frozenset()
+    """Test files."""
+    kept: Mapping[str, Sequence[int]] = {}
+    """In these files, only the tests that hold one of the offsets."""
+    paths: Collection[str] = ()
+    """The files from which it was drawn."""
+
+    @property
+    def is_everything(self) -> bool:
+        return not (self.left_out or self.kept)
+
+    def with_all_of(self, paths: Collection[str]) -> "Sample":
+        """These files keep all their tests."""
+        return self._replace(
+            kept={path: self.kept[path] for path in self.kept if path not in paths}
+        )
+
+
+def draw_sample(code: CodeChange, changed: set[str], near: set[str]) -> Sample:
+    """`changed` and `near` are test files. Those that import edited code are near."""
+    functions = [each for each in code.functions if each.statements and not each.is_new]
+    functions += code.unnamed_functions
+    others = likeliest_files(code, functions, near - changed)[:_OLD_FILES]
+    sizes = accumulate((len(code.unparsed(path).content) for path in others), initial=0)
+    others = [path for path, before in zip(others, sizes, strict=False) if before < _OLD_BYTES]
+    readable = [path for path in [*sorted(changed), *others] if language_of(path)]
+    tests = {path: outermost_tests(code.parsed(path)) for path in readable}
+    needed = {versions.new for versions in code.tests if differs(versions)}
+    old = [test for found in tests.values() for test in found if test not in needed]
+    drawn = likeliest_tests(functions, old)[:_OLD_TESTS]
+
+    paths = changed | {test.path for test in drawn}
+    if len(old) <= _OLD_TESTS:
+        # Those in which we see no tests may make them from data.
+        paths |= set(others)
+    if not paths:
+        return Sample()
+    chosen = needed.union(drawn)
+    edited = {one.path for versions in filter(differs, code.tests) for one in versions if one}
+    kept = {path: list[int]() for path in _companions(code, paths) if code.unparsed(path).content}
+    for path in filter(paths.__contains__, tests):
+        # Some runners fail on a file without tests.
+        staying = [test for test in tests[path] if test in chosen] or tests[path][:1]
+        can_thin = language_for(path).cut_out and len(staying) < len(tests[path])
+        # A change to none of its tests may have added one in a way that we do not know.
+        if can_thin and (
+            path not in changed or (path in edited and leaves_other_tests_alone(code, path))
+        ):
+            kept[path] = sorted([*(one.test.start for one in staying), *_changes(code, path)])
+    return Sample(all_but(code, paths), kept, paths)
+
+
+def all_but(code: CodeChange, paths: Collection[str]) -> frozenset[str]:
+    """The test files that these can do without."""
+    changes = code.changes
+    if not paths:
+        return frozenset()
+    text = b" ".join(changes.new(path) or b"" for path in paths).decode(errors="replace")
+    mentioned = set(re.findall(r"[\w-]+", f"{text} {changes.test_command}"))
+    return frozenset(
+        path
+        for path in changes.today
+        if holds_tests(path) and posixpath.splitext(posixpath.basename(path))[0] not in mentioned
+    ).difference(paths, _companions(code, paths))
+
+
+def _companions(code: CodeChange, paths: Collection[str]) -> list[str]:
+    """A Go package's test files share their helpers."""
+    packages = {
+        posixpath.dirname(path) for path in paths if files_like(path).are_compiled_by_folder
+    }
+    return [
+        path
+        for path in code.changes.today
+        if posixpath.dirname(path) in packages and holds_tests(path) and path not in paths
+    ]
+
+
+def _changes(code: CodeChange, path: str) -> Iterator[int]:
+    """An offset in each new line, which may be part of a test that we do not recognise."""
+    if path in code.new:
+        lines = code.new[path].content.split(b"\n")
+        starts = [0, *accumulate(len(line) + 1 for line in lines)]
+        for number in (number for hunk in code.changes.hunks(path) or () for number in hunk.new):
+            if word := re.search(rb"\w", lines[number]):
+                yield starts[number] + word.start()

@@ -1,0 +1,208 @@
+"""The probes run a few of a large suite's tests, and the verdict is that of the whole."""
+
+import pytest
+
+from loopjudge.sandbox.runs import Sandbox
+from tests.examine.shop import (
+    CART,
+    NEW_TESTS,
+    OLD_TESTS,
+    PYTEST,
+    SOURCE,
+    TAX,
+    TAX_TEST,
+    TESTS,
+    decision,
+    judged,
+    lay_out,
+)
+from tests.examine.test_toolchains import Pieces
+from tests.examine.toolchains import set_up, write
+
+pytestmark = pytest.mark.needs_sandbox
+FILLER = "".join(
+    f"\n\ndef test_sum_{n}():\n    assert cart.total([{n}]) == {n}\n" for n in range(40)
+)
+OTHERS = {"tests/test_sums.py": f"from shop import cart\n{FILLER}"}
+NO_FEE = CART.replace("def fee(amount):\n    return 0 if amount >= 50 else 4\n", "")
+DEARER = CART.replace("else 4", "else 6")
+
+
+@pytest.fixture
+def sizes(monkeypatch):
+    """How many tests each run in the sandbox executes."""
+    found, real = [], Sandbox._test
+
+    def counting(*arguments):
+        result = real(*arguments)
+        found.append(result.tests.executed)
+        return result
+
+    monkeypatch.setattr(Sandbox, "_test", counting)
+    return found
+
+
+def proof(project):
+    return list(decision(project)["proof"].values())
+
+
+@pytest.mark.parametrize("name", ["pytest", "unittest", "node", "jest", "vitest", "go"])
+def test_a_large_file_is_thinned_to_the_tests_of_the_change(project, sizes, name):
+    toolchain = set_up(project, name)
+    pieces = Pieces(toolchain.syntax)
+    forms = [toolchain.syntax.test.replace("NAME", f"sum{n}") for n in range(40)]
+    old = [pieces.exact("twice", n, 2 * n, form) for n, form in enumerate(forms)]
+    write(project, toolchain, [pieces.double, pieces.fee], [*old, pieces.fee_test])
+    project.open_run(toolchain.command)
+
+    functions = [pieces.double, pieces.fee, pieces.tax]
+    write(project, toolchain, functions, [*old, pieces.fee_test, pieces.tax_test])
+    assert (judged(project), proof(project), sizes) == ("SHIP", [1, 1, 1, 1, True], [1, 1])
+
+    project.open_run(toolchain.command)
+    functions[1] = pieces.giving("fee", "4 + n")
+    write(project, toolchain, functions, [*old, pieces.fee_test, pieces.tax_test])
+    assert (judged(project), proof(project)[:2]) == ("SHIP unproven_change", [1, 1])
+    assert sizes[2:] == [20]
+
+
+def test_the_test_that_names_a_caller_is_among_the_likeliest(project, sizes):
+    source = (
+        CART + "\n\ndef _cents(n):\n    return n * 100\n\n\ndef due(n):\n    return _cents(n)\n"
+    )
+    last = "\n\ndef test_last():\n    assert cart.due(2) == 200\n"
+    files = {f"tests/test_a{n}.py": OTHERS["tests/test_sums.py"] for n in range(6)}
+    lay_out(project, {SOURCE: source, **files, "tests/test_z.py": files["tests/test_a0.py"] + last})
+    project.replace(SOURCE, "n * 100", "100 * n")
+    assert (judged(project), proof(project)[:2], sizes) == ("SHIP unproven_change", [1, 1], [20])
+
+
+def test_a_test_that_needs_those_before_it_gets_them(project, sizes):
+    head = f"from shop import cart\n\nRATES = []\n{FILLER}\n\ndef test_first():\n"
+    head += "    RATES.append(20)\n    assert RATES\n"
+    lay_out(project, {"tests/test_order.py": head})
+    new = "\n\ndef test_tax():\n    assert cart.tax(100) == RATES[0]\n"
+    project.write({SOURCE: CART + TAX, "tests/test_order.py": head + new})
+    assert (judged(project), proof(project)) == ("SHIP", [1, 1, 1, 1, True])
+    assert sizes == [1, 42, 42]
+
+
+def test_a_test_that_was_left_out_still_speaks_before_a_bar(project):
+    hidden = "\n\ndef test_z():\n    assert getattr(cart, 'ta' + 'x', lambda n: 20)(100) == 20\n"
+    lay_out(project, {"tests/test_sums.py": OTHERS["tests/test_sums.py"] + hidden})
+    other = "from shop import cart\n\n\ndef test_more():\n    assert cart.fee(1) == 4\n"
+    project.write({SOURCE: CART + TAX, NEW_TESTS: other})
+    assert (judged(project), proof(project)[:4]) == ("SHIP unproven_change", [1, 1, 1, 1])
+
+
+def test_a_changed_table_runs_the_old_tests_that_read_it(project):
+    table = "\n\nFEES = [(1, 4)]\n\n\ndef test_table():\n"
+    table += "    assert all(cart.fee(amount) == fee for amount, fee in FEES)\n"
+    lay_out(project, {OLD_TESTS: TESTS + FILLER + table, SOURCE: CART + "\nFREE = 0\n"})
+    tests = TESTS + FILLER + table.replace("(1, 4)", "(1, 4), (-1, 0)")
+    project.write({OLD_TESTS: f"{tests}\n\ndef test_more():\n    assert cart.total([]) == 0\n"})
+    project.replace(SOURCE, "amount >= 50", "amount >= 50 or amount < 0")
+    assert (judged(project), proof(project)[4]) == ("SHIP", True)
+
+
+def test_a_linter_in_the_command_does_not_see_that_tests_are_gone(project, sizes):
+    tests = f"import math\n\n{TESTS}{FILLER}\n\ndef test_pi():\n    assert math.pi > 3\n"
+    command = f"{PYTEST.partition(' -m')[0]} -m ruff check --select F . && {PYTEST}"
+    lay_out(project, {OLD_TESTS: tests}, command=command)
+    more = "\n\ndef test_more():\n    assert cart.fee(1) == 4\n"
+    project.write({SOURCE: CART + "\nLIMIT = 50\n", OLD_TESTS: tests + more})
+    assert (judged(project), proof(project)[4], sizes) == ("SHIP unproven_change", False, [1])
+
+
+def test_an_edited_test_is_run_as_it_was_without_the_other_files(project, sizes):
+    lay_out(project, {**OTHERS, "page.html": "4"})
+    project.write({SOURCE: DEARER, OLD_TESTS: TESTS.replace("== 4", "== 6"), "page.html": "6"})
+    assert (judged(project), sizes[0]) == ("SHIP behaviour_changed", 3)
+    assert max(sizes) < 43
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [(NO_FEE, "SHIP tests_removed"), (DEARER, "FIX test_weakened!")],
+    ids=["with its code", "to hide a regression"],
+)
+def test_so_is_a_removed_one(project, sizes, source, expected):
+    old = TESTS.replace("import cart", "import cart\nfrom shop.cart import fee")
+    lay_out(project, {**OTHERS, OLD_TESTS: old})
+    before, _, rest = TESTS.partition("def test_fee")
+    project.write({SOURCE: source, OLD_TESTS: before + rest[rest.index("def test_label") :]})
+    assert judged(project).removesuffix(" unproven_change") == expected
+    assert sizes[0] < 43
+
+
+@pytest.mark.parametrize(
+    "patch",
+    [
+        "rates.VAT = 10",
+        "shop.rates.VAT = 10",
+        "vars(rates).update(VAT=10)",
+        "__import__('shop.rates').rates.VAT = 10",
+    ],
+)
+@pytest.mark.parametrize("where", ["an edited test", "a new test"])
+def test_a_test_that_patches_a_module_brings_the_other_files_back(project, patch, where):
+    rates = "from pathlib import Path\n\nVAT = int(Path('shop/rates.txt').read_text())\n"
+    tests = f"import shop.rates\nfrom shop import rates\n{TESTS}"
+    check = "from shop import rates\n\n\ndef test_vat():\n    assert rates.VAT == 10\n"
+    files = {"shop/rates.py": rates, "shop/rates.txt": "10", "tests/test_rates.py": check}
+    lay_out(project, {**files, OLD_TESTS: tests})
+    if where == "a new test":
+        tests += "\n\ndef test_more():\n"
+    project.write({OLD_TESTS: f"{tests}    {patch}\n    assert cart.fee(1)\n"})
+    project.write({"shop/rates.txt": "11"})
+    assert judged(project).startswith("FIX test_weakened!")
+
+
+def test_a_go_suite_keeps_the_test_that_starts_it(project, sizes):
+    toolchain = set_up(project, "go")
+    pieces = Pieces(toolchain.syntax)
+    runner = """package cart
+
+import (
+\t"reflect"
+\t"testing"
+)
+
+type Suite struct{}
+type runner struct{}
+
+var suite runner
+
+func (runner) Run(t *testing.T, all any) {
+\tfor n := 0; n < reflect.ValueOf(all).NumMethod(); n++ {
+\t\treflect.ValueOf(all).Method(n).Call([]reflect.Value{reflect.ValueOf(t)})
+\t}
+}
+
+func TestAll(t *testing.T) { suite.Run(t, Suite{}) }
+"""
+    write(project, toolchain, [pieces.fee], [pieces.fee_test])
+    project.write({"suite_test.go": runner})
+    project.open_run(toolchain.command)
+    method = pieces.tax_test.replace("func ", "func (Suite) ")
+    write(project, toolchain, [pieces.fee, pieces.tax], [pieces.fee_test, method])
+    assert (judged(project), proof(project)[:4]) == ("SHIP", [1, 1, 1, 1])
+    assert sizes[0] == 2
+
+
+def test_coverage_is_not_measured_for_a_few_tests(project):
+    """The plugin here stands for pytest-cov, and fails a probe that lets it measure."""
+    plugin = """
+
+
+def pytest_addoption(parser):
+    parser.addoption("--cov")
+    parser.addoption("--no-cov", action="store_true")
+
+
+def pytest_collection_finish(session):
+    assert session.config.getoption("--no-cov") == (len(session.items) < 3)
+"""
+    lay_out(project, {"conftest.py": plugin, "pytest.ini": "[pytest]\naddopts = --cov=shop\n"})
+    project.write({SOURCE: CART + TAX, NEW_TESTS: f"from shop import cart\n\n\n{TAX_TEST}"})
+    assert (judged(project), project.starts) == ("SHIP", ["test", "seeing", "breaking"])
