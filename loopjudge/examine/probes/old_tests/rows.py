@@ -12,11 +12,12 @@ from loopjudge.examine.probes.old_tests import before as baseline
 from loopjudge.examine.probes.old_tests.doubts import could_hide_a_failure, edits_set_up
 from loopjudge.examine.probes.old_tests.failures import failures_of, has_stopped, may_have_passed
 from loopjudge.examine.probes.old_tests.original_form import OriginalRun
+from loopjudge.examine.probes.old_tests.placing import file_of, is_a_unit, is_gone, owner_of
 from loopjudge.examine.probes.old_tests.restoring import edited_tests
 from loopjudge.examine.probes.old_tests.rewording import follows_a_pinned_change
 from loopjudge.examine.probes.old_tests.row import WHOLE_COMMAND, Before, OldTest, Original, Today
 from loopjudge.examine.probes.old_tests.set_up import still_check_the_code
-from loopjudge.examine.probes.old_tests.today import MAX_TESTS, OnOldSource, edited_pairs, is_idle
+from loopjudge.examine.probes.old_tests.today import MAX_TESTS, OnOldSource, is_idle
 from loopjudge.findings.cures import Obstacle
 from loopjudge.findings.finding import Place
 from loopjudge.project.classify.protected import holds_tests
@@ -60,7 +61,9 @@ class _Rows:
         ids: dict[Located, list[str]] = {}
         unplaced = []
         for name in sorted(failures, key=lambda name: before[name] == "passed")[:MAX_TESTS]:
-            if not _is_a_unit(name, original) and (old := self._owner_of(name)):
+            if not is_a_unit(name, original) and (
+                old := owner_of(self._context, self._removed, name)
+            ):
                 ids.setdefault(old, []).append(name)
             else:
                 unplaced.append(name)
@@ -80,7 +83,7 @@ class _Rows:
                 if (
                     row.today == "unknown"
                     and row.before == "passed"
-                    and not _is_a_unit(name, original)
+                    and not is_a_unit(name, original)
                 ):
                     row = replace(row, today=on_old_source.result_of([name], None, None))
                 self.others.append(row)
@@ -211,14 +214,14 @@ class _Rows:
     def _unplaced_row(
         self, name: str, error: str, before: Before, original: OriginalRun
     ) -> OldTest:
-        file = self._file_of(name, original)
+        file = file_of(self._context, name, original)
         is_skipped = name in original.skipped_today
-        is_gone = not _is_a_unit(name, original) and self._is_gone(name, file)
+        has_gone = not is_a_unit(name, original) and is_gone(self._context, name, file)
         return OldTest(
             place=Place(file=file, name=name, detail=error),
             before=before,
             original="fails",
-            today="skipped" if is_skipped else "gone" if is_gone else "unknown",
+            today="skipped" if is_skipped else "gone" if has_gone else "unknown",
             failed_in_run=name in self._context.change.earlier.failed_tests,
             ids=(name,),
         )
@@ -278,46 +281,9 @@ class _Rows:
     def _is_covered_by_its_tests(self, name: str, original: OriginalRun) -> bool:
         """A file that does not load needs no row, if the tests that it lost have theirs."""
         paths = [old.path for old, row in self.found.items() if row.original == "does_not_load"]
-        if not paths or not _is_a_unit(name, original):
+        if not paths or not is_a_unit(name, original):
             return False
         return not original.tests.passed or any(is_in_unit(path, name) for path in paths)
-
-    def _owner_of(self, name: str) -> Located | None:
-        if old := find_test(name, list(self._new_form)):
-            return old
-        # Some logs name assertions, not tests. A test that no longer runs may have made this one.
-        lost = [
-            old
-            for old, new in self._new_form.items()
-            if not is_idle(old) and (new is None or is_idle(new))
-        ]
-        candidates = [old for old in lost if name in old.test.literals]
-        candidates += [old for old in lost if self._new_form[old]]
-        if not edited_pairs(self._context) and not any(map(self._removed.used_by, lost)):
-            candidates += lost
-        return next(iter(candidates), None)
-
-    def _is_gone(self, name: str, file: str) -> bool:
-        """For a test that we cannot find: its file was removed, and no new one has its title."""
-        files, title = self._context.files, re.split(r" [>›] |::|: ", name)[-1]
-        todays = (files.new(path) or b"" for path in files.paths if self._code.is_test(path))
-        is_removed = file in self._code.old and file not in files.today
-        return is_removed and not any(title.encode(errors="replace") in text for text in todays)
-
-    def _file_of(self, name: str, original: OriginalRun) -> str:
-        title, read = name.encode(errors="replace"), self._context.files.old
-        holders = [
-            path for path in original.changed if path in name or title in (read(path) or b"")
-        ]
-        holders = holders or original.changed
-        return holders[0] if len(holders) == 1 else ""
-
-
-def _is_a_unit(name: str, original: OriginalRun) -> bool:
-    """It stands for a file that did not load, or for a runner that did not get to its tests."""
-    if name == WHOLE_COMMAND:
-        return original.tests.runner is not None
-    return name in original.tests.load_errors
 
 
 def _is_among(name: str, ids: Collection[str], failures: Collection[str]) -> bool:
