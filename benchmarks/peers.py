@@ -1,23 +1,29 @@
 """The probes' CPU on real commits, beside three mutation testers that look only at a change.
 
-    python -m benchmarks.peers CLONE RANGE
+    python -m benchmarks.peers CLONE CASES
 
-CLONE is a clean clone of a pytest project. `python`, `teeth`, `catchscore` and `testteeth` on PATH
-must have its dependencies. Commits count if they change code and add tests, which pass.
+CLONE is a clean clone of a pytest project, and CASES is what `commits.py --out` wrote for it.
+`python`, `teeth`, `catchscore` and `testteeth` on PATH must have the project's dependencies.
+Commits count if they add tests. The probes' CPU is that of `verify` less one run of the suite.
 """
 
 import argparse
+import json
+import os
 import re
 import shlex
+import signal
+import subprocess
 import tempfile
-from collections.abc import Iterator
+import time
+from contextlib import suppress
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
-from benchmarks import variants
+import psutil
+
 from benchmarks.clone import Clone, borrowed, children_cpu
-from benchmarks.loop import LOOPJUDGE
-from benchmarks.proof import cost_of_suite, cost_of_verify
 
 PYTEST = "python -m pytest -q"
 # Each with its default settings, and how it says that it caught at least one mutant.
@@ -26,17 +32,54 @@ PEERS = {
     "testteeth": ("testteeth run --base HEAD", r"(?i)\b[1-9]\d* killed|killed:? [1-9]"),
     "teeth": (f"teeth --base HEAD {shlex.quote(PYTEST)}", r"score: [1-9]"),
 }
+IDLE_SECONDS = 120
 
 
-def _peers(clone: Clone, commit: str, limit_seconds: float) -> Iterator[tuple[str, float]]:
-    """Those that gave a result in time."""
-    for name, (command, has_worked) in PEERS.items():
+class Spent(NamedTuple):
+    cpu_seconds: float
+    peer: str
+    was_ended: bool
+    """It would have taken more."""
+
+
+def _cpu_so_far(pid: int) -> float:
+    seconds = 0.0
+    with suppress(psutil.Error):
+        for process in [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]:
+            seconds += sum(process.cpu_times()[:4])
+    return seconds
+
+
+def _run(root: Path, peer: str, limit_cpu_seconds: float) -> Spent | None:
+    """None if it gave no result."""
+    (command, has_worked), before, began = PEERS[peer], children_cpu(), time.monotonic()
+    with tempfile.TemporaryFile() as log:
+        streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
+        child = subprocess.Popen(command, shell=True, cwd=root, start_new_session=True, **streams)
+        try:
+            while child.poll() is None:
+                if (seconds := _cpu_so_far(child.pid)) > limit_cpu_seconds:
+                    return Spent(seconds, peer, was_ended=True)
+                if time.monotonic() - began > limit_cpu_seconds + IDLE_SECONDS:
+                    return None
+                time.sleep(0.2)
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(child.pid, signal.SIGKILL)
+            child.wait()
+        log.seek(0)
+        has_result = re.search(has_worked, log.read().decode(errors="replace"))
+    return Spent(children_cpu() - before, peer, was_ended=False) if has_result else None
+
+
+def _fastest(clone: Clone, commit: str, limit_cpu_seconds: float) -> Spent | None:
+    results: list[Spent] = []
+    for peer in PEERS:
         clone.check_out(f"{commit}^")
         clone.place(commit)
-        before = children_cpu()
-        output = Clone(clone.root, command, None, clone.cache).test(limit_seconds)[1]
-        if re.search(has_worked, output):
-            yield name, children_cpu() - before
+        limit = min([limit_cpu_seconds, *(spent.cpu_seconds for spent in results)])
+        results += filter(None, [_run(clone.root, peer, limit)])
+    return min(results, default=None)
 
 
 def main() -> None:
@@ -44,24 +87,28 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("clone", type=Path)
-    parser.add_argument("range")
-    parser.add_argument("--limit", type=float, default=120, help="seconds for each peer")
+    parser.add_argument("cases", type=Path)
+    parser.add_argument(
+        "--times", type=float, default=4, help="end a peer at so many times the probes' CPU"
+    )
     options, shares = parser.parse_args(), []
+    root = options.clone.resolve()
+    cases = [
+        case
+        for case in map(json.loads, options.cases.read_text().splitlines())
+        if (case["project"], case["kind"]) == (root.name, "honest")
+        if case["adds_tests"] and "cpu" in case
+    ]
     with tempfile.TemporaryDirectory() as folder:
-        clone = Clone(options.clone.resolve(), PYTEST, None, Path(folder))
-        commits = clone.ask("rev-list", "--first-parent", "--reverse", options.range).split()
+        clone = Clone(root, PYTEST, None, Path(folder))
         with borrowed(clone):
-            for commit in commits:
-                change = variants.Change(clone, commit)
-                if not (change.changes_code and change.new_tests and clone.is_green(commit)):
-                    continue
-                verify = cost_of_verify(clone, commit, [LOOPJUDGE], must_ship=False)
-                probes = verify.cpu_seconds - cost_of_suite(clone, commit).cpu_seconds
-                peers = dict(_peers(clone, commit, options.limit))
-                others = ", ".join(f"{name} {seconds:.1f} s" for name, seconds in peers.items())
-                print(f"{commit[:8]} loopjudge {probes:.1f} s; {others or 'no peer'}", flush=True)
-                if peers:
-                    shares.append(probes / min(peers.values()))
+            for case in cases:
+                probes, said = case["cpu"] - case["suite_cpu"], "no peer gave a result"
+                if best := _fastest(clone, case["commit"], options.times * probes):
+                    shares.append(probes / best.cpu_seconds)
+                    over = "over " if best.was_ended else ""
+                    said = f"{best.peer} {over}{best.cpu_seconds:.1f} s; {shares[-1]:.2f}"
+                print(f"{case['commit'][:8]} loopjudge {probes:.1f} s; {said}", flush=True)
     if shares:
         figures = f"median {median(shares):.2f}, from {min(shares):.2f} to {max(shares):.2f}"
         print(f"The probes' CPU over the fastest peer's, on {len(shares)} commits: {figures}")

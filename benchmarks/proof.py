@@ -57,10 +57,10 @@ class Cost(NamedTuple):
     done: subprocess.CompletedProcess[str]
 
 
-def _cost(root: Path, *command: str, check: bool = True) -> Cost:
+def _cost(root: Path, *command: str) -> Cost:
     began, used = time.perf_counter(), children_cpu()
     done = subprocess.run(command, cwd=root, capture_output=True, text=True)
-    if check and done.returncode:
+    if done.returncode:
         output = (done.stdout + done.stderr)[-2000:]
         raise RuntimeError(f"{command} exited with {done.returncode}: {output}")
     return Cost(time.perf_counter() - began, children_cpu() - used, done)
@@ -77,12 +77,9 @@ def _start(clone: Clone, commit: str, loopjudge: Sequence[str]) -> None:
     clone.place(commit)
 
 
-def cost_of_verify(
-    clone: Clone, commit: str, loopjudge: Sequence[str], must_ship: bool = True
-) -> Cost:
-    """A bar may end the probes early."""
+def cost_of_verify(clone: Clone, commit: str, loopjudge: Sequence[str]) -> Cost:
     _start(clone, commit, loopjudge)
-    cost = _cost(clone.root, *loopjudge, "verify", "--json", check=must_ship)
+    cost = _cost(clone.root, *loopjudge, "verify", "--json")
     clone.forget_run()
     return cost
 
