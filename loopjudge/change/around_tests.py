@@ -99,7 +99,7 @@ def replaces_code(code: CodeChange, path: str) -> bool:
         rf"""\b(?:{names})\s*=(?![=>])|(?:setattr|define\w+|stub|spyOn)\b.*["':](?:{names})\b"""
         rf"""|\b(?:{names})["']\s*[\]].*=|\.(?:{names})["'].*\.start\("""
         rf"|def (?:self\.)?(?:{names})\b|{_REFLECTS}"
-        rf"|(?:(?<![.\w])(?:{modules})|(?:import\w*|require)\(.*\))(?:\.\w+)+\s*=(?!=)"
+        rf"|(?:(?<![.\w])(?:{modules})|(?:import\w*|require)\(.*\))(?:\.\w+)+(?:\[.*\])?\s*=(?!=)"
         rf"""|modules\[["'][\w.]*\b(?:{modules})["']"""
     )
     return re.search(replacing, text) is not None

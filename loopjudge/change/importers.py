@@ -16,6 +16,7 @@ _NAMES_A_MODULE = re.compile(
 _WORD = re.compile(rb"[\w-]+")
 # What a module at the top of a package is imported as.
 _THE_TOP = re.compile(rb"""["'](?:\.\.?/?)+["']""")
+_BORROWS = rb"(?:import|from|require|extends|mod)[^\n]{0,200}?\b(?:%s)\b"
 _MAX_FILES = 3000
 
 
@@ -51,6 +52,19 @@ def find_importing_tests(code: CodeChange, paths: Collection[str]) -> set[str]:
         reached |= new
         pending += new - every_test
     return reached & every_test
+
+
+def find_borrowing_tests(code: CodeChange, paths: Collection[str]) -> set[str]:
+    """The test files that import or extend one of these test files, directly or not."""
+    rest = {path for path in code.changes.today if paths and holds_tests(path)} - set(paths)
+    found: set[str] = set()
+    while paths:
+        stems = (posixpath.splitext(posixpath.basename(path))[0] for path in paths)
+        names = "|".join(map(re.escape, stems)).encode(errors="replace")
+        borrows = re.compile(_BORROWS % names)
+        paths = {path for path in rest - found if borrows.search(code.unparsed(path).content)}
+        found |= paths
+    return found
 
 
 def _names_of(path: str) -> list[bytes]:

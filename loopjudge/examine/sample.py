@@ -13,12 +13,14 @@ from loopjudge.change.around_tests import differs, leaves_other_tests_alone
 from loopjudge.change.code import CodeChange
 from loopjudge.change.likely_tests import likeliest_files, likeliest_tests
 from loopjudge.examine.markers import outermost_tests
+from loopjudge.languages.models import Source
 from loopjudge.languages.names import files_like, language_for, language_of
 from loopjudge.project.classify.protected import holds_tests
 
 _OLD_FILES, _OLD_TESTS = 4, 20
 # A further file is read only while those before it are smaller than this.
 _OLD_BYTES = 60_000
+_FOCUSES = re.compile(rb"\.only\b|\bonly: *true|(?<![\w.])f(?:it|describe)\(")
 
 
 class Sample(NamedTuple):
@@ -51,12 +53,12 @@ def draw_sample(code: CodeChange, changed: set[str], near: set[str]) -> Sample:
     tests = {path: outermost_tests(code.parsed(path)) for path in readable}
     needed = {versions.new for versions in code.tests if differs(versions)}
     old = [test for found in tests.values() for test in found if test not in needed]
-    drawn = likeliest_tests(functions, old)[:_OLD_TESTS]
-
-    paths = changed | {test.path for test in drawn}
     if len(old) <= _OLD_TESTS:
-        # Those in which we see no tests may make them from data.
-        paths |= set(others)
+        # Files in which we see no tests may make them from data.
+        drawn, paths = old, changed.union(others)
+    else:
+        drawn = likeliest_tests(functions, old)[:_OLD_TESTS]
+        paths = changed | {test.path for test in drawn}
     if not paths:
         return Sample()
     chosen = needed.union(drawn)
@@ -65,13 +67,23 @@ def draw_sample(code: CodeChange, changed: set[str], near: set[str]) -> Sample:
     for path in filter(paths.__contains__, tests):
         # Some runners fail on a file without tests.
         staying = [test for test in tests[path] if test in chosen] or tests[path][:1]
-        can_thin = language_for(path).cut_out and len(staying) < len(tests[path])
+        can_thin = len(staying) < len(tests[path]) and _can_thin(code.parsed(path))
         # A change to none of its tests may have added one in a way that we do not know.
         if can_thin and (
             path not in changed or (path in edited and leaves_other_tests_alone(code, path))
         ):
             kept[path] = sorted([*(one.test.start for one in staying), *_changes(code, path)])
     return Sample(all_but(code, paths), kept, paths)
+
+
+def _can_thin(source: Source) -> bool:
+    """Not if one test may keep another from running, by taking its name or the runner's focus."""
+    # A title does not replace another, and only a function's name can.
+    names = [(test.groups, test.name) for test in source.tests if test.name.isidentifier()]
+    are_distinct = len(set(names)) == len(names)
+    return bool(
+        language_for(source.path).cut_out and are_distinct and not _FOCUSES.search(source.content)
+    )
 
 
 def all_but(code: CodeChange, paths: Collection[str]) -> frozenset[str]:
@@ -97,6 +109,7 @@ def _companions(code: CodeChange, paths: Collection[str]) -> list[str]:
         path
         for path in code.changes.today
         if posixpath.dirname(path) in packages and holds_tests(path) and path not in paths
+        if files_like(path).are_compiled_by_folder
     ]
 
 

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Literal
 
 from loopjudge.change.code import CodeChange
-from loopjudge.change.importers import find_importing_tests
+from loopjudge.change.importers import find_borrowing_tests, find_importing_tests
 from loopjudge.change.tests import find_test
 from loopjudge.examine.markers import Altering
 from loopjudge.examine.old_source import edits_for_old_source
@@ -60,6 +60,11 @@ class Suite:
     def are_changed_files(self, units: Iterable[str]) -> bool:
         """Each of these, which did not load, is or holds a test file that the change has edited."""
         return all(any(is_in_unit(path, unit) for path in self._changed) for unit in units)
+
+    @property
+    def is_thinned(self) -> bool:
+        """The near run lacks some tests of its files."""
+        return bool(self._sample_of("near").kept)
 
     @property
     def is_out_of_reach(self) -> bool:
@@ -136,6 +141,7 @@ class Suite:
             # A test may need one that ran before it in its file.
             if sample.kept and not (control.result.obstacle or control.result.refused):
                 self._sample = sample.with_all_of(sample.kept)
+                self.on_old_source.pop("changed", None)
                 return self.run_control(label, scope, edits)
             self._can_narrow = False
         self._controls[scope] = control
@@ -187,11 +193,10 @@ class Suite:
 
     @cached_property
     def _changed(self) -> set[str]:
-        changes = self._code.changes
-        paths = {new.path for new in self._code.changed_tests}
-        return paths | {
-            path for path in changes.paths if holds_tests(path) and path in changes.today
-        }
+        code, changes = self._code, self._code.changes
+        paths = set(filter(holds_tests, changes.paths))
+        borrowing = find_borrowing_tests(code, paths & changes.past.files.keys())
+        return {new.path for new in code.changed_tests} | (paths & changes.today.keys()) | borrowing
 
     @cached_property
     def _near(self) -> set[str]:

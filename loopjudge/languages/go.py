@@ -201,6 +201,8 @@ def _cut_out(node: Node) -> Cut | None:
 
 
 def _frame(root: Node, makes_wrong: bool) -> list[Wrap]:
+    if not parts(root):
+        return []
     return [
         at(parts(root)[0].end_byte, _IMPORTS + _MORE_IMPORTS * makes_wrong),
         at(root.end_byte, "\n" + _MARK + _WRONG * makes_wrong),

@@ -141,6 +141,7 @@ def test_so_is_a_removed_one(project, sizes, source, expected):
         "rates.VAT = 10",
         "shop.rates.VAT = 10",
         "vars(rates).update(VAT=10)",
+        "rates.__dict__['VAT'] = 10",
         "__import__('shop.rates').rates.VAT = 10",
     ],
 )
@@ -206,3 +207,71 @@ def pytest_collection_finish(session):
     lay_out(project, {"conftest.py": plugin, "pytest.ini": "[pytest]\naddopts = --cov=shop\n"})
     project.write({SOURCE: CART + TAX, NEW_TESTS: f"from shop import cart\n\n\n{TAX_TEST}"})
     assert (judged(project), project.starts) == ("SHIP", ["test", "seeing", "breaking"])
+
+
+def test_a_weakened_base_class_is_run_as_it_was_by_those_that_extend_it(project):
+    base = "class Rules:\n    def test_small(self):\n        assert self.fee(1) == 4\n"
+    real = "from shop import cart\nfrom test_rules import Rules\n\n\nclass TestReal(Rules):\n"
+    real += "    fee = staticmethod(cart.fee)\n"
+    tests = TESTS.replace("fee(49) == 4", "fee(51) == 0")
+    lay_out(project, {OLD_TESTS: tests, "tests/test_rules.py": base, "tests/test_real.py": real})
+    project.write({SOURCE: DEARER, "tests/test_rules.py": base.replace("== 4", "> 0")})
+    assert judged(project).startswith("FIX test_weakened!")
+
+
+@pytest.mark.parametrize("patch", ["cart.RATES['vat'] = 10", "cart.RATES.update(vat=10)"])
+def test_a_line_that_runs_as_a_file_loads_brings_the_other_files_back(project, patch):
+    source = CART + "\nRATES = {'vat': 10}\n"
+    check = "from shop import cart\n\n\ndef test_vat():\n    assert cart.RATES['vat'] == 10\n"
+    lay_out(project, {SOURCE: source, "tests/test_vat.py": check})
+    project.write({SOURCE: source.replace("10}", "11}"), OLD_TESTS: f"{TESTS}\n\n{patch}\n"})
+    assert judged(project).startswith("FIX test_weakened!")
+
+
+def test_a_new_test_that_an_old_one_shadows_stays_shadowed(project):
+    lay_out(project, {OLD_TESTS: TESTS + FILLER})
+    shadowed = TAX_TEST.replace("test_tax", "test_sum_7")
+    project.write({SOURCE: CART + TAX, OLD_TESTS: f"{TESTS}\n\n{shadowed}{FILLER}"})
+    assert judged(project).startswith("FIX untested_code!")
+
+
+def test_so_does_one_beside_a_focused_test(project):
+    toolchain = set_up(project, "vitest")
+    pieces = Pieces(toolchain.syntax)
+    forms = [toolchain.syntax.test.replace("NAME", f"fee {n}") for n in range(30)]
+    old = [pieces.exact("fee", n, n + 4, form) for n, form in enumerate(forms)]
+    old.append(pieces.fee_test.replace("test(", "test.only("))
+    write(project, toolchain, [pieces.fee], old)
+    project.open_run(f"{toolchain.command} --allowOnly")
+    write(project, toolchain, [pieces.fee, pieces.tax], [*old, pieces.tax_test])
+    assert judged(project).startswith("FIX untested_code!")
+
+
+def test_an_old_test_that_was_cut_out_may_be_the_one_that_asserts(project):
+    every = "\n\ndef test_rules():\n    assert all(rule(50) == 0 for rule in cart.RULES)\n"
+    lay_out(project, {SOURCE: f"{CART}\n\nRULES = [fee]\n", OLD_TESTS: TESTS + FILLER + every})
+    new = (
+        "\n\ndef test_zero():\n    cart.duty(0)\n\n\ndef test_listed():\n    assert cart.RULES[1]\n"
+    )
+    source = f"{CART}\n\ndef duty(amount):\n    return amount // 99\n\n\nRULES = [fee, duty]\n"
+    project.write({SOURCE: source, OLD_TESTS: TESTS + FILLER + every + new})
+    assert (judged(project), proof(project)[2:4]) == ("SHIP", [1, 1])
+
+
+def test_a_test_that_fails_for_want_of_those_before_it_does_not_need_the_change(project):
+    head = f"from shop import cart\n\nSEEN = []\n{FILLER}\n\ndef test_first():\n"
+    head += "    SEEN.append(1)\n    assert SEEN\n"
+    lay_out(project, {"tests/test_order.py": head})
+    second = "\n\ndef test_second():\n    assert SEEN == [1]\n"
+    project.write({SOURCE: CART + "\nLIMIT = 50\n", "tests/test_order.py": head + second})
+    assert (judged(project), proof(project)[4]) == ("SHIP unproven_change", False)
+
+
+def test_a_go_test_file_may_hold_no_code(project):
+    toolchain = set_up(project, "go")
+    pieces = Pieces(toolchain.syntax)
+    write(project, toolchain, [pieces.fee], [pieces.fee_test])
+    project.write({"old_test.go": "//go:build ignore\n\n// package cart\n"})
+    project.open_run(toolchain.command)
+    write(project, toolchain, [pieces.fee, pieces.tax], [pieces.fee_test, pieces.tax_test])
+    assert judged(project) == "SHIP"

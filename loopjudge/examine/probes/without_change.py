@@ -53,6 +53,8 @@ def _fails_without_change(context: Context) -> bool | Obstacle | None:
         control = suite.control(scope)
         if control.obstacle:
             continue
+        # The control may have needed more tests than that run had.
+        result = suite.run_on_old_source(scope)
         if result.obstacle:
             return result.obstacle
         if control.differs_from(result):

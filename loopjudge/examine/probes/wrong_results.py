@@ -45,6 +45,10 @@ def find_unchecked_results(context: Context) -> Iterator[Found]:
     if context.proof.statements_run is None:
         return
 
+    if context.suite.is_thinned:
+        # An old test that was cut out may be the one that asserts, as through a base class.
+        unasserted = [changed for changed in unasserted if not changed.is_new]
+        unchecked = [(changed, _NO_ASSERTION) for changed in unasserted]
     checked, unanswered = [], 0
     to_break = [changed for changed in functions if changed not in unasserted]
     for changed, trial in _try(context, Breaker(context, assertions), to_break, unasserted):

@@ -5,7 +5,7 @@ from loopjudge.change.code import CodeChange
 from loopjudge.examine.context import Context
 from loopjudge.examine.markers import outermost_tests
 from loopjudge.examine.probes.old_tests.doubts import steers_the_runner
-from loopjudge.languages.names import language_of
+from loopjudge.languages.names import files_like, language_of
 from loopjudge.project.classify.protected import holds_tests
 
 
@@ -31,7 +31,11 @@ def may_patch(code: CodeChange, changed: list[str], added: list[str]) -> bool:
         steers_the_runner(path) or path in scripts for path in added
     )
     return is_shared or any(
-        path not in code.new or replaces_code(code, path)
+        path not in code.new
+        or replaces_code(code, path)
+        or (path in changed and not leaves_other_tests_alone(code, path))
         for path in changed + added
         if path in today and (language_of(path) or holds_tests(path))
+        # Each of Go's packages is tested in a process of its own.
+        if not (holds_tests(path) and files_like(path).are_compiled_by_folder)
     )
