@@ -206,3 +206,18 @@ def test_new_tests_must_assert_as_the_projects_do(project, body, old_body, expec
     tests = f"{head}\n\ndef test_rate():\n    {body}\n"
     project.write({SOURCE: f"{source}\n\nRATE = 5\n", NEW_TESTS: tests})
     assert judged(project) == expected
+
+
+@pytest.mark.parametrize(
+    ("check", "expected"),
+    [
+        ("cart.save(kept)\n    assert kept == [1]", "SHIP"),
+        ("assert cart.save(kept)", "FIX unchecked_result!"),
+    ],
+)
+def test_a_function_that_is_checked_by_what_it_does_takes_one_more_start(project, check, expected):
+    lay_out(project)
+    source = "\n\ndef save(kept):\n    kept.append(1)\n    return len(kept)\n"
+    add(project, source, f"def test_save():\n    kept = []\n    {check}\n")
+    assert judged(project) == expected
+    assert len(project.starts) == 4 or expected != "SHIP"

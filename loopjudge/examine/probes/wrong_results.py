@@ -144,12 +144,25 @@ def _try(
     def is_caught(changed: ChangedFunction) -> bool:
         wrong = breaker.so_far(changed, Wrong.SLIGHTLY)
         is_missed = breaker.so_far(changed, Wrong.IDLE) == "caught"
-        return wrong == "caught" or (is_missed and wrong != "survived")
+        needs_no_result = breaker.so_far(changed, Wrong.MISSING) in ("survived", "had no effect")
+        return wrong == "caught" or (is_missed and (wrong != "survived" or needs_no_result))
 
-    caught = list(filter(is_caught, functions))
-    rest = [changed for changed in functions if changed not in caught]
-    is_required = context.change.settings.findings.get("unchecked_result") == "bar"
-    is_thorough = is_required or _bars(context, caught, rest + unasserted)
+    def sort_out() -> tuple[list[ChangedFunction], list[ChangedFunction], bool]:
+        caught = list(filter(is_caught, functions))
+        rest = [changed for changed in functions if changed not in caught]
+        is_required = context.change.settings.findings.get("unchecked_result") == "bar"
+        return caught, rest, is_required or _bars(context, caught, rest + unasserted)
+
+    caught, rest, is_thorough = sort_out()
+    if is_thorough:
+        # Tests that miss what a function does, and not only its result, settle it without the rest.
+        missed = [
+            each
+            for each in rest
+            if each.function.has_effects and breaker.so_far(each, Wrong.IDLE) == "caught"
+        ]
+        breaker.sweep([(each, Wrong.MISSING) for each in missed])
+        caught, rest, is_thorough = sort_out()
     trials = _try_all(context, breaker, rest, is_thorough=is_thorough)
     return [*((changed, "checked") for changed in caught), *zip(rest, trials, strict=True)]
 
