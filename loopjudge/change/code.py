@@ -29,6 +29,8 @@ from loopjudge.text import one_line, printable
 
 MAX_SOURCE_BYTES = MIB // 2
 _MAX_FILES = 500
+# These give notes at most, and an update of `vendor/` changes hundreds.
+_MAX_SET_ASIDE = 10
 
 
 class CodeChange:
@@ -43,9 +45,10 @@ class CodeChange:
         paths = [path for path in changes.paths if is_source(path)]
         self._marked_generated = _marked_generated(changes, paths[:_MAX_FILES])
         # If there are too many, those that the suite should reach come first.
+        most = min(_MAX_FILES, _MAX_SET_ASIDE + sum(not self.is_set_aside(path) for path in paths))
         for count, path in enumerate(sorted(paths, key=self.is_set_aside)):
             budget.keep_alive(lambda: f"reading {len(paths)} changed files")
-            has_room = count < _MAX_FILES and budget.left_seconds > 0
+            has_room = count < most and budget.left_seconds > 0
             cause = self._parse(path) if has_room else "there was no time for so many files"
             if cause and path in changes.today and (holds_tests(path) or not self.is_test(path)):
                 is_exempt = self.is_exempt(path) or "generated" in cause

@@ -17,6 +17,7 @@ from tests.examine.shop import (
     judged,
     lay_out,
 )
+from tests.examine.toolchains import set_up
 
 pytestmark = pytest.mark.needs_sandbox
 STUB = "\n\ndef tax(amount):\n    raise NotImplementedError\n"
@@ -296,3 +297,48 @@ def test_a_crash_on_a_wrong_result_is_no_assertion(project, test, expected):
     add(project, "\n\ndef line(name):\n    return {name: 1}\n", tests)
     assert judged(project) == expected
     assert ("assert nothing" in decision(project)["reasoning"]) == (expected != "SHIP")
+
+
+def test_compiled_files_that_are_committed_are_no_new_code(project):
+    set_up(project, "node")
+    build = (
+        "for f in src/*.js; do (cat $f; echo '//# sourceMappingURL=a.map') > dist/${f#src/}; done"
+    )
+    fee, tax = "exports.fee = (n) => n + 4\n", "exports.tax = (n) => {\n  return n / 5\n}\n"
+    head = "const test = require('node:test'), assert = require('assert')\n"
+    head += "const cart = require('./dist/cart')\ntest('fee', () => assert.equal(cart.fee(3), 7))\n"
+    mark = "//# sourceMappingURL=a.map\n"
+    project.write(
+        {"src/cart.js": fee + tax, "dist/cart.js": fee + tax + mark, "cart.test.js": head}
+    )
+    project.open_run(f"{build}; node --test")
+    more = "".join(f"exports.step{n} = (x) => {{\n  return x + {n}\n}}\n" for n in range(2))
+    tests = "".join(
+        f"test('s{n}', () => assert.equal(cart.step{n}(1), {n + 1}))\n" for n in range(2)
+    )
+    project.write({"src/cart.js": fee + tax + more, "cart.test.js": head + tests})
+    project.write({"dist/cart.js": fee + tax + more + mark})
+    assert judged(project) == "SHIP unproven_change"
+    assert list(decision(project)["proof"].values()) == [2, 2, 2, 2, True]
+
+
+def test_a_function_whose_closure_never_runs_has_still_given_its_result(project):
+    set_up(project, "node")
+    head = "const test = require('node:test'), assert = require('assert')\n"
+    head += "const cart = require('./cart')\ntest('fee', () => assert.equal(cart.fee(3), 7))\n"
+    project.write({"cart.js": "exports.fee = (n) => n + 4\n", "cart.test.js": head})
+    project.open_run("node --test")
+    logger = "function logger(name) {\n  return function (text) {\n    if (process.env.LOUD) {\n"
+    logger += "      console.error(name + text)\n    }\n  }\n}\nconst debug = logger('cart')\n"
+    fee = "exports.fee = (n) => {\n  debug('fee')\n  return n < 0 ? 0 : n + 4\n}\n"
+    refund = "test('refund', () => assert.equal(cart.fee(-1), 0))\n"
+    project.write({"cart.js": logger + fee, "cart.test.js": head + refund})
+    assert judged(project) == "SHIP unproven_change"
+
+
+def test_few_files_of_a_vendored_update_are_read(project):
+    lay_out(project)
+    project.write({f"vendor/lib{n:02}.py": f"def size{n}():\n    return {n}\n" for n in range(30)})
+    add(project, TAX, TAX_TEST)
+    assert judged(project) == "SHIP unproven_change"
+    assert "no time for so many files" in str(decision(project)["findings"])

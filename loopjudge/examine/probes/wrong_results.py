@@ -14,6 +14,7 @@ from loopjudge.examine.suite import Scope
 from loopjudge.findings.cures import Obstacle
 from loopjudge.findings.finding import Found, Place, found_at_each
 from loopjudge.languages.edits import Wrong
+from loopjudge.languages.models import Function, Statement
 
 _COMPARES = re.compile(r"(?i)compar|cmp|<=>")
 _UNCHECKED = "{detail} Add a test that asserts exactly what it should return or do."
@@ -230,11 +231,20 @@ def _by_its_result(context: Context, changed: ChangedFunction, wrong: Fate) -> T
     if wrong == "caught":
         return "checked"
     # Tests that only make it raise, or return nothing, have never seen a result.
-    last = (changed.source.path, changed.function.statements[-1])
+    last = (changed.source.path, _last_statement(changed.function))
     gave_none = wrong == "had no effect" and changed.is_new and last not in context.reach.ran
     if (wrong == "survived" or gave_none) and not changed.function.has_effects:
         return "give a wrong result"
     return None
+
+
+def _last_statement(function: Function) -> Statement:
+    """Those of a closure that it returns need not run for it to have given its result."""
+    last = function.statements[-1]
+    around = (one for one in function.statements if one.start <= last.start and last.end <= one.end)
+    return next(
+        (one for one in around if one.kind == "value" or one.shape.startswith("return")), last
+    )
 
 
 def _by_its_effects(idle: Fate, missing: Fate | None) -> Trial:

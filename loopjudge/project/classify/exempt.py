@@ -65,7 +65,8 @@ def _is_top(folder: str, files: Collection[str]) -> bool:
 
 def is_generated(content: bytes) -> bool:
     is_minified = len(content) > _MINIFIED_BYTES_PER_LINE * (content.count(b"\n") + 4)
-    return is_minified or _GENERATED.search(content[:1000]) is not None
+    is_compiled = content.rstrip().rpartition(b"\n")[2].startswith(b"//# sourceMappingURL=")
+    return is_minified or is_compiled or _GENERATED.search(content[:1000]) is not None
 
 
 def holds_settings(path: str) -> bool:
