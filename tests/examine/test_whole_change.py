@@ -342,3 +342,19 @@ def test_few_files_of_a_vendored_update_are_read(project):
     add(project, TAX, TAX_TEST)
     assert judged(project) == "SHIP unproven_change"
     assert "no time for so many files" in str(decision(project)["findings"])
+
+
+@pytest.mark.parametrize(
+    ("check", "expected"),
+    [
+        ("cart.post(send, 3)\n    send.assert_called_once_with(300)", "SHIP"),
+        ("cart.post(send, 3)\n    send(1)\n    send.assert_called()", "FIX unchecked_result!"),
+        ("assert cart.post(send, 3) is not None", "FIX unchecked_result!"),
+    ],
+)
+def test_a_function_that_hands_on_a_result_can_be_checked_by_its_call(project, check, expected):
+    lay_out(project)
+    test = f"def test_post():\n    send = mock.Mock(return_value=1)\n    {check}\n"
+    source = "\n\ndef post(send, euros):\n    return send(euros * 100)\n"
+    add(project, source, f"from unittest import mock\n\n\n{test}")
+    assert judged(project) == expected

@@ -17,6 +17,11 @@ from loopjudge.languages.edits import Wrong
 from loopjudge.languages.models import Function, Statement
 
 _COMPARES = re.compile(r"(?i)compar|cmp|<=>")
+# In unittest.mock, Jest and Vitest, Sinon, node:test, testify, Mockito and RSpec.
+_WATCHES_CALLS = re.compile(
+    r"assert_(?:called|awaited|any_call|has_calls)|call_args|to(?:HaveBeen|Be)\w*Called"
+    r"|called(?:Once|With)|calls$|Assert(?:Called|Expectations)|verify$|have_received"
+)
 _UNCHECKED = "{detail} Add a test that asserts exactly what it should return or do."
 _IDLE = "The new function {name} does nothing, and its tests pass. Implement it, and test it."
 
@@ -136,7 +141,7 @@ def _try(
     acting = [
         each
         for each in functions
-        if each.function.has_effects or not (each.is_new and each.function.has_result)
+        if _acts(context, each) or not (each.is_new and each.function.has_result)
     ]
     breaker.sweep(
         [(each, Wrong.SLIGHTLY) for each in functions] + [(each, Wrong.IDLE) for each in acting]
@@ -160,12 +165,19 @@ def _try(
         missed = [
             each
             for each in rest
-            if each.function.has_effects and breaker.so_far(each, Wrong.IDLE) == "caught"
+            if _acts(context, each) and breaker.so_far(each, Wrong.IDLE) == "caught"
         ]
         breaker.sweep([(each, Wrong.MISSING) for each in missed])
         caught, rest, is_thorough = sort_out()
     trials = _try_all(context, breaker, rest, is_thorough=is_thorough)
     return [*((changed, "checked") for changed in caught), *zip(rest, trials, strict=True)]
+
+
+def _acts(context: Context, changed: ChangedFunction) -> bool:
+    """A call whose result it only hands on is an effect too, if a test watches a mock's calls."""
+    tests = filter(None, context.reach.tests.get(changed.entry, ()))
+    words = (token for located in tests for token in located.test.tokens)
+    return changed.function.has_effects or any(map(_WATCHES_CALLS.match, words))
 
 
 def _has_a_changed_test(context: Context, changed: ChangedFunction) -> bool:
@@ -233,7 +245,7 @@ def _by_its_result(context: Context, changed: ChangedFunction, wrong: Fate) -> T
     # Tests that only make it raise, or return nothing, have never seen a result.
     last = (changed.source.path, _last_statement(changed.function))
     gave_none = wrong == "had no effect" and changed.is_new and last not in context.reach.ran
-    if (wrong == "survived" or gave_none) and not changed.function.has_effects:
+    if (wrong == "survived" or gave_none) and not _acts(context, changed):
         return "give a wrong result"
     return None
 
