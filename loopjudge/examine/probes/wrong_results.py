@@ -1,32 +1,20 @@
 """Whether the tests look at what a function does: we break it, and they must fail."""
 
-import re
 from collections.abc import Iterator
-from typing import Literal
 
 from loopjudge.change.code import CodeChange
 from loopjudge.change.functions import ChangedFunction
 from loopjudge.examine.assertions import Assertions
-from loopjudge.examine.breaking import Breaker, Fate
+from loopjudge.examine.breaking import Breaker
 from loopjudge.examine.context import Context
 from loopjudge.examine.gaps import statements_of
-from loopjudge.examine.suite import Scope
+from loopjudge.examine.trials import try_functions
 from loopjudge.findings.cures import Obstacle
 from loopjudge.findings.finding import Found, Place, found_at_each
-from loopjudge.languages.edits import Wrong
-from loopjudge.languages.models import Function, Statement
 
-_COMPARES = re.compile(r"(?i)compar|cmp|<=>")
-# In unittest.mock, Jest and Vitest, Sinon, node:test, testify, Mockito and RSpec.
-_WATCHES_CALLS = re.compile(
-    r"assert_(?:called|awaited|any_call|has_calls)|call_args|to(?:HaveBeen|Be)\w*Called"
-    r"|called(?:Once|With)|calls$|Assert(?:Called|Expectations)|verify$|have_received"
-)
 _UNCHECKED = "{detail} Add a test that asserts exactly what it should return or do."
 _IDLE = "The new function {name} does nothing, and its tests pass. Implement it, and test it."
 
-# What the tests notice of a function: that it is broken, or not when it is made to do this.
-Trial = Literal["checked", "give a wrong result", "do nothing", "cannot be broken"] | Obstacle
 _NO_ASSERTION = "no assertion"
 
 
@@ -57,7 +45,12 @@ def find_unchecked_results(context: Context) -> Iterator[Found]:
         unchecked = [(changed, _NO_ASSERTION) for changed in unasserted]
     checked, unanswered = [], 0
     to_break = [changed for changed in functions if changed not in unasserted]
-    for changed, trial in _try(context, Breaker(context, assertions), to_break, unasserted):
+
+    def would_bar(caught: list[ChangedFunction], rest: list[ChangedFunction]) -> bool:
+        is_required = context.change.settings.findings.get("unchecked_result") == "bar"
+        return is_required or _bars(context, caught, rest + unasserted)
+
+    for changed, trial in try_functions(context, Breaker(context, assertions), to_break, would_bar):
         if trial in ("give a wrong result", "do nothing"):
             trial = _unless_unknown(context, changed) or trial
         if isinstance(trial, Obstacle):
@@ -131,66 +124,10 @@ def _idle(code: CodeChange, functions: list[ChangedFunction]) -> Iterator[Place]
             yield code.place(changed.source.path, function.line, changed.title)
 
 
-def _try(
-    context: Context,
-    breaker: Breaker,
-    functions: list[ChangedFunction],
-    unasserted: list[ChangedFunction],
-) -> list[tuple[ChangedFunction, Trial]]:
-    """One run, if that is enough to ship. Before a function bars SHIP, it gets every chance."""
-    acting = [
-        each
-        for each in functions
-        if _acts(context, each) or not (each.is_new and each.function.has_result)
-    ]
-    breaker.sweep(
-        [(each, Wrong.SLIGHTLY) for each in functions] + [(each, Wrong.IDLE) for each in acting]
-    )
-
-    def is_caught(changed: ChangedFunction) -> bool:
-        wrong = breaker.so_far(changed, Wrong.SLIGHTLY)
-        is_missed = breaker.so_far(changed, Wrong.IDLE) == "caught"
-        needs_no_result = breaker.so_far(changed, Wrong.MISSING) in ("survived", "had no effect")
-        return wrong == "caught" or (is_missed and (wrong != "survived" or needs_no_result))
-
-    def sort_out() -> tuple[list[ChangedFunction], list[ChangedFunction], bool]:
-        caught = list(filter(is_caught, functions))
-        rest = [changed for changed in functions if changed not in caught]
-        is_required = context.change.settings.findings.get("unchecked_result") == "bar"
-        return caught, rest, is_required or _bars(context, caught, rest + unasserted)
-
-    caught, rest, is_thorough = sort_out()
-    if is_thorough:
-        # Tests that miss what a function does, and not only its result, settle it without the rest.
-        missed = [
-            each
-            for each in rest
-            if _acts(context, each) and breaker.so_far(each, Wrong.IDLE) == "caught"
-        ]
-        breaker.sweep([(each, Wrong.MISSING) for each in missed])
-        caught, rest, is_thorough = sort_out()
-    trials = _try_all(context, breaker, rest, is_thorough=is_thorough)
-    return [*((changed, "checked") for changed in caught), *zip(rest, trials, strict=True)]
-
-
-def _acts(context: Context, changed: ChangedFunction) -> bool:
-    """A call whose result it only hands on is an effect too, if a test watches a mock's calls."""
-    tests = filter(None, context.reach.tests.get(changed.entry, ()))
-    words = (token for located in tests for token in located.test.tokens)
-    return changed.function.has_effects or any(map(_WATCHES_CALLS.match, words))
-
-
 def _has_a_changed_test(context: Context, changed: ChangedFunction) -> bool:
     """One that catches a wrong new function cannot pass without it."""
     tests, code = context.reach.tests.get(changed.entry, set()), context.code
     return not tests.isdisjoint(code.changed_tests) or _is_named_by_a_test(code, changed)
-
-
-def _tests_need_the_change(context: Context) -> bool:
-    suite = context.suite
-    scope: Scope = next(iter(suite.on_old_source)) if suite.on_old_source else "changed"
-    result = suite.run_on_old_source(scope)
-    return not result.obstacle and suite.control(scope).differs_from(result)
 
 
 def _is_tried(context: Context, changed: ChangedFunction) -> bool:
@@ -204,67 +141,6 @@ def _is_tried(context: Context, changed: ChangedFunction) -> bool:
         return context.reach.has_run(changed)
     reached_by = context.reach.tests.get(changed.entry, set())
     return not reached_by.isdisjoint(code.changed_tests)
-
-
-def _try_all(
-    context: Context, breaker: Breaker, functions: list[ChangedFunction], *, is_thorough: bool
-) -> list[Trial]:
-    """Each further way of breaking is only for the functions that the earlier ones left open."""
-
-    def break_those(numbers: list[int], how: Wrong, *, confirm: bool = False) -> dict[int, Fate]:
-        fates = breaker.fates([functions[number] for number in numbers], how, confirm=confirm)
-        return dict(zip(numbers, fates, strict=True))
-
-    wrong = break_those(list(range(len(functions))), Wrong.SLIGHTLY, confirm=is_thorough)
-    survivors = [number for number, fate in wrong.items() if fate == "survived" and is_thorough]
-    ranking = [number for number in survivors if _may_only_rank(context.code, functions[number])]
-    for number, fate in break_those(ranking, Wrong.REVERSED).items():
-        if fate == "caught":
-            wrong[number] = fate
-    trials = {number: _by_its_result(context, functions[number], wrong[number]) for number in wrong}
-
-    # What counts in the others may be what they do, not what they return.
-    undecided = [number for number, trial in trials.items() if trial is None]
-    idle = break_those(undecided, Wrong.IDLE, confirm=is_thorough)
-    # But a test that only wants some result fails for the want of one, whatever else was done.
-    missing = break_those([n for n in survivors if idle.get(n) == "caught"], Wrong.MISSING)
-    for number, fate in idle.items():
-        trials[number] = _by_its_effects(fate, missing.get(number))
-        # An edit that adds a guard is tested by seeing that nothing happens.
-        may_be_a_guard = trials[number] == "do nothing" and not functions[number].is_new
-        if may_be_a_guard and (not is_thorough or _tests_need_the_change(context)):
-            trials[number] = "cannot be broken"
-    return [trial or "cannot be broken" for trial in trials.values()]
-
-
-def _by_its_result(context: Context, changed: ChangedFunction, wrong: Fate) -> Trial | None:
-    if isinstance(wrong, Obstacle):
-        return wrong
-    if wrong == "caught":
-        return "checked"
-    # Tests that only make it raise, or return nothing, have never seen a result.
-    last = (changed.source.path, _last_statement(changed.function))
-    gave_none = wrong == "had no effect" and changed.is_new and last not in context.reach.ran
-    if (wrong == "survived" or gave_none) and not _acts(context, changed):
-        return "give a wrong result"
-    return None
-
-
-def _last_statement(function: Function) -> Statement:
-    """Those of a closure that it returns need not run for it to have given its result."""
-    last = function.statements[-1]
-    around = (one for one in function.statements if one.start <= last.start and last.end <= one.end)
-    return next(
-        (one for one in around if one.kind == "value" or one.shape.startswith("return")), last
-    )
-
-
-def _by_its_effects(idle: Fate, missing: Fate | None) -> Trial:
-    if isinstance(idle, Obstacle):
-        return idle
-    if idle == "caught":
-        return "give a wrong result" if missing == "caught" else "checked"
-    return "do nothing" if idle == "survived" else "cannot be broken"
 
 
 def _unless_unknown(context: Context, changed: ChangedFunction) -> Obstacle | None:
@@ -288,14 +164,3 @@ def _is_named_by_a_test(code: CodeChange, changed: ChangedFunction) -> bool:
     name = changed.function.name
     is_a_new_name = not any(name in source.names for source in code.old.values())
     return is_a_new_name and any(name in new.test.names for new in code.changed_tests)
-
-
-def _may_only_rank(code: CodeChange, changed: ChangedFunction) -> bool:
-    """A sort key is as good when it is slightly wrong. Tests use one without calling it."""
-    name = changed.function.name
-    call = re.compile(rb"\b%s ?\(" % re.escape(name.encode(errors="replace")))
-    files = [changed.source, *code.others(changed.source.language, tests=True, holding=name)]
-    is_called = any(
-        call.search(file.content, test.start, test.end) for file in files for test in file.tests
-    )
-    return bool(_COMPARES.search(name)) or not is_called
