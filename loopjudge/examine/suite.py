@@ -43,10 +43,9 @@ class Suite:
     @property
     def scopes(self) -> list[Scope]:
         """The cheaper one first, unless it does not work, or the other has served instead."""
-        known = self._controls.get("near")
-        if known.obstacle if known else "all" in self._controls or self._sample.is_everything:
-            return ["all"]
-        return ["near", "all"]
+        if known := self._controls.get("near"):
+            return ["all"] if known.obstacle else ["near", "all"]
+        return ["all"] if "all" in self._controls or self._sample.is_everything else ["near", "all"]
 
     def scope_for(self, failures: Iterable[str]) -> Scope:
         """The cheapest that holds these old tests. From now on it has all the tests beside them."""
