@@ -2,11 +2,13 @@
 
 import posixpath
 import re
+from collections.abc import Iterable
 
 from loopjudge.change.code import CodeChange
 from loopjudge.change.lines import match_lines, split_lines
-from loopjudge.change.tests import Versions
+from loopjudge.change.tests import Located
 from loopjudge.languages.edits import with_tests_replaced
+from loopjudge.languages.models import Source
 
 _IMPORT = re.compile(r"\s*(?:import|from|use|require(?:_relative)?)\b(?!\.)|.*= require\(")
 _IMPORTS_A_LIST = re.compile(
@@ -24,12 +26,6 @@ _HOOK = re.compile(
 _REFLECTS = r"(?<![.\w])(?:setattr|vars|globals)\(|__dict__|defineProperty"
 
 
-def differs(versions: Versions) -> bool:
-    """A test's names include those of its set-up."""
-    old, new = (one and (one.test.tokens, one.test.names, one.test.is_skipped) for one in versions)
-    return old != new
-
-
 def is_import(line: str) -> bool:
     return _IMPORT.match(line) is not None
 
@@ -39,18 +35,8 @@ def leaves_other_tests_alone(code: CodeChange, path: str) -> bool:
     if path not in code.old or path not in code.new:
         return False
     old, new = code.old[path], code.new[path]
-    changed = list(filter(differs, code.tests))
-    then, now = (
-        _lines(
-            with_tests_replaced(
-                source, {one.test: b"" for one in tests if one and one.path == path}
-            )
-        )
-        for source, tests in (
-            (old, [one.old for one in changed]),
-            (new, [one.new for one in changed]),
-        )
-    )
+    then = _lines_without(old, (versions.old for versions in code.differing_tests))
+    now = _lines_without(new, (versions.new for versions in code.differing_tests))
     used = {name for test in old.tests for name in test.names}
     edited = used.intersection(_edited_names(code))
     for hunk in match_lines(then, now):
@@ -74,6 +60,11 @@ def leaves_other_tests_alone(code: CodeChange, path: str) -> bool:
             if not is_inert:
                 return False
     return True
+
+
+def _lines_without(source: Source, tests: Iterable[Located | None]) -> list[str]:
+    own = {one.test: b"" for one in tests if one and one.path == source.path}
+    return _lines(with_tests_replaced(source, own))
 
 
 def _lines(content: bytes) -> list[str]:

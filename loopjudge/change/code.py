@@ -118,6 +118,15 @@ class CodeChange:
         }
 
     @cached_property
+    def differing_tests(self) -> list[Versions]:
+        """Those that are new, gone, edited or skipped, or whose set-up uses other names."""
+
+        def form(one: Located | None) -> object:
+            return one and (one.test.tokens, one.test.names, one.test.is_skipped)
+
+        return [versions for versions in self.tests if form(versions.old) != form(versions.new)]
+
+    @cached_property
     def unnamed_functions(self) -> list[ChangedFunction]:
         """The new ones that no new or edited test names."""
         named = {name for located in self.changed_tests for name in located.test.names}

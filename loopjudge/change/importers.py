@@ -22,10 +22,10 @@ _MAX_FILES = 3000
 
 def find_importing_tests(code: CodeChange, paths: Collection[str]) -> set[str]:
     """Every test file, where imports do not tell."""
-    today, languages = code.changes.today, set(map(language_of, paths))
-    every_test = set(filter(holds_tests, today))
     if not paths:
         return set()
+    today, languages = code.changes.today, set(map(language_of, paths))
+    every_test = set(filter(holds_tests, today))
     # What is exempt by default is other people's code, which imports none of the project's.
     files = [path for path in today if language_of(path) in languages]
     files = [path for path in files if path in paths or not is_exempt(path, (), today)]

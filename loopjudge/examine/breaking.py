@@ -9,7 +9,7 @@ from loopjudge.change.tests import Located, find_test
 from loopjudge.examine.assertions import Assertions
 from loopjudge.examine.context import Context
 from loopjudge.examine.gaps import Marked
-from loopjudge.examine.markers import Altering, name_in_traces, outermost_tests
+from loopjudge.examine.markers import Altering, name_in_traces, tests_in
 from loopjudge.examine.suite import Scope, limit_seconds
 from loopjudge.examine.sweep import Sweeper, Trial
 from loopjudge.findings.cures import Obstacle
@@ -151,7 +151,7 @@ class Breaker:
 
     @cached_property
     def _known_tests(self) -> list[Located]:
-        return [test for source in self._context.reach.traced for test in outermost_tests(source)]
+        return tests_in(self._context.reach.traced)
 
     @cached_property
     def _old_tests(self) -> set[str]:

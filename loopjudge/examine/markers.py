@@ -1,7 +1,7 @@
 """Markers in the sandbox's files: which statements run, and which tests reach each function."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 
 from loopjudge.change.code import CodeChange
@@ -65,6 +65,10 @@ def outermost_tests(source: Source) -> list[Located]:
         if not tests or test.start >= tests[-1].test.end:
             tests.append(Located(source.path, test))
     return tests
+
+
+def tests_in(sources: Iterable[Source]) -> list[Located]:
+    return [test for source in sources for test in outermost_tests(source)]
 
 
 def name_in_traces(located: Located) -> str:
@@ -155,7 +159,7 @@ class Trace:
     def tests_by_function(self, marked: set[str]) -> dict[Marked, set[Located | None]]:
         """By each function's first statement. None stands for a call outside any known test."""
         tests: dict[str, Located | None] = {}
-        for located in (test for source in self._test_files for test in outermost_tests(source)):
+        for located in tests_in(self._test_files):
             name = name_in_traces(located)
             tests[name] = None if name in tests else located
         found: dict[Marked, set[Located | None]] = {}

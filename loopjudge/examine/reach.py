@@ -26,7 +26,7 @@ class Reach:
         """The marked statements that ran."""
         self.traced: list[Source] = []
         """The test files whose tests we tell apart."""
-        self._first_ran_in: dict[Marked, Scope] = {}
+        self._ran_near: set[Marked] = set()
         self.tests: dict[Marked, set[Located | None]] = {}
         """For the entry of each changed function, where that is known. None is an unknown test."""
 
@@ -54,7 +54,7 @@ class Reach:
 
     def scope_of(self, changed: ChangedFunction) -> Scope:
         """The cheapest whose tests reach it."""
-        return self._first_ran_in.get(changed.entry, "all")
+        return "near" if changed.entry in self._ran_near else "all"
 
     def uncalled(self, functions: list[ChangedFunction]) -> list[ChangedFunction]:
         return [
@@ -95,6 +95,8 @@ class Reach:
         # Even from a run that counts for nothing, as tape's does where no test asserts.
         if trace:
             self.tests = trace.tests_by_function(self._sandbox.marked())
-        self._first_ran_in = dict.fromkeys(markers.collect(), scope) | self._first_ran_in
-        self.ran = set(self._first_ran_in)
+        reached = markers.collect()
+        if scope == "near":
+            self._ran_near = reached - self.ran
+        self.ran |= reached
         return control

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from loopjudge.change.around_tests import differs, leaves_other_tests_alone
+from loopjudge.change.around_tests import leaves_other_tests_alone
 from loopjudge.change.code import CodeChange
 from loopjudge.change.likely_tests import likeliest_files, likeliest_tests
 from loopjudge.examine.markers import outermost_tests
@@ -51,7 +51,7 @@ def draw_sample(code: CodeChange, changed: set[str], near: set[str]) -> Sample:
     others = [path for path, before in zip(others, sizes, strict=False) if before < _OLD_BYTES]
     readable = [path for path in [*sorted(changed), *others] if language_of(path)]
     tests = {path: outermost_tests(code.parsed(path)) for path in readable}
-    needed = {versions.new for versions in code.tests if differs(versions)}
+    needed = {versions.new for versions in code.differing_tests}
     old = [test for found in tests.values() for test in found if test not in needed]
     if len(old) <= _OLD_TESTS:
         # Files in which we see no tests may make them from data.
@@ -62,7 +62,7 @@ def draw_sample(code: CodeChange, changed: set[str], near: set[str]) -> Sample:
     if not paths:
         return Sample()
     chosen = needed.union(drawn)
-    edited = {one.path for versions in filter(differs, code.tests) for one in versions if one}
+    edited = {one.path for versions in code.differing_tests for one in versions if one}
     kept = {path: list[int]() for path in _companions(code, paths) if code.unparsed(path).content}
     for path in filter(paths.__contains__, tests):
         # Some runners fail on a file without tests.

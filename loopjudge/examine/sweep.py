@@ -13,7 +13,7 @@ from typing import NamedTuple
 from loopjudge.change.functions import ChangedFunction
 from loopjudge.change.tests import Located, find_test
 from loopjudge.examine.context import Context
-from loopjudge.examine.markers import Altering, name_in_traces, outermost_tests
+from loopjudge.examine.markers import Altering, name_in_traces, tests_in
 from loopjudge.examine.suite import limit_seconds
 from loopjudge.languages.edits import Break, Copy, Wrong
 from loopjudge.sandbox.results import Result
@@ -113,8 +113,7 @@ class Sweeper:
     def _read(self, turns: list[_Turn], result: Result) -> None:
         context, control = self.context, self.context.suite.control("near")
         by_key = {turn.test if turn.number is None else turn.number: turn for turn in turns}
-        sources = map(context.code.parsed, {turn.test.path for turn in turns})
-        known = [test for source in sources for test in outermost_tests(source)]
+        known = tests_in(map(context.code.parsed, {turn.test.path for turn in turns}))
         names = set(result.named_failures) - control.unreliable
         failed: set[Located | int | None] = set()
         for name in sorted(names)[:_MAX_FAILURES_TRACED]:

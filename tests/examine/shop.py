@@ -32,6 +32,7 @@ def test_fee():
 def test_label():
     assert cart.label(5) == "EUR 5"
 """
+DEARER = CART.replace("else 4", "else 6")
 TAX = "\n\ndef tax(amount):\n    return amount // 5\n"
 TAX_TEST = "def test_tax():\n    assert cart.tax(100) == 20\n"
 
@@ -49,6 +50,10 @@ def add(project, source, *tests):
 
 def decision(project):
     return json.loads(project.log.with_name("decision.json").read_text())
+
+
+def proof(project):
+    return list(decision(project)["proof"].values())
 
 
 def judged(project):

@@ -6,6 +6,7 @@ import pytest
 
 from tests.examine.shop import (
     CART,
+    DEARER,
     NEW_TESTS,
     OLD_TESTS,
     PYTEST,
@@ -17,16 +18,12 @@ from tests.examine.shop import (
     decision,
     judged,
     lay_out,
+    proof,
 )
 
 pytestmark = pytest.mark.needs_sandbox
 STEPS = "".join(f"\n\ndef step{n}(x):\n    return x + {n}\n" for n in range(8))
 ALL_STEPS = "".join(f"    assert cart.step{n}(1) == {n + 1}\n" for n in range(8))
-DEARER = CART.replace("else 4", "else 6")
-
-
-def proof(project):
-    return list(decision(project)["proof"].values())
 
 
 def without_start(project, files=()):

@@ -5,6 +5,7 @@ import pytest
 from loopjudge.sandbox.runs import Sandbox
 from tests.examine.shop import (
     CART,
+    DEARER,
     NEW_TESTS,
     OLD_TESTS,
     PYTEST,
@@ -12,9 +13,9 @@ from tests.examine.shop import (
     TAX,
     TAX_TEST,
     TESTS,
-    decision,
     judged,
     lay_out,
+    proof,
 )
 from tests.examine.test_toolchains import Pieces
 from tests.examine.toolchains import set_up, write
@@ -25,7 +26,6 @@ FILLER = "".join(
 )
 OTHERS = {"tests/test_sums.py": f"from shop import cart\n{FILLER}"}
 NO_FEE = CART.replace("def fee(amount):\n    return 0 if amount >= 50 else 4\n", "")
-DEARER = CART.replace("else 4", "else 6")
 
 
 @pytest.fixture
@@ -40,10 +40,6 @@ def sizes(monkeypatch):
 
     monkeypatch.setattr(Sandbox, "_test", counting)
     return found
-
-
-def proof(project):
-    return list(decision(project)["proof"].values())
 
 
 @pytest.mark.parametrize("name", ["pytest", "unittest", "node", "jest", "vitest", "go"])

@@ -1,6 +1,6 @@
 """Whether the test files have only gained tests, which leave the old ones as they were."""
 
-from loopjudge.change.around_tests import differs, leaves_other_tests_alone, replaces_code
+from loopjudge.change.around_tests import leaves_other_tests_alone, replaces_code
 from loopjudge.change.code import CodeChange
 from loopjudge.examine.context import Context
 from loopjudge.examine.markers import outermost_tests
@@ -12,7 +12,7 @@ from loopjudge.project.classify.protected import holds_tests
 def only_tests_were_added(context: Context, changed: list[str], added: list[str]) -> bool:
     """These protected files were edited, and those are new."""
     code, before, today = context.code, context.tests_before, context.tests_today
-    if any(versions.old and differs(versions) for versions in code.tests):
+    if any(versions.old for versions in code.differing_tests):
         return False
     if not all(leaves_other_tests_alone(code, path) for path in changed):
         return False

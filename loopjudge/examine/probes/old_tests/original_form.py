@@ -107,7 +107,7 @@ def _had_tests(context: Context) -> bool:
 
 
 def _unaffected(context: Context, changed: list[str], added: list[str]) -> frozenset[str]:
-    """None, if the whole suite is needed to explain its total."""
+    """The test files to leave out: none, if the whole suite is needed to explain its total."""
     code, before, today = context.code, context.tests_before, context.tests_today
     removed = sum(bool(old and not new and not old.test.is_skipped) for old, new in code.tests)
     has_lost_no_more = 0 < (before.executed or 0) <= (today.executed or 0) + removed
