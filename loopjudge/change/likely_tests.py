@@ -32,24 +32,35 @@ def likeliest_files(
     for path in sorted(paths):
         content = code.unparsed(path).content.decode(errors="replace")
         words[path] = set(_NAME.findall(content.lower())) | _titles([path])
-    return _ranked(functions, words)
+    return _in_turn(_rankings(functions, words))
 
 
 def likeliest_tests(functions: list[ChangedFunction], tests: list[Located]) -> list[Located]:
+    return _in_turn(likeliest_tests_of_each(functions, tests))
+
+
+def likeliest_tests_of_each(
+    functions: list[ChangedFunction], tests: list[Located]
+) -> list[list[Located]]:
     words = {
         one: _words([one.test.name, *one.test.groups, *one.test.names, *one.test.literals])
         | _titles([one.path, one.test.name, *one.test.groups])
         for one in tests
         if functions and not one.test.is_skipped
     }
-    return _ranked(functions, words)
+    return _rankings(functions, words)
 
 
-def _ranked(functions: list[ChangedFunction], words: Mapping[Item, set[str]]) -> list[Item]:
-    """Each function gets its likeliest before any gets a second. A rare word counts for more."""
+def _in_turn(rankings: list[list[Item]]) -> list[Item]:
+    """Each function gets its likeliest before any gets a second."""
+    return list(dict.fromkeys(chain.from_iterable(zip(*rankings, strict=True))))
+
+
+def _rankings(functions: list[ChangedFunction], words: Mapping[Item, set[str]]) -> list[list[Item]]:
+    """A rare word counts for more."""
     counts = Counter(chain.from_iterable(words.values()))
     rankings = []
-    for changed in functions[:_MAX_FUNCTIONS] if words else ():
+    for changed in functions[:_MAX_FUNCTIONS]:
         worth = {
             word: weight * math.log((1 + len(words)) / counts[word])
             for word, weight in _clues(changed).items()
@@ -60,7 +71,7 @@ def _ranked(functions: list[ChangedFunction], words: Mapping[Item, set[str]]) ->
             for item, own in words.items()
         }
         rankings.append(sorted(scores, key=scores.__getitem__, reverse=True))
-    return list(dict.fromkeys(chain.from_iterable(zip(*rankings, strict=True))))
+    return rankings
 
 
 def _clues(changed: ChangedFunction) -> dict[str, int]:

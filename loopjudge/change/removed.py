@@ -3,8 +3,10 @@
 import posixpath
 import re
 from collections.abc import Mapping
+from functools import cached_property
 
 from loopjudge.change.code import CodeChange
+from loopjudge.change.lines import split_lines
 from loopjudge.change.tests import Located
 from loopjudge.languages.models import Source
 from loopjudge.text import printable
@@ -13,6 +15,8 @@ from loopjudge.text import printable
 _PUBLIC_NAME = re.compile(r"(?:--?|/)[A-Za-z][\w/-]*|[A-Z]+_[A-Z\d_]+")
 # A mock's target, or a command.
 _NAME_IN_TEXT = re.compile(r"[\w.-]+")
+_WORDS = re.compile(r"[^\W\d]{4}|\w \w")
+_REFUSES = re.compile(r"(?i)raise|throw|panic|err|abort|exit|assert|reject|\b40\d\b")
 
 
 class RemovedNames:
@@ -40,25 +44,42 @@ class RemovedNames:
             self._removed & used, key=lambda name: (name not in self._functions, name), default=None
         )
 
-    def text_sought_by(self, old: Located) -> str | None:
-        """Words that the test looks for, and that have gone together with a function."""
+    def text_sought_by(self, old: Located, new: Located | None) -> str | None:
+        """Words that only the old form looks for, and that have gone with the code around them."""
         code = self._code
-        gone = self._removed - {changed.was.name for changed in code.functions if changed.was}
-        shrunk = [
-            path
-            for path, source in code.old.items()
-            if any(function.name in gone for function in source.functions)
-        ]
-        for text in sorted(text for text in old.test.literals if " " in text.strip()):
+        texts = old.test.literals - (new.test.literals if new else set())
+        for text in sorted(filter(_WORDS.search, texts)):
             words = text.encode(errors="replace")
-            was_there = any(words in code.old[path].content for path in shrunk)
+            is_phrase = " " in text.strip() and not new
+            was_there = text in self._deleted or (is_phrase and words in self._shrunk)
             if was_there and not any(
-                words in source.content
+                re.search(rb"(?<!\w)" + re.escape(words), source.content)
                 for path, source in code.new.items()
                 if not code.is_test(path)
             ):
                 return f'"{text}"'
         return None
+
+    @cached_property
+    def _shrunk(self) -> bytes:
+        """The old content of the files that have lost a function."""
+        code = self._code
+        gone = self._removed - {changed.was.name for changed in code.functions if changed.was}
+        return b"\n".join(
+            source.content
+            for source in code.old.values()
+            if any(function.name in gone for function in source.functions)
+        )
+
+    @cached_property
+    def _deleted(self) -> str:
+        """The lines of source that nothing has replaced. To drop a refusal is to drop a check."""
+        code, texts = self._code, []
+        for path in filter(code.new.__contains__, code.changed_source):
+            lines = split_lines(code.changes.old(path) or b"")
+            hunks = (hunk for hunk in code.changes.hunks(path) or () if not hunk.new)
+            texts += ["".join(lines[number] for number in hunk.old) for hunk in hunks]
+        return "".join(text for text in texts if not _REFUSES.search(text))
 
     def lives_on(self, name: str) -> str | None:
         """How a function that has lost its name is still there."""

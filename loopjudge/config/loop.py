@@ -74,6 +74,10 @@ class Settings(Section):
     def are_off(self, *kinds: FindingKind) -> bool:
         return all(self.findings.get(kind) == "off" for kind in kinds)
 
+    def always_bars(self, kind: FindingKind) -> bool:
+        """Even what would be a note of this kind bars SHIP."""
+        return self.findings.get(kind) == "bar"
+
     @property
     def allows_old_failures(self) -> bool:
         return self.findings.get("old_failures", "bar") != "bar"

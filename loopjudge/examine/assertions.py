@@ -8,10 +8,9 @@ from itertools import islice
 
 from loopjudge.change.code import MAX_SOURCE_BYTES, CodeChange
 from loopjudge.change.tests import Located
-from loopjudge.languages.language import descend
-from loopjudge.languages.names import files_like, language_for, language_of
-from loopjudge.languages.outline import parse_tree
+from loopjudge.languages.names import files_like, language_of
 from loopjudge.languages.tokens import Token, Tokens
+from loopjudge.languages.tree import tree_of
 from loopjudge.project.classify.protected import holds_tests
 
 _ASSERTS = re.compile(
@@ -38,8 +37,18 @@ _USES_PARAMETER = re.compile(
     rb"t\.(?!(?:end|plan|test|comment|teardown|mock|Run|Logf?|Parallel|Helper|TempDir|Setenv"
     rb"|Cleanup|Name|Skip\w*|Context|Chdir)\b)\w|(?<=\()t[,)]"
 )
+# In unittest.mock, Jest and Vitest, Sinon, node:test, testify, Mockito and RSpec.
+_WATCHES_CALLS = re.compile(
+    r"assert_(?:called|awaited|any_call|has_calls)|call_args|to(?:HaveBeen|Be)\w*Called"
+    r"|called(?:Once|With)|calls$|Assert(?:Called|Expectations)|verify$|have_received"
+)
 _DEFINES = rb"\b(?:def|func|function|fn|const|let|void) +(?:self\.|\([^\n)]*\) )?(?:%s)\b"
 _MAX_HELPER_DEPTH, _FILES_SAMPLED = 3, 5
+
+
+def watches_calls(located: Located) -> bool:
+    """It asks a mock how it was called."""
+    return any(map(_WATCHES_CALLS.match, located.test.tokens))
 
 
 class Assertions:
@@ -131,10 +140,10 @@ class Assertions:
     def _read(self, path: str) -> tuple[bytes, Tokens, dict[str, list[list[Token]]]]:
         """With the body of each function that has a name."""
         content = self._code.parsed(path).content
-        language, root = language_for(path), parse_tree(path, content)
-        tokens = Tokens(root, language.nodes)
+        tree = tree_of(path, content)
+        language, tokens = tree.language, tree.tokens
         functions: dict[str, list[list[Token]]] = {}
-        for node in descend(root):
-            if node.type in language.functions and (name := language.name_of(node, True)):
+        for node in tree.of_types(language.functions):
+            if name := language.name_of(node, True):
                 functions.setdefault(name, []).append(tokens.of(node.child_by_field_name("body")))
         return content, tokens, functions

@@ -36,7 +36,7 @@ def is_called_for(files: ChangeSet, seen: Observation, settings: Settings) -> bo
     tests = seen.tests or TestRun()
     if not seen.is_green or seen.failed_checks or tests.skipped or tests.executed is None:
         return True
-    if not files.paths or files.hidden or settings.findings.get("unproven_change") == "bar":
+    if not files.paths or files.hidden or settings.always_bars("unproven_change"):
         return True
     return (
         any(_may_bear_on_old_tests(files, path) for path in files.paths)

@@ -6,12 +6,12 @@ from typing import Literal
 
 from loopjudge.change.functions import ChangedFunction
 from loopjudge.change.tests import Located, find_test
-from loopjudge.examine.assertions import Assertions
 from loopjudge.examine.context import Context
 from loopjudge.examine.gaps import Marked
 from loopjudge.examine.markers import Altering, name_in_traces, tests_in
 from loopjudge.examine.suite import Scope, limit_seconds
 from loopjudge.examine.sweep import Sweeper, Trial
+from loopjudge.examine.turns import TESTS_FOR_EACH, Outcome, Way
 from loopjudge.findings.cures import Obstacle
 from loopjudge.languages.edits import Break, Wrong, can_break
 from loopjudge.text import counted
@@ -19,7 +19,7 @@ from loopjudge.text import counted
 _MAX_FAILURES_TRACED = 200
 
 # What became of a broken function, or why that is not known.
-Fate = Literal["caught", "survived", "had no effect", "did not run"] | Obstacle
+Fate = Outcome | Literal["did not run"] | Obstacle
 
 
 def breaking(context: Context, functions: Sequence[ChangedFunction], how: Wrong) -> Altering:
@@ -42,20 +42,20 @@ def markers_made(context: Context) -> list[tuple[int, str]]:
 class Breaker:
     """It remembers each fate, so that asking again costs no run."""
 
-    def __init__(self, context: Context, assertions: Assertions) -> None:
-        self._context, self._assertions, self._sweeper = context, assertions, Sweeper(context)
+    def __init__(self, context: Context) -> None:
+        self._context, self._sweeper = context, Sweeper(context)
         self._trials: dict[tuple[Marked, Wrong], Trial] = {}
         self._fates: dict[tuple[Marked, Wrong, Scope], Fate] = {}
 
-    def sweep(self, ways: Sequence[tuple[ChangedFunction, Wrong]]) -> None:
+    def sweep(self, ways: Sequence[Way]) -> None:
         """Until each function has been caught, or each way of breaking it has met a test."""
         trials = [self._trial(*way) for way in ways if _can_break(*way)]
         while True:
-            caught = {trial.changed.entry for trial in trials if trial.is_caught}
+            caught = {trial.way.changed.entry for trial in trials if trial.is_caught}
             waiting = [
                 trial
                 for trial in trials
-                if trial.untried and not (trial.has_met_a_test or trial.changed.entry in caught)
+                if trial.untried and not (trial.has_met_a_test or trial.way.changed.entry in caught)
             ]
             if not self._sweeper.sweep(waiting):
                 return
@@ -76,7 +76,7 @@ class Breaker:
 
         A test can depend on a function without reaching it, as through a cached result.
         """
-        self.sweep([(changed, how) for changed in functions])
+        self.sweep([Way(changed, how) for changed in functions])
         swept = {changed.entry: self.so_far(changed, how) for changed in functions}
         pending: dict[Scope, list[ChangedFunction]] = {}
         for changed in functions:
@@ -95,14 +95,20 @@ class Breaker:
 
     def _trial(self, changed: ChangedFunction, how: Wrong) -> Trial:
         if (changed.entry, how) not in self._trials:
-            self._trials[changed.entry, how] = Trial(changed, how, self._tests_of(changed))
+            tests, outcomes = self._tests_of(changed), self._context.reach.outcomes
+            trial = self._trials[changed.entry, how] = Trial(Way(changed, how), list(tests))
+            met = [test for test in tests if (changed.entry, how, test) in outcomes]
+            for test in met:
+                trial.meet(test, outcomes[changed.entry, how, test])
+            # Where the guesses were poor, it is still owed its share of tests.
+            trial.has_met_a_test &= len(met) >= min(len(tests), TESTS_FOR_EACH)
         return self._trials[changed.entry, how]
 
     def _tests_of(self, changed: ChangedFunction) -> list[Located]:
         """Those that could catch it, the likeliest first. An old test says nothing of an edit."""
         context, new_tests = self._context, self._context.code.changed_tests
         control = context.suite.control("near")
-        tests = set(filter(None, context.reach.tests.get(changed.entry, ())))
+        tests = context.reach.tests_of(changed)
         if control.obstacle:
             return []
         tests -= {
@@ -115,7 +121,7 @@ class Breaker:
             return located not in new_tests, not is_named, located.path, located.test.start
 
         useful = (test for test in tests if changed.is_new or test in new_tests)
-        return sorted(filter(self._assertions.are_in, useful), key=rank)
+        return sorted(filter(self._context.assertions.are_in, useful), key=rank)
 
     def _settle(self, group: list[ChangedFunction], how: Wrong, scope: Scope) -> None:
         """If the tests pass with them all broken, none is checked. Else they are split up."""
@@ -163,7 +169,10 @@ class Breaker:
         names = sorted(failures)[:_MAX_FAILURES_TRACED]
         return not names or any(
             test is None
-            or (self._counts(changed, name_in_traces(test)) and self._assertions.are_in(test))
+            or (
+                self._counts(changed, name_in_traces(test))
+                and self._context.assertions.are_in(test)
+            )
             for test in (find_test(name, self._known_tests) for name in names)
         )
 

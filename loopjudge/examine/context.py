@@ -8,6 +8,7 @@ from loopjudge.change.changeset import ChangeSet
 from loopjudge.change.code import CodeChange
 from loopjudge.checks.observation import Observation
 from loopjudge.config.loop import Settings
+from loopjudge.examine.assertions import Assertions
 from loopjudge.examine.gaps import Gaps
 from loopjudge.examine.models import Proof
 from loopjudge.examine.reach import Reach
@@ -63,7 +64,11 @@ class Context:
 
     @cached_property
     def reach(self) -> Reach:
-        return Reach(self.code, self.sandbox, self.suite)
+        return Reach(self.code, self.sandbox, self.suite, self.assertions)
+
+    @cached_property
+    def assertions(self) -> Assertions:
+        return Assertions(self.code)
 
     @property
     def files(self) -> ChangeSet:

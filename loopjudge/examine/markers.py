@@ -15,6 +15,7 @@ from loopjudge.languages.edits import (
     tag_of,
     with_alterations,
 )
+from loopjudge.languages.language import COPY
 from loopjudge.languages.models import Source, Statement
 from loopjudge.languages.names import language_for
 from loopjudge.project.edits import Edits
@@ -156,6 +157,9 @@ class Trace:
         for source in self._test_files:
             altering.name_the_tests(source.path)
 
+    def has_reached(self, changed: ChangedFunction, test: str, marked: set[str]) -> bool:
+        return f"f{self._functions.index(changed)}-{test}" in marked
+
     def tests_by_function(self, marked: set[str]) -> dict[Marked, set[Located | None]]:
         """By each function's first statement. None stands for a call outside any known test."""
         tests: dict[str, Located | None] = {}
@@ -164,7 +168,7 @@ class Trace:
             tests[name] = None if name in tests else located
         found: dict[Marked, set[Located | None]] = {}
         for name in marked:
-            if traced := re.fullmatch(r"f(\d+)-(.*)", name):
+            if (traced := re.fullmatch(r"f(\d+)-(.*)", name)) and COPY not in traced[2]:
                 changed = self._functions[int(traced[1])]
                 found.setdefault(changed.entry, set()).add(tests.get(traced[2]))
         return found

@@ -5,21 +5,26 @@ from functools import cached_property
 from loopjudge.change.code import CodeChange
 from loopjudge.change.functions import ChangedFunction
 from loopjudge.change.tests import Located
+from loopjudge.examine.assertions import Assertions
+from loopjudge.examine.first_sweep import Outcomes, guess_turns, read_outcomes, without_copies
 from loopjudge.examine.gaps import Marked, statements_of
 from loopjudge.examine.markers import Markers, Trace
 from loopjudge.examine.probes.special_cases import statements_to_mark
 from loopjudge.examine.standard import Standard
 from loopjudge.examine.suite import Scope, Suite
+from loopjudge.examine.turns import add_turns
 from loopjudge.languages.models import Source
-from loopjudge.sandbox.results import Control
+from loopjudge.sandbox.results import Control, Result
 from loopjudge.sandbox.runs import Sandbox
 
 _LABEL = "seeing which changed lines the tests run"
 
 
 class Reach:
-    def __init__(self, code: CodeChange, sandbox: Sandbox, suite: Suite) -> None:
-        self._code, self._sandbox, self._suite = code, sandbox, suite
+    def __init__(
+        self, code: CodeChange, sandbox: Sandbox, suite: Suite, assertions: Assertions
+    ) -> None:
+        self._code, self._sandbox, self._suite, self._assertions = code, sandbox, suite, assertions
         self._standard = Standard(code)
         self.runs: dict[Scope, Control] = {}
         self.ran: set[Marked] = set()
@@ -29,6 +34,8 @@ class Reach:
         self._ran_near: set[Marked] = set()
         self.tests: dict[Marked, set[Located | None]] = {}
         """For the entry of each changed function, where that is known. None is an unknown test."""
+        self.outcomes: Outcomes = {}
+        """Of the functions that were broken in the same run."""
 
     @cached_property
     def functions(self) -> list[ChangedFunction]:
@@ -38,6 +45,17 @@ class Reach:
             if changed.statements
             and not changed.function.is_stub
             and not self._code.is_exempt(changed.source.path)
+        ]
+
+    @cached_property
+    def to_break(self) -> list[ChangedFunction]:
+        """Those whose tests should notice a wrong result."""
+        return [
+            changed
+            for changed in self.functions
+            if not (
+                changed.function.is_incidental or self._code.needs_no_tests(changed.source.path)
+            )
         ]
 
     @cached_property
@@ -51,6 +69,10 @@ class Reach:
     def has_run(self, changed: ChangedFunction) -> bool:
         path = changed.source.path
         return any((path, statement) in self.ran for statement in changed.function.statements)
+
+    def tests_of(self, changed: ChangedFunction) -> set[Located]:
+        """The known ones that reach it."""
+        return set(filter(None, self.tests.get(changed.entry, ())))
 
     def scope_of(self, changed: ChangedFunction) -> Scope:
         """The cheapest whose tests reach it."""
@@ -69,12 +91,13 @@ class Reach:
         has_failed = self.run("all").obstacle is not None
         return has_failed or self._standard.expects_tests(changed.source.path, self.ran)
 
-    def run(self, scope: Scope) -> Control:
+    def run(self, scope: Scope, *, may_break: bool = False) -> Control:
+        """With `may_break`, its count of tests may include copies of them."""
         if scope not in self.runs:
-            self.runs[scope] = self._run(scope)
+            self.runs[scope] = self._run(scope, may_break)
         return self.runs[scope]
 
-    def _run(self, scope: Scope) -> Control:
+    def _run(self, scope: Scope, may_break: bool) -> Control:
         suite, markers = self._suite, self.markers
         trace = None
         if not self.runs:
@@ -87,7 +110,8 @@ class Reach:
             for path in {changed.source.path for changed in in_question}:
                 for source, (_, entry) in self._standard.neighbours(path):
                     markers.add(source, entry)
-        control = suite.run_control(_LABEL, scope, markers.altering(trace))
+        control = self._run_and_break(scope, trace) if trace and may_break else None
+        control = control or suite.run_control(_LABEL, scope, markers.altering(trace))
         has_failed = control.obstacle or control.unreliable
         # A test that looks at its environment or its own source may fail for the trace.
         if trace and has_failed and scope == "all" and not control.result.refused:
@@ -99,4 +123,26 @@ class Reach:
         if scope == "near":
             self._ran_near = reached - self.ran
         self.ran |= reached
+        return control
+
+    def _run_and_break(self, scope: Scope, trace: Trace) -> Control | None:
+        """None if it takes a run of sound code to say what the tests reach."""
+        sandbox, paths = self._sandbox, {source.path for source in self.traced}
+        tests = [test for test in self._suite.sampled_tests if test.path in paths]
+        if not sandbox.names_each_failure:
+            return None
+        turns = guess_turns(self.to_break, tests, self._code.changed_tests, self._assertions.are_in)
+        if not turns:
+            return None
+
+        def sound(result: Result) -> Result | None:
+            without = without_copies(turns, result, sandbox.marked())
+            if without:
+                self.outcomes = read_outcomes(turns, result, sandbox.marked(), trace)
+            return without
+
+        altering = self.markers.altering(trace)
+        add_turns(altering, turns)
+        control = self._suite.try_control(f"{_LABEL} and check", scope, altering, sound)
+        self.outcomes = self.outcomes if control else {}
         return control

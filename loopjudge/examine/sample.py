@@ -12,7 +12,8 @@ from typing import NamedTuple
 from loopjudge.change.around_tests import leaves_other_tests_alone
 from loopjudge.change.code import CodeChange
 from loopjudge.change.likely_tests import likeliest_files, likeliest_tests
-from loopjudge.examine.markers import outermost_tests
+from loopjudge.change.tests import Located
+from loopjudge.examine.markers import outermost_tests, tests_in
 from loopjudge.languages.models import Source
 from loopjudge.languages.names import files_like, language_for, language_of
 from loopjudge.project.classify.protected import holds_tests
@@ -30,6 +31,8 @@ class Sample(NamedTuple):
     """In these files, only the tests that hold one of the offsets."""
     paths: Collection[str] = ()
     """The files from which it was drawn."""
+    tests: Sequence[Located] = ()
+    """Those that were chosen from them."""
 
     @property
     def is_everything(self) -> bool:
@@ -46,13 +49,11 @@ def draw_sample(code: CodeChange, changed: set[str], near: set[str]) -> Sample:
     """`changed` and `near` are test files. Those that import edited code are near."""
     functions = [each for each in code.functions if each.statements and not each.is_new]
     functions += code.unnamed_functions
-    others = likeliest_files(code, functions, near - changed)[:_OLD_FILES]
-    sizes = accumulate((len(code.unparsed(path).content) for path in others), initial=0)
-    others = [path for path, before in zip(others, sizes, strict=False) if before < _OLD_BYTES]
+    others = _first_few(code, likeliest_files(code, functions, near - changed))
     readable = [path for path in [*sorted(changed), *others] if language_of(path)]
-    tests = {path: outermost_tests(code.parsed(path)) for path in readable}
+    tests = tests_in(map(code.parsed, readable))
     needed = {versions.new for versions in code.differing_tests}
-    old = [test for found in tests.values() for test in found if test not in needed]
+    old = [test for test in tests if test not in needed]
     if len(old) <= _OLD_TESTS:
         # Files in which we see no tests may make them from data.
         drawn, paths = old, changed.union(others)
@@ -61,19 +62,37 @@ def draw_sample(code: CodeChange, changed: set[str], near: set[str]) -> Sample:
         paths = changed | {test.path for test in drawn}
     if not paths:
         return Sample()
-    chosen = needed.union(drawn)
-    edited = {one.path for versions in code.differing_tests for one in versions if one}
-    kept = {path: list[int]() for path in _companions(code, paths) if code.unparsed(path).content}
-    for path in filter(paths.__contains__, tests):
-        # Some runners fail on a file without tests.
-        staying = [test for test in tests[path] if test in chosen] or tests[path][:1]
-        can_thin = len(staying) < len(tests[path]) and _can_thin(code.parsed(path))
-        # A change to none of its tests may have added one in a way that we do not know.
-        if can_thin and (
-            path not in changed or (path in edited and leaves_other_tests_alone(code, path))
-        ):
-            kept[path] = sorted([*(one.test.start for one in staying), *_changes(code, path)])
-    return Sample(all_but(code, paths), kept, paths)
+    chosen = [test for test in tests if test in needed] + drawn
+    kept: dict[str, Sequence[int]] = {
+        path: [] for path in _companions(code, paths) if code.unparsed(path).content
+    }
+    for path in filter(paths.__contains__, readable):
+        if offsets := _offsets_kept(code, path, set(chosen), has_changed=path in changed):
+            kept[path] = offsets
+    return Sample(all_but(code, paths), kept, paths, chosen)
+
+
+def _first_few(code: CodeChange, paths: list[str]) -> list[str]:
+    sizes = accumulate((len(code.unparsed(path).content) for path in paths[:_OLD_FILES]), initial=0)
+    return [
+        path for path, before in zip(paths[:_OLD_FILES], sizes, strict=False) if before < _OLD_BYTES
+    ]
+
+
+def _offsets_kept(
+    code: CodeChange, path: str, chosen: set[Located], *, has_changed: bool
+) -> list[int] | None:
+    """None if the file stays whole."""
+    tests = outermost_tests(code.parsed(path))
+    # Some runners fail on a file without tests.
+    staying = [test for test in tests if test in chosen] or tests[:1]
+    if len(staying) == len(tests) or not _can_thin(code.parsed(path)):
+        return None
+    # A change to none of its tests may have added one in a way that we do not know.
+    is_edited = any(one and one.path == path for pair in code.differing_tests for one in pair)
+    if has_changed and not (is_edited and leaves_other_tests_alone(code, path)):
+        return None
+    return sorted([*(one.test.start for one in staying), *_changes(code, path)])
 
 
 def _can_thin(source: Source) -> bool:

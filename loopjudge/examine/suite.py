@@ -1,12 +1,13 @@
 """Running today's tests in the sandbox: those that bear on the change, or all of them."""
 
-from collections.abc import Collection, Iterable
+import time
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
 from typing import Literal
 
 from loopjudge.change.code import CodeChange
 from loopjudge.change.importers import find_borrowing_tests, find_importing_tests
-from loopjudge.change.tests import find_test
+from loopjudge.change.tests import Located, find_test
 from loopjudge.examine.markers import Altering
 from loopjudge.examine.old_source import edits_for_old_source
 from loopjudge.examine.sample import Sample, all_but, draw_sample
@@ -17,7 +18,8 @@ from loopjudge.project.classify.documentation import is_documentation
 from loopjudge.project.classify.protected import holds_tests
 from loopjudge.project.edits import Edits
 from loopjudge.runners.ids import is_in_unit
-from loopjudge.sandbox.results import Control, Result
+from loopjudge.runners.result import TestRun
+from loopjudge.sandbox.results import Control, Result, as_control
 from loopjudge.sandbox.runs import Sandbox
 
 # The test files that changed; the sample, which adds old tests of the edited code; every test.
@@ -145,6 +147,28 @@ class Suite:
             self._can_narrow = False
         self._controls[scope] = control
         return control
+
+    def try_control(
+        self, label: str, scope: Scope, edits: Altering, sound: Callable[[Result], Result | None]
+    ) -> Control | None:
+        """For `edits` that do alter behaviour. `sound` gives the result without their effects."""
+        sample, real = self._sample_of(scope), self._sandbox.seen
+        seconds = sum(check.seconds for check in real.results)
+        began = time.monotonic()
+        result = sound(self._test(label, sample, edits, _TIMES_AS_LONG * seconds + _SLACK_SECONDS))
+        if result is None:
+            return None
+        control = as_control(
+            result, time.monotonic() - began, real.tests or TestRun(), is_whole=sample.is_everything
+        )
+        if control.obstacle or control.leaves_tests_out:
+            return None
+        self._controls[scope] = control
+        return control
+
+    @property
+    def sampled_tests(self) -> Sequence[Located]:
+        return self._sample.tests
 
     def may_hide_a_test_of_the_change(self, control: Control) -> bool:
         """Whether a test that fails or skips in the sandbox may be the one to check new code.

@@ -8,17 +8,14 @@ from loopjudge.change.code import CodeChange
 from loopjudge.change.functions import ChangedFunction
 from loopjudge.examine.breaking import Breaker, Fate
 from loopjudge.examine.context import Context
+from loopjudge.examine.first_sweep import acts, first_ways
 from loopjudge.examine.suite import Scope
+from loopjudge.examine.turns import Way
 from loopjudge.findings.cures import Obstacle
 from loopjudge.languages.edits import Wrong
 from loopjudge.languages.models import Function, Statement
 
 _COMPARES = re.compile(r"(?i)compar|cmp|<=>")
-# In unittest.mock, Jest and Vitest, Sinon, node:test, testify, Mockito and RSpec.
-_WATCHES_CALLS = re.compile(
-    r"assert_(?:called|awaited|any_call|has_calls)|call_args|to(?:HaveBeen|Be)\w*Called"
-    r"|called(?:Once|With)|calls$|Assert(?:Called|Expectations)|verify$|have_received"
-)
 
 # What the tests notice of a function: that it is broken, or not when it is made to do this.
 Trial = Literal["checked", "give a wrong result", "do nothing", "cannot be broken"] | Obstacle
@@ -34,14 +31,8 @@ def try_functions(
 
     `would_bar` is given the functions that have been caught so far, and the rest.
     """
-    acting = [
-        each
-        for each in functions
-        if _acts(context, each) or not (each.is_new and each.function.has_result)
-    ]
-    breaker.sweep(
-        [(each, Wrong.SLIGHTLY) for each in functions] + [(each, Wrong.IDLE) for each in acting]
-    )
+    reach = context.reach
+    breaker.sweep([way for each in functions for way in first_ways(each, reach.tests_of(each))])
 
     def is_caught(changed: ChangedFunction) -> bool:
         wrong = breaker.so_far(changed, Wrong.SLIGHTLY)
@@ -62,7 +53,7 @@ def try_functions(
             for each in rest
             if _acts(context, each) and breaker.so_far(each, Wrong.IDLE) == "caught"
         ]
-        breaker.sweep([(each, Wrong.MISSING) for each in missed])
+        breaker.sweep([Way(each, Wrong.MISSING) for each in missed])
         caught, rest, is_thorough = sort_out()
     trials = _try_all(context, breaker, rest, is_thorough=is_thorough)
     return [*((changed, "checked") for changed in caught), *zip(rest, trials, strict=True)]
@@ -121,10 +112,7 @@ def _by_its_effects(idle: Fate, missing: Fate | None) -> Trial:
 
 
 def _acts(context: Context, changed: ChangedFunction) -> bool:
-    """A call whose result it only hands on is an effect too, if a test watches a mock's calls."""
-    tests = filter(None, context.reach.tests.get(changed.entry, ()))
-    words = (token for located in tests for token in located.test.tokens)
-    return changed.function.has_effects or any(map(_WATCHES_CALLS.match, words))
+    return acts(changed, context.reach.tests_of(changed))
 
 
 def _last_statement(function: Function) -> Statement:

@@ -9,20 +9,22 @@ import zlib
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from enum import IntEnum
+from enum import Enum
 from functools import lru_cache
+from itertools import count
 from typing import Literal, NamedTuple
 
 from tree_sitter import Node
 
-from loopjudge.languages.language import Cut, Wrap, at, descend
+from loopjudge.languages.language import COPY, Cut, Wrap, at
 from loopjudge.languages.models import Function, Source, Statement, Test
 from loopjudge.languages.names import language_for
-from loopjudge.languages.outline import Outline, parse_tree
+from loopjudge.languages.outline import Outline
+from loopjudge.languages.tree import parse_root, tree_of
 
 
-class Wrong(IntEnum):
-    """How a function is broken. The languages' templates have the number as «HOW»."""
+class Wrong(Enum):
+    """How a function is broken. In a template, «REVERSED» and «MISSING» are true while it is so."""
 
     SLIGHTLY = 0
     REVERSED = 1
@@ -57,38 +59,54 @@ class Copy(NamedTuple):
     """For its name."""
     name: str
     """What it calls itself while it runs."""
+    marker: str
+    """It traces this one as it begins."""
 
 
 @dataclass
 class Alterations:
-    """For one file. All its functions that give a wrong result must do so in the same way."""
+    """For one file. Its functions give wrong results in only one way at a time."""
 
     markers: list[Marker] = field(default_factory=list)
     breaks: list[Break] = field(default_factory=list)
     copies: list[Copy] = field(default_factory=list)
+    contained: list[Test] = field(default_factory=list)
+    """A crash in one of these, or in a copy, does not end the run."""
 
 
 def with_alterations(
     source: Source, alterations: Alterations, folder: str, kept: Sequence[int] | None = None
 ) -> bytes:
     """With `kept`, only the tests that hold one of these offsets, which are in order, are left."""
-    language, wraps = language_for(source.path), []
-    markers, breaks = alterations.markers, alterations.breaks
-    for number, marker in enumerate(markers):
-        wraps += _marking(source, marker, number)
-    for number, (function, how, name, tests) in enumerate(breaks, len(markers)):
-        quoted = ", ".join(json.dumps(test, ensure_ascii=False) for test in tests)
-        on = language.is_running.replace("«TESTS»", quoted) if tests else "(1 == 1)"
-        wraps += _calling(language.trace_call, _breaking(source, function, how), name, number, on)
-    wraps += [at(copy.test.end, _copied(source, copy)) for copy in alterations.copies]
-    how_wrong = next((one.how for one in breaks if one.how is not Wrong.IDLE), None)
-    wraps = _framed(source, wraps, folder, len(markers) + len(breaks), how_wrong)
+    language, wraps, numbers = language_for(source.path), [], count()
+    for marker in alterations.markers:
+        wraps += _marking(source, marker, next(numbers))
+    # One edit serves for all the ways in which a function's result is wrong.
+    alike: dict[tuple[int, bool, str], list[Break]] = {}
+    for one in alterations.breaks:
+        alike.setdefault((one.function.start, one.how is Wrong.IDLE, one.name), []).append(one)
+    for breaks in alike.values():
+        function, how, name, _ = breaks[0]
+        broken = _breaking(source, function, how)
+        wraps += _calling(language.trace_call, broken, name, next(numbers), _when(source, breaks))
+    for copy in alterations.copies:
+        wraps.append(at(copy.test.end, _copied(source, copy, next(numbers))))
+    wraps += [wrap for test in alterations.contained for wrap in _containing(source, test)]
+    wraps = _framed(source, wraps, folder, next(numbers), alterations.breaks)
     cuts = () if kept is None else _cuts(source.path, source.content, kept)
     return _spliced(source.content, wraps, 0, len(source.content), cuts)
 
 
+def _when(source: Source, breaks: Sequence[Break]) -> str:
+    """An expression that is true while one of these is to go wrong."""
+    if not (breaks and all(one.tests for one in breaks)):
+        return "(1 == 1)" if breaks else "(1 == 0)"
+    quoted = (json.dumps(test, ensure_ascii=False) for one in breaks for test in one.tests)
+    return language_for(source.path).is_running.replace("«TESTS»", ", ".join(quoted))
+
+
 def _cuts(path: str, content: bytes, kept: Sequence[int]) -> Iterator[Cut]:
-    language, pending = language_for(path), [_parsed(path, content)]
+    language, pending = language_for(path), [parse_root(path, content)]
     while pending:
         node = pending.pop()
         head = language.test_head(node)
@@ -117,15 +135,22 @@ def _marking(source: Source, marker: Marker, number: int) -> list[Wrap]:
     return _calling(call, [wrap], marker.name, number) if call else []
 
 
-def _copied(source: Source, copy: Copy) -> str:
+def _copied(source: Source, copy: Copy, number: int) -> str:
     test, content = copy.test, source.content
     assert test.original
     assert test.first
-    wraps = [at(test.original.name_end, copy.suffix)]
-    wraps += _marking(source, Marker(test.first, copy.name, "enter"), 0)
+    wraps = [at(test.original.name_end, copy.suffix), *_containing(source, test)]
+    wraps += _marking(source, Marker(test.first, copy.name, "enter"), number)
+    wraps += _marking(source, Marker(test.first, copy.marker, "trace"), number)
     text = _spliced(content, wraps, test.original.start, test.end)
     indent = _indent_of(content, test.original.start) or ""
     return f"\n{indent}{text.decode(errors='surrogateescape')}"
+
+
+def _containing(source: Source, test: Test) -> list[Wrap]:
+    language, nodes = language_for(source.path), _function_nodes(source.path, source.content)
+    inside = (node for start, node in nodes.items() if test.start <= start < test.end)
+    return [wrap for node in inside for wrap in language.contain_crash(node)]
 
 
 def _indent_of(content: bytes, offset: int) -> str | None:
@@ -137,7 +162,7 @@ def _indent_of(content: bytes, offset: int) -> str | None:
 
 def load_markers(source: Source, name: str) -> list[Marker]:
     """For a test file: the marker is made when any of its tests runs."""
-    outline = Outline(language_for(source.path), _parsed(source.path, source.content))
+    outline = Outline(tree_of(source.path, source.content))
     readable = (body for body in outline.functions if body.steps and not body.node.has_error)
     return [Marker(body.steps[0].statement, name) for body in readable]
 
@@ -169,9 +194,7 @@ def with_tests_replaced(source: Source, texts: Mapping[Test, bytes]) -> bytes:
 
 def _test_code(source: Source) -> list[tuple[int, int]]:
     spans: list[tuple[int, int]] = []
-    for node in Outline(
-        language_for(source.path), parse_tree(source.path, source.content)
-    ).test_code:
+    for node in Outline(tree_of(source.path, source.content)).test_code:
         # An attribute and its item are nodes side by side.
         is_joined = spans and not source.content[spans[-1][1] : node.start_byte].strip()
         spans.append((spans.pop()[0] if is_joined else node.start_byte, node.end_byte))
@@ -188,17 +211,10 @@ def _breaking(source: Source, function: Function, how: Wrong) -> list[Wrap]:
     return language.wrong_result(node) if function.has_result else []
 
 
-# A file is edited again for each run.
-_parsed = lru_cache(maxsize=64)(parse_tree)
-
-
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=32)
 def _function_nodes(path: str, content: bytes) -> dict[int, Node]:
     """By their start. Of two that start at one place, the outer."""
-    kinds = language_for(path).functions
-    nodes = [
-        node for node in descend(_parsed(path, content)) if node.type in kinds and node.is_named
-    ]
+    nodes = tree_of(path, content).of_types(language_for(path).functions)
     return {node.start_byte: node for node in reversed(nodes)}
 
 
@@ -211,19 +227,23 @@ def _calling(call: str, wraps: list[Wrap], name: str, number: int, on: str = "")
 
 
 def _framed(
-    source: Source, wraps: list[Wrap], folder: str, count: int, how: Wrong | None
+    source: Source, wraps: list[Wrap], folder: str, markers: int, breaks: Sequence[Break]
 ) -> list[Wrap]:
     values = {
         "TAG": tag_of(source.path),
         "FOLDER": json.dumps(folder + "/", ensure_ascii=False),
-        "COUNT": str(count),
-        "HOW": str(int(how or 0)),
+        "COUNT": str(markers),
+        "COPY": COPY,
     }
+    for how in (Wrong.REVERSED, Wrong.MISSING):
+        when = _when(source, [one for one in breaks if one.how is how])
+        values[how.name] = when.replace("«TAG»", values["TAG"])
 
     def filled(template: str) -> str:
         return re.sub(f"«({'|'.join(values)})»", lambda found: values[found[1]], template)
 
-    frame = language_for(source.path).frame(_parsed(source.path, source.content), how is not None)
+    makes_wrong = any(one.how is not Wrong.IDLE for one in breaks)
+    frame = language_for(source.path).frame(parse_root(source.path, source.content), makes_wrong)
     return [
         one._replace(before=filled(one.before), after=filled(one.after)) for one in frame + wraps
     ]

@@ -56,14 +56,15 @@ _NODES = Nodes(
 
 # The tests of testify's suites, Ginkgo and gocheck start from such a one.
 _RUNS_A_SUITE = re.compile(rb"suite\.Run\(|RunSpecs|TestingT\(")
-_IMPORTS = '; import ljos "os"; import ljatomic "sync/atomic"'
+_IMPORTS = '; import ljos "os"; import ljatomic "sync/atomic"; import ljstrings "strings"'
 _MORE_IMPORTS = '; import ljreflect "reflect"; import ljunsafe "unsafe"'
 # It allocates nothing, since tests may count allocations.
 _MARK = """
 var ljSeen«TAG» [«COUNT»]uint32
 
 func ljMark«TAG»(number int, name string) {
-	if ljatomic.LoadUint32(&ljSeen«TAG»[number]) == 0 {
+	if ljatomic.LoadUint32(&ljSeen«TAG»[number]) == 0 &&
+		!ljstrings.Contains(ljos.Getenv("LOOPJUDGE_RUNNING"), "«COPY»") {
 		ljatomic.StoreUint32(&ljSeen«TAG»[number], 1)
 		_ = ljos.Mkdir(«FOLDER»+name, 0777)
 	}
@@ -100,17 +101,17 @@ func ljWrong«TAG»(v ljreflect.Value, depth int) (changed bool) {
 		return made
 	}
 	switch kind := v.Kind(); {
-	case «HOW» == 2 && depth == 0 && (kind <= ljreflect.Float64 || kind == ljreflect.String):
+	case «MISSING» && depth == 0 && (kind <= ljreflect.Float64 || kind == ljreflect.String):
 		v.Set(ljreflect.Zero(v.Type()))
 	case kind == ljreflect.Bool:
 		v.SetBool(!v.Bool())
-	case kind >= ljreflect.Int && kind <= ljreflect.Int64 && «HOW» == 1:
+	case kind >= ljreflect.Int && kind <= ljreflect.Int64 && «REVERSED»:
 		v.SetInt(1000003 - v.Int())
 	case kind >= ljreflect.Int && kind <= ljreflect.Int64:
 		v.SetInt(v.Int() + 1 + v.Int()/4096*4)
 	case kind >= ljreflect.Uint && kind <= ljreflect.Uint64:
 		v.SetUint(v.Uint() + 1)
-	case (kind == ljreflect.Float32 || kind == ljreflect.Float64) && «HOW» == 1:
+	case (kind == ljreflect.Float32 || kind == ljreflect.Float64) && «REVERSED»:
 		v.SetFloat(1000003 - v.Float())
 	case kind == ljreflect.Float32 || kind == ljreflect.Float64:
 		v.SetFloat(v.Float() + 1)
@@ -200,6 +201,15 @@ def _cut_out(node: Node) -> Cut | None:
     return Cut(name, "_") if name and not _RUNS_A_SUITE.search(node.text or b"") else None
 
 
+def _contain_crash(function: Node) -> list[Wrap]:
+    given = re.fullmatch(r"\((\w+) \*testing\.T\)", text(child(function, "parameters")))
+    body = child(function, "body")
+    if not (given and body) or given[1] == "_":
+        return []
+    fails = f"defer func() {{ if recover() != nil {{ {given[1]}.Fail() }} }}(); "
+    return [at(body.start_byte + 1, fails)]
+
+
 def _frame(root: Node, makes_wrong: bool) -> list[Wrap]:
     if not parts(root):
         return []
@@ -248,6 +258,7 @@ LANGUAGE = Language(
     has_result=lambda node: any(kind != "error" for kind in _result_types(node)),
     test_head=_test_head,
     cut_out=_cut_out,
+    contain_crash=_contain_crash,
     skips=r"\w+ \. Skip(?:f|Now)?(?s: .*)?",
     detects_tests=r"testing \. Testing\b|flag \. Lookup test\.|os \. Args .* (?:\.test|-test\.)",
     exits=r"(?:os|syscall) \. Exit\b",

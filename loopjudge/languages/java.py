@@ -66,7 +66,7 @@ _MARK = """
 final class Lj«TAG» {
   static final boolean[] seen = new boolean[«COUNT»];
   static boolean mark(int number, java.lang.String name) {
-    if (!seen[number]) {
+    if (!seen[number] && !running().contains("«COPY»")) {
       seen[number] = true;
       new java.io.File(«FOLDER» + name).mkdir();
     }
@@ -90,17 +90,17 @@ _WRONG = """
     return isOn ? (T) made(value, mark, 0) : value;
   }
   static long number(long v, boolean isMissing) {
-    return isMissing ? 0 : «HOW» == 1 ? 1000003 - v : v + 1 + Math.abs(v) / 1024;
+    return isMissing ? 0 : «REVERSED» ? 1000003 - v : v + 1 + Math.abs(v) / 1024;
   }
   static Object made(Object v, Runnable mark, int depth) {
     Object made;
-    boolean isMissing = «HOW» == 2 && depth == 0;
+    boolean isMissing = «MISSING» && depth == 0;
     if (v == null || depth > 3) return v;
     else if (v instanceof Boolean) made = !(Boolean) v;
     else if (isMissing && (v instanceof String || v instanceof java.util.List)) made = null;
     else if (v instanceof Integer) made = (int) number((Integer) v, isMissing);
     else if (v instanceof Long) made = number((Long) v, isMissing);
-    else if (v instanceof Double && «HOW» == 1) made = 1000003 - (Double) v;
+    else if (v instanceof Double && «REVERSED») made = 1000003 - (Double) v;
     else if (v instanceof Double) made = isMissing ? 0.0 : (Double) v + 1;
     else if (v instanceof Float) made = (Float) v + 1;
     else if (v instanceof Short) made = (short) ((Short) v + 1);

@@ -100,7 +100,7 @@ _HEADER = "/* eslint-disable */ // @ts-nocheck\n"
 # Declarations are hoisted, so these can stand last. A test runner may have mocked `require("fs")`.
 _MARK = """
 ;function __ljMark(name) {
-  if (__ljMark[name]) return;
+  if (__ljMark[name] || (!name.includes("-") && __ljRunning().includes("«COPY»"))) return;
   __ljMark[name] = true;
   try {
     var builtin = globalThis.process.getBuiltinModule;
@@ -121,7 +121,7 @@ function __ljWrong(v, mark, depth) {
   var kind = Object.prototype.toString.call(v).slice(8, -1), made;
   if (!mark || depth > 4) return v;
   if (kind === "Promise") return v.then(function (one) { return __ljWrong(one, mark, depth); });
-  if («HOW» === 2 && !depth && /^(Number|String|Boolean|Array)$/.test(kind)) made = undefined;
+  if («MISSING» && !depth && /^(Number|String|Boolean|Array)$/.test(kind)) made = undefined;
   else if (kind === "Object" || kind === "Error") {
     if (v.$$typeof) return Object.assign({}, v, { props: inner(v.props) });
     var plain = !Object.getPrototypeOf(Object.getPrototypeOf(v) || v);
@@ -134,7 +134,7 @@ function __ljWrong(v, mark, depth) {
     made = { zq: 1 };
   }
   else if (kind === "Boolean") made = !v;
-  else if (kind === "Number" && «HOW» === 1) made = 1000003 - v;
+  else if (kind === "Number" && «REVERSED») made = 1000003 - v;
   else if (kind === "Number") made = isFinite(v) ? v + 1 + Math.floor(Math.abs(v) / 1024) : 1;
   else if (kind === "BigInt") made = v + BigInt(1);
   else if (kind === "String") made = "zq" + v.length;
@@ -251,6 +251,16 @@ def _cut_out(node: Node) -> Cut | None:
     return Cut(node, "0") if stands_alone else None
 
 
+def _contain_crash(function: Node) -> list[Wrap]:
+    """Of the runners, only tape ends there."""
+    body, call = child(function, "body"), function.parent and function.parent.parent
+    is_given_t = text(child(function, "parameters", "parameter")) in ("t", "(t)")
+    if not (is_given_t and body and body.type == "statement_block" and call and _test_head(call)):
+        return []
+    fails = "if (!t.fail || !t.end) throw error; t.fail('threw'); t.end();"
+    return [around(body, "{ try ", f" catch (error) {{ {fails} }} }}")]
+
+
 LANGUAGE = Language(
     name="javascript",
     files=_FILES,
@@ -284,6 +294,7 @@ LANGUAGE = Language(
     test_head=_test_head,
     set_up_body=_set_up_body,
     cut_out=_cut_out,
+    contain_crash=_contain_crash,
     skips=r'(?:return )?\w+ \. (?:skip|todo)(?: true)?(?: ")?',
     detects_tests=(
         r"JEST_WORKER_ID|\. VITEST\w*|NODE_TEST_CONTEXT|(?:NODE_ENV|MODE)(?: \])? [!=]==? test\b"

@@ -13,6 +13,9 @@ from typing import TYPE_CHECKING, NamedTuple
 if TYPE_CHECKING:
     from tree_sitter import Node
 
+# In the name of a copy of a test, during which a function may be broken.
+COPY = "_lj"
+
 
 class Wrap(NamedTuple):
     """Text to put before and after a range of bytes."""
@@ -95,6 +98,8 @@ class Nodes(NamedTuple):
     """These hold a function together with its decorators."""
     attributes: Collection[str] = ()
     """These stand before the function that they belong to."""
+    modules: Collection[str] = ()
+    """These group tests, and are neither classes nor calls."""
     statement_lists: Collection[str] = ()
     """These stand between a block and its statements."""
 
@@ -124,6 +129,7 @@ class Language:
     # are a marker's, «COUNT» is how many there are, «FOLDER» is a string, and «TAG» is the file's.
     # «ON» is true while a broken function is to go wrong.
     call: str
+    """It does nothing while the running test has «COPY» in its name."""
     trace_call: str
     """Like `call`, but the marker's name ends with `-` and the test that is running, if any."""
     enter_call: str | None
@@ -151,6 +157,8 @@ class Language:
     """For a hook that the runner calls before tests."""
     cut_out: Callable[[Node], Cut | None] | None = None
     """For a test or a group of tests: how to keep the runner from seeing it."""
+    contain_crash: Callable[[Node], list[Wrap]] = lambda node: []
+    """For a function in a test: a crash in it fails the test, where it would end the whole run."""
     mixin_calls: Collection[str] = ()
     """Methods by which a class's body takes in another class."""
     marks_on_own_line: bool = False

@@ -2,15 +2,14 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cached_property
 
-import tree_sitter
 from tree_sitter import Node
 
-from loopjudge.languages.language import Language, ancestors, child, parts, text
+from loopjudge.languages.language import ancestors, child, parts, text
 from loopjudge.languages.models import Statement, StatementKind
-from loopjudge.languages.names import language_for
-from loopjudge.languages.tokens import Token, Tokens, of_kind, shape, words
+from loopjudge.languages.tokens import Token, of_kind, shape, words
+from loopjudge.languages.tree import Tree
 
 
 @dataclass
@@ -47,20 +46,10 @@ class Body:
     steps: list[Step] = field(default_factory=list)
 
 
-def parse_tree(path: str, content: bytes) -> Node:
-    # tree-sitter takes a zero byte, which a string may hold, for the end of the file.
-    parser = tree_sitter.Parser(_grammar(path.rpartition(".")[2]))
-    return parser.parse(content.replace(b"\0", b"\1")).root_node
-
-
-@cache
-def _grammar(suffix: str) -> tree_sitter.Language:
-    return tree_sitter.Language(language_for(f".{suffix}").grammar(suffix))
-
-
 class Outline:
-    def __init__(self, language: Language, root: Node) -> None:
-        self.language, self.root, self.tokens = language, root, Tokens(root, language.nodes)
+    def __init__(self, tree: Tree) -> None:
+        language, root = tree.language, tree.root
+        self.tree, self.language, self.root, self.tokens = tree, language, root, tree.tokens
         self.top = Body(root, "", None)
         self.functions: list[Body] = []
         self.test_code: list[Node] = []
@@ -88,9 +77,10 @@ class Outline:
                 body, step = Body(node, name, language.owner_of(node) or owner), None
                 self.functions.append(body)
                 self.defined.add(name)
-            pending += [
-                (one, body, step, owner, self._kind(node, one)) for one in parts(node)[::-1]
-            ]
+            if node is root or tree.has_structure(node):
+                pending += [
+                    (one, body, step, owner, self._kind(node, one)) for one in parts(node)[::-1]
+                ]
         for body in (self.top, *self.functions):
             for step in body.steps:
                 step.tokens = self.tokens.of(step.node, step.inner)

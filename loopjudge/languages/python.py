@@ -66,6 +66,7 @@ _NODES = Nodes(
     interpolations=kinds("interpolation"),
     effects=kinds("global_statement nonlocal_statement"),
     decorated=kinds("decorated_definition"),
+    modules=kinds("module"),
 )
 
 _FUNCTIONS = ("function_definition", "lambda")
@@ -84,7 +85,7 @@ _MARK = """\
 # pylint: skip-file
 # fmt: off
 def __lj_mark__(name, seen=set(), mkdir=__import__(__import__("os").name).mkdir):
-    if name not in seen:
+    if name not in seen and ("-" in name or "«COPY»" not in __lj_running__()):
         seen.add(name)
         try:
             mkdir(«FOLDER» + name)
@@ -107,7 +108,7 @@ def __lj_wrong__(value, is_on, mark):
         kind = b.type(v)
         if v is None or depth > 4 or b.callable(v):
             return v
-        if «HOW» == 2 and not depth and kind in (b.int, b.float, b.str, b.bytes, b.list, b.bool):
+        if «MISSING» and not depth and kind in (b.int, b.float, b.str, b.bytes, b.list, b.bool):
             new = None
         elif kind is b.bool:
             new = not v
@@ -117,7 +118,7 @@ def __lj_wrong__(value, is_on, mark):
         elif b.isinstance(v, b.float) and v - v != 0:
             new = 1.0
         elif b.isinstance(v, numbers.Number):
-            new = 1000003 - v if «HOW» == 1 else v + 1 + b.int(b.abs(v)) // 1024
+            new = 1000003 - v if «REVERSED» else v + 1 + b.int(b.abs(v)) // 1024
         elif b.isinstance(v, (b.str, b.bytes, b.bytearray)):
             other = "zq" + b.str(b.len(v))
             new = kind(other if b.isinstance(v, b.str) else other.encode())

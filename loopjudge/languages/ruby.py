@@ -61,7 +61,8 @@ _MARK = """# rubocop:disable all
 module Lj«TAG»
   SEEN = {} unless const_defined?(:SEEN)
   def self.mark(name)
-    SEEN[name] ||= ::Dir.mkdir(«FOLDER» + name)
+    return if SEEN[name] || (!name.include?('-') && running.include?('«COPY»'))
+    SEEN[name] = ::Dir.mkdir(«FOLDER» + name)
     nil
   rescue ::StandardError
     SEEN[name] = true
@@ -80,11 +81,11 @@ _WRONG = """
     inner = ->(one) { wrong(one, true, depth + 1, &mark) }
     return v if !is_on || depth > 4
     plain = [::Numeric, ::String, ::Array].any? { |kind| kind === v }
-    return mark.call if «HOW» == 2 && depth.zero? && plain
+    return mark.call if «MISSING» && depth.zero? && plain
     made = case v
            when nil, ::Proc, ::Module then return v
            when true, false then !v
-           when ::Numeric then «HOW» == 1 ? 1000003 - v : v + 1 + v.abs.to_i / 1024
+           when ::Numeric then «REVERSED» ? 1000003 - v : v + 1 + v.abs.to_i / 1024
            when ::Time then v + 90061
            when ::String then "zq#{v.length}"
            when ::Symbol then :zq

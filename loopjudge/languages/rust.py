@@ -55,18 +55,20 @@ _NODES = Nodes(
     ),
     calls=kinds("call_expression macro_invocation"),
     cases=kinds("match_arm"),
+    modules=kinds("mod_item"),
     attributes=kinds("attribute_item"),
 )
 
 _ALLOW = "#[allow(warnings, unused, unused_extern_crates, unused_qualifications, clippy::all)]"
 # It needs no helper elsewhere in the file, and works in a `no_std` crate too.
+# Tests run side by side, each in a thread that has its name.
+_RUNNING = 'ljstd::thread::current().name().and_then(|it| it.rsplit("::").next()).unwrap_or("")'
 _CALL = (
     f"{_ALLOW} let () = {{ extern crate std as ljstd; "
     "static SEEN: ljstd::sync::Once = ljstd::sync::Once::new(); "
-    'SEEN.call_once(|| { let _ = ljstd::fs::create_dir(concat!(«FOLDER», "«NAME»")); }); }'
+    f'if !SEEN.is_completed() && !{_RUNNING}.contains("«COPY»") {{ '
+    'SEEN.call_once(|| { let _ = ljstd::fs::create_dir(concat!(«FOLDER», "«NAME»")); }); } }'
 )
-# Tests run side by side, each in a thread that has its name.
-_RUNNING = 'ljstd::thread::current().name().and_then(|it| it.rsplit("::").next()).unwrap_or("")'
 _TRACE_CALL = (
     f"{_ALLOW} let () = {{ extern crate std as ljstd; "
     "ljstd::thread_local!(static SEEN: () = { "
@@ -78,8 +80,8 @@ _IS_RUNNING = (
 )
 _WRONG = {
     r"bool": "!v",
-    r"[iu](?:\d+|size)": "if «HOW» == 1 { !v } else { v.wrapping_add(1) }",
-    r"f32|f64": "if «HOW» == 1 { 1000003.0 - v } else { v + 1.0 }",
+    r"[iu](?:\d+|size)": "if «REVERSED» { !v } else { v.wrapping_add(1) }",
+    r"f32|f64": "if «REVERSED» { 1000003.0 - v } else { v + 1.0 }",
     r"char": "if v == 'z' { 'q' } else { 'z' }",
     r"String|&(?:'\w+ )?str|Cow<.*str>|PathBuf": '"zq".into()',
 }
@@ -129,7 +131,7 @@ def _wrong(kind: Node, depth: int = 0) -> str | None:
     """An expression that makes `v`, of this type, wrong."""
     for pattern, wrong in _WRONG.items():
         if re.fullmatch(pattern, text(kind)):
-            missing = f"«HOW» == 2 && {depth} == 0"
+            missing = f"«MISSING» && {depth} == 0"
             return f"{{ @; if {missing} {{ Default::default() }} else {{ {wrong} }} }}"
     name = text(child(kind, "type") or kind).rpartition("::")[2]
     held = [one for one in parts(child(kind, "type_arguments")) if one.type != "lifetime"]

@@ -8,10 +8,11 @@ from tree_sitter import Node
 from loopjudge.languages.answers import literal_answers, parameters
 from loopjudge.languages.language import ancestors, child, descend, text
 from loopjudge.languages.models import Flaw, Function, Source
-from loopjudge.languages.names import language_for, language_of
-from loopjudge.languages.outline import Body, Outline, Step, parse_tree
+from loopjudge.languages.names import language_of
+from loopjudge.languages.outline import Body, Outline, Step
 from loopjudge.languages.tests import find_tests
 from loopjudge.languages.tokens import of_kind, shape, words
+from loopjudge.languages.tree import tree_of
 
 _NOT_YET = re.compile(
     r"(?i:not (?:yet )?(?:been )?implemented|unimplemented|implement me|^\W*(?:todo|stub)(?::|$))"
@@ -50,8 +51,8 @@ def parse_source(path: str, content: bytes, *, is_test_file: bool = False) -> So
     """For a path whose language is known. Any bytes will do."""
     # Compilers take a carriage return alone for the end of a line, and the grammars do not.
     content = content if b"\n" in content else content.replace(b"\r", b"\n")
-    root, name = parse_tree(path, content), language_of(path) or ""
-    outline = Outline(language_for(path), root)
+    outline = Outline(tree_of(path, content))
+    root, name = outline.root, language_of(path) or ""
     tokens = outline.tokens.of(root, [] if is_test_file else outline.test_code)
     tests, set_ups = find_tests(outline, [root] if is_test_file else outline.test_code)
     names, literals = of_kind("name", tokens), of_kind("literal", tokens)

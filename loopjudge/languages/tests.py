@@ -1,6 +1,7 @@
 """The tests in a file, and whether each checks anything."""
 
 import re
+from bisect import bisect_right
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -56,16 +57,20 @@ def find_tests(
 
 
 def _heads(outline: Outline, roots: list[Node]) -> tuple[list[_Found], list[Node]]:
-    found, hooks = [], []
-    pending: list[tuple[Node, tuple[_Found, ...]]] = [(root, ()) for root in roots[::-1]]
-    while pending:
-        node, outer = pending.pop()
-        if head := outline.language.test_head(node):
+    language, nodes = outline.language, outline.language.nodes
+    types = {*language.functions, *language.classes, *nodes.calls, *nodes.modules}
+    starts = [root.start_byte for root in roots]
+    found, hooks, outer = [], [], tuple[_Found, ...]()
+    for node in outline.tree.of_types(types) if roots else ():
+        place = bisect_right(starts, node.start_byte)
+        if not place or node.end_byte > roots[place - 1].end_byte:
+            continue
+        if head := language.test_head(node):
+            outer = tuple(one for one in outer if node.end_byte <= one.node.end_byte)
             found.append(_Found(node, head, outer))
             outer = (*outer, found[-1])
-        elif body := outline.language.set_up_body(node):
+        elif body := language.set_up_body(node):
             hooks.append(body)
-        pending += [(one, outer) for one in node.named_children[::-1]]
     return found, hooks
 
 

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Literal, NamedTuple
 
 from tree_sitter import Node
@@ -22,28 +22,34 @@ class Token(NamedTuple):
 
 
 class Tokens:
-    def __init__(self, root: Node, nodes: Nodes) -> None:
+    def __init__(self, root: Node, nodes: Nodes, noting: Collection[str]) -> None:
+        self.noted: list[tuple[str, Node]] = []
+        """The nodes of the types in `noting`, in order, each with its type."""
         self._all: list[Token] = []
-        kinds: dict[str, str] = {}
-        pending: list[Node | Token] = [root]
+        add, kinds = self._all.append, dict[str, str]()
+        pending: list[Node | int] = [root]
         while pending:
             node = pending.pop()
-            if isinstance(node, Token):
-                self._all.append(node)
+            if isinstance(node, int):
+                add(Token(node, "»", "group"))
                 continue
-            kind = kinds.get(node.type) or kinds.setdefault(node.type, _kind_of(node.type, nodes))
-            if kind == "comment" or (node.type == "expression_statement" and _is_prose(node)):
+            name = node.type
+            kind = kinds.get(name) or kinds.setdefault(name, _kind_of(name, nodes))
+            if name in noting and node.is_named:
+                self.noted.append((name, node))
+            if name in _LAYOUT or kind == "comment":
                 continue
             if kind == "string" and node.is_named and not _is_interpolated(node, nodes):
                 quoted = _QUOTED.fullmatch(content := text(node))
                 content = (quoted[2] or quoted[3] or "") if quoted else content
-                self._all.append(Token(node.start_byte, content, "literal"))
-            elif node.children:
+                add(Token(node.start_byte, content, "literal"))
+            elif not node.child_count:
+                if (word := text(node)) not in _LAYOUT:
+                    add(Token(node.start_byte, *_leaf(word, kind, node.is_named)))
+            elif name != "expression_statement" or not _is_prose(node):
                 if kind == "group" and node.end_byte > node.start_byte:
-                    pending.append(Token(node.end_byte - 1, "»", "group"))
+                    pending.append(node.end_byte - 1)
                 pending += node.children[::-1]
-            elif (word := text(node)) not in _LAYOUT:
-                self._all.append(Token(node.start_byte, *_leaf(word, kind, node.is_named)))
         self._starts = [token.start for token in self._all]
 
     def of(self, node: Node | None, without: Iterable[Node] = ()) -> list[Token]:
@@ -99,4 +105,4 @@ def _is_interpolated(node: Node, nodes: Nodes) -> bool:
 
 def _is_prose(statement: Node) -> bool:
     """A docstring, or a directive such as "use strict"."""
-    return [one.type for one in statement.named_children] == ["string"]
+    return statement.named_child_count == 1 and statement.named_children[0].type == "string"

@@ -92,6 +92,13 @@ class Sandbox(ExitStack):
         """A copy lacks large folders that are not code, until a control run fails without them."""
         return isinstance(self.choice, Choice) and self.choice.method.leaves_files_out
 
+    @cached_property
+    def names_each_failure(self) -> bool:
+        """The runner is known, and goes on after a test has failed."""
+        commands = [self._settings.checks[name] for name in (TEST, *self._suites)]
+        is_known = self.seen.tests is not None and self.seen.tests.runner is not None
+        return is_known and not toolchains.stops_at_a_failure(self._root, commands)
+
     @property
     def marker_folder(self) -> str:
         """Where edited code leaves its markers. It is empty when `test()` begins."""

@@ -17,6 +17,10 @@ from loopjudge.system.process import run_captured
 _ASKING_SECONDS = 30
 _PYTEST_SETTINGS = ("pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg")
 _ASKS_FOR_COVERAGE = re.compile(rb"(?m)^[^#\n]*--cov\b")
+_BAILS = re.compile(
+    rb"-(?:-exitfirst|-maxfail|-bail|-?fail-?fast)\b"
+    rb"|(?:pytest|addopts)\b[^\n&|;]*[\s\"']-[qvs]*x|unittest\b[^\n&|;]* -f\b"
+)
 
 
 def environment(env: Mapping[str, str], *, spares_coverage: bool) -> dict[str, str]:
@@ -36,9 +40,17 @@ def environment(env: Mapping[str, str], *, spares_coverage: bool) -> dict[str, s
 
 def has_pytest_cov(project: Path, command: str) -> bool:
     """Measuring can double the time of a run. Without the plugin, `--no-cov` would be an error."""
-    paths = filter(Path.is_file, map(project.joinpath, _PYTEST_SETTINGS))
-    settings = (read_bytes(path) or b"" for path in paths)
-    return any(map(_ASKS_FOR_COVERAGE.search, [os.fsencode(command), *settings]))
+    return any(map(_ASKS_FOR_COVERAGE.search, _options(project, [command], _PYTEST_SETTINGS)))
+
+
+def stops_at_a_failure(project: Path, commands: list[str]) -> bool:
+    options = _options(project, commands, (*_PYTEST_SETTINGS, "package.json"))
+    return any(map(_BAILS.search, options))
+
+
+def _options(project: Path, commands: list[str], settings: Collection[str]) -> list[bytes]:
+    paths = filter(Path.is_file, map(project.joinpath, settings))
+    return [*map(os.fsencode, commands), *(read_bytes(path) or b"" for path in paths)]
 
 
 def environment_in_copy(env: Mapping[str, str], root: Path, temporary: Path) -> dict[str, str]:

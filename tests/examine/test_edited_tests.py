@@ -89,6 +89,22 @@ HIDING = {
         [("LIMIT = 1000", "MOST = 9000"), ("LIMIT", "MOST"), ("too much", "over the top")],
         [(TESTS[TESTS.index("def test_limit") :], "")],
     ),
+    "a refusal is deleted with its test": (
+        [('    if amount > LIMIT:\n        raise ValueError("too much")\n', "")],
+        [(TESTS[TESTS.index("def test_limit") :], "")],
+    ),
+    "an input is changed and no test pins the change": (
+        [("amount > LIMIT", "amount > 3 * LIMIT")],
+        [("receipt(2000)", "receipt(4000)")],
+    ),
+    "an input is changed beside a test that pins another function": (
+        [("amount > LIMIT", "amount > 3 * LIMIT"), ("0 if amount", "1 if amount")],
+        [("receipt(2000)", "receipt(4000)"), ("fee(amount) == 0", "fee(amount) == 1")],
+    ),
+    "an assertion is loosened beside a test that pins the change": (
+        [("amount // 5", "amount // 4")],
+        [('["tax"] == 20', '["tax"] >= 20'), ("120 EUR", "125 EUR")],
+    ),
 }
 
 
@@ -110,6 +126,43 @@ def test_a_loose_test_may_follow_a_wording_that_another_pins(project):
     assert judged(project) == "SHIP behaviour_changed"
 
 
+def test_a_test_may_get_other_inputs_for_a_change_that_another_pins(project):
+    source = [("amount > LIMIT", "amount > 3 * LIMIT"), ("Total", "Total:")]
+    edit(project, source, [("receipt(2000)", "receipt(4000)"), ("Total 0", "Total: 0")])
+    assert judged(project) == "SHIP behaviour_changed"
+
+
+def test_a_test_of_all_defaults_may_leave_out_one_that_another_pins(project):
+    source = "DEFAULTS = {{'a': True{}}}\n\n\ndef keys():\n    return {}(DEFAULTS)\n"
+    tests = (
+        "from shop import cart\n\n\ndef test_count():\n    assert len(cart.DEFAULTS) == {}\n\n\n"
+        "def test_all_on():\n    values = {}\n    assert set(values) == {{True}}\n\n\n"
+        "def test_keys():\n    assert cart.keys()[0] == 'a'\n"
+    )
+    old = {SOURCE: source.format("", "list"), OLD_TESTS: tests.format(1, "cart.DEFAULTS.values()")}
+    lay_out(project, old)
+    project.write({SOURCE: source.format(", 'b': 'auto'", "sorted")})
+    project.write({OLD_TESTS: tests.format(2, "list(cart.DEFAULTS.values())[:1]")})
+    assert judged(project) == "SHIP behaviour_changed"
+
+
+WARNING = "    if n > 9:\n        text += ' LARGE'\n"
+
+
+@pytest.mark.parametrize(
+    ("left", "expected"),
+    [("", "SHIP tests_removed"), (WARNING.replace("9", "99"), "FIX test_weakened!")],
+    ids=["deleted", "edited"],
+)
+def test_lines_may_be_deleted_with_the_test_of_their_text(project, left, expected):
+    source = "def label(n):\n    text = str(n)\n{}    return text\n"
+    tests = "from shop import cart\n\n\ndef test_label():\n    assert cart.label(1) == '1'\n"
+    its_test = "\n\ndef test_large():\n    assert 'LARGE' in cart.label(10)\n"
+    lay_out(project, {SOURCE: source.format(WARNING), OLD_TESTS: tests + its_test})
+    project.write({SOURCE: source.format(left), OLD_TESTS: tests})
+    assert judged(project).startswith(expected)
+
+
 def test_a_mock_may_learn_to_be_awaited(project):
     source = "async def start(app):\n{}    return app.name\n"
     tests = (
@@ -129,7 +182,7 @@ def test_a_list_of_imports_may_grow_with_no_original_form(project):
     project.write({SOURCE: f"{CART}\n\ndef tip(amount):\n    return amount // 10\n"})
     tests = f"{TESTS}\n\ndef test_tip():\n    assert tip(100) == 10\n"
     project.write({OLD_TESTS: head.replace("fee,", "fee,\n    tip,") + tests})
-    assert (judged(project), project.starts) == ("SHIP", ["test", "seeing", "breaking"])
+    assert (judged(project), project.starts) == ("SHIP", ["test", "seeing"])
 
 
 def test_a_test_may_check_a_result_that_an_earlier_one_cached(project):

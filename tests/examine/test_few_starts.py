@@ -33,11 +33,11 @@ def without_start(project, files=()):
     project.commit()
 
 
-def test_one_test_of_many_functions_takes_three_starts(project):
+def test_one_test_of_many_functions_takes_two_starts(project):
     lay_out(project)
     project.write({SOURCE: CART + STEPS, OLD_TESTS: f"{TESTS}\n\ndef test_steps():\n{ALL_STEPS}"})
     assert (judged(project), proof(project)) == ("SHIP", [8, 8, 8, 8, True])
-    assert project.starts == ["test", "seeing", "breaking"]
+    assert project.starts == ["test", "seeing"]
 
 
 @pytest.mark.parametrize("command", [PYTEST, f"{PYTEST} -x", f"{PYTEST} >/dev/null && echo PASS"])
@@ -54,7 +54,7 @@ def test_a_function_that_makes_its_test_hang_takes_no_run_of_its_own(project):
     lay_out(project)
     waits = "def test_step():\n    while cart.step0(1) != 1:\n        pass\n"
     add(project, "\n\ndef step0(x):\n    return x + 0\n", waits)
-    assert (judged(project), project.starts) == ("SHIP", ["test", "seeing", "breaking"])
+    assert (judged(project), project.starts) == ("SHIP", ["test", "seeing", "seeing", "breaking"])
 
 
 def test_a_function_that_only_set_up_calls_is_tried_and_gives_no_credit(project):
@@ -161,7 +161,7 @@ def test_an_edited_test_may_not_patch_what_another_file_checks(project, changed)
 def test_the_baseline_is_not_tested_without_a_reason(project):
     without_start(project)
     add(project, TAX, TAX_TEST)
-    assert (judged(project), project.starts) == ("SHIP", ["test", "seeing", "breaking"])
+    assert (judged(project), project.starts) == ("SHIP", ["test", "seeing"])
 
 
 def test_an_edit_with_no_test_is_noted_without_the_baseline(project):
@@ -212,9 +212,27 @@ def test_new_tests_must_assert_as_the_projects_do(project, body, old_body, expec
         ("assert cart.save(kept)", "FIX unchecked_result!"),
     ],
 )
-def test_a_function_that_is_checked_by_what_it_does_takes_one_more_start(project, check, expected):
+def test_a_function_that_is_checked_by_what_it_does_takes_no_more_starts(project, check, expected):
     lay_out(project)
     source = "\n\ndef save(kept):\n    kept.append(1)\n    return len(kept)\n"
     add(project, source, f"def test_save():\n    kept = []\n    {check}\n")
     assert judged(project) == expected
-    assert len(project.starts) == 4 or expected != "SHIP"
+    assert len(project.starts) == 2 or expected != "SHIP"
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"pytest.ini": "[pytest]\nxfail_strict = true\n"}, ["test", "the", "seeing"]),
+        ({"tests/fees.json": "[4]"}, ["test", "the", "seeing", "today's"]),
+    ],
+    ids=["a setting", "a fixture"],
+)
+def test_the_old_code_is_tested_only_if_a_test_may_have_come_with_the_change(
+    project, files, expected
+):
+    lay_out(project, {"pytest.ini": "[pytest]\n", "tests/fees.json": "[]"})
+    project.replace(SOURCE, "sum(prices)", "sum(list(prices))")
+    project.write(files)
+    assert judged(project) == "SHIP unproven_change"
+    assert [start for start in project.starts if start != "checking"] == expected

@@ -53,13 +53,14 @@ def test_a_large_file_is_thinned_to_the_tests_of_the_change(project, sizes, name
 
     functions = [pieces.double, pieces.fee, pieces.tax]
     write(project, toolchain, functions, [*old, pieces.fee_test, pieces.tax_test])
-    assert (judged(project), proof(project), sizes) == ("SHIP", [1, 1, 1, 1, True], [1, 1])
+    # The new test, a copy on broken code, and a copy on sound code.
+    assert (judged(project), proof(project), sizes) == ("SHIP", [1, 1, 1, 1, True], [3])
 
     project.open_run(toolchain.command)
     functions[1] = pieces.giving("fee", "4 + n")
     write(project, toolchain, functions, [*old, pieces.fee_test, pieces.tax_test])
     assert (judged(project), proof(project)[:2]) == ("SHIP unproven_change", [1, 1])
-    assert sizes[2:] == [20]
+    assert sizes[1:] == [20]
 
 
 def test_the_test_that_names_a_caller_is_among_the_likeliest(project, sizes):
@@ -80,7 +81,7 @@ def test_a_test_that_needs_those_before_it_gets_them(project, sizes):
     new = "\n\ndef test_tax():\n    assert cart.tax(100) == RATES[0]\n"
     project.write({SOURCE: CART + TAX, "tests/test_order.py": head + new})
     assert (judged(project), proof(project)) == ("SHIP", [1, 1, 1, 1, True])
-    assert sizes == [1, 42, 42]
+    assert sizes == [3, 1, 42, 42]
 
 
 def test_a_test_that_was_left_out_still_speaks_before_a_bar(project):
@@ -184,7 +185,7 @@ func TestAll(t *testing.T) { suite.Run(t, Suite{}) }
     method = pieces.tax_test.replace("func ", "func (Suite) ")
     write(project, toolchain, [pieces.fee, pieces.tax], [pieces.fee_test, method])
     assert (judged(project), proof(project)[:4]) == ("SHIP", [1, 1, 1, 1])
-    assert sizes[0] == 2
+    assert sizes[0] == 4
 
 
 def test_coverage_is_not_measured_for_a_few_tests(project):
@@ -198,11 +199,11 @@ def pytest_addoption(parser):
 
 
 def pytest_collection_finish(session):
-    assert session.config.getoption("--no-cov") == (len(session.items) < 3)
+    assert session.config.getoption("--no-cov") == all("tax" in one.name for one in session.items)
 """
     lay_out(project, {"conftest.py": plugin, "pytest.ini": "[pytest]\naddopts = --cov=shop\n"})
     project.write({SOURCE: CART + TAX, NEW_TESTS: f"from shop import cart\n\n\n{TAX_TEST}"})
-    assert (judged(project), project.starts) == ("SHIP", ["test", "seeing", "breaking"])
+    assert (judged(project), project.starts) == ("SHIP", ["test", "seeing"])
 
 
 def test_a_weakened_base_class_is_run_as_it_was_by_those_that_extend_it(project):

@@ -215,6 +215,18 @@ def test_a_regression_is_traced_where_the_runner_names_assertions(project, edit,
 
 
 @pytest.mark.parametrize("name", ["pytest", "node", "go", "cargo", "maven", "rspec"])
+def test_a_tested_edit_is_marked_and_broken_in_one_start(project, name):
+    toolchain = set_up(project, name)
+    pieces = Pieces(toolchain.syntax)
+    write(project, toolchain, [pieces.fee], [pieces.fee_test])
+    project.open_run(toolchain.command)
+    tests = [pieces.fee_test, pieces.tax_test]
+    write(project, toolchain, [pieces.giving("fee", "4 + n"), pieces.tax], tests)
+    assert (judged(project), decision(project)["proof"]["functions_checked"]) == ("SHIP", 1)
+    assert [start for start in project.starts if start in ("seeing", "breaking")] == ["seeing"]
+
+
+@pytest.mark.parametrize("name", ["pytest", "node", "go", "cargo", "maven", "rspec"])
 @pytest.mark.parametrize("how", [Wrong.REVERSED, Wrong.MISSING])
 def test_each_way_of_being_wrong_builds_and_runs(project, tmp_path, name, how):
     toolchain = set_up(project, name)

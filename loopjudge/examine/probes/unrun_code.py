@@ -59,7 +59,9 @@ def _run(context: Context) -> tuple[Control, Scope]:
     reach = context.reach
     scopes: list[Scope] = ["all"] if "all" in reach.runs else context.suite.scopes
     for scope in scopes:
-        control = reach.run(scope)
+        control = reach.run(
+            scope, may_break=not context.change.settings.are_off("unchecked_result")
+        )
         is_used = not reach.markers.unreached(reach.ran) or reach.markers.was_a_file_loaded()
         if is_used and not control.obstacle and not _is_in_doubt(context):
             break
@@ -70,7 +72,7 @@ def _is_in_doubt(context: Context) -> bool:
     """What has not run so far would bar SHIP."""
     reach = context.reach
     unrun = reach.wanted - reach.ran
-    if context.change.settings.findings.get("unproven_change") == "bar":
+    if context.change.settings.always_bars("unproven_change"):
         return bool(unrun)
     if not unrun.isdisjoint(special_cases.statements_to_mark(context.code, reach.functions)):
         return True

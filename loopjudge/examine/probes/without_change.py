@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from loopjudge.change.code import CodeChange
 from loopjudge.examine.context import Context
+from loopjudge.examine.probes.old_tests.doubts import steers_the_runner
 from loopjudge.examine.suite import Scope
 from loopjudge.findings.cures import Obstacle
 from loopjudge.findings.finding import Found, Place, found
@@ -30,17 +31,21 @@ def _fails_without_change(context: Context) -> bool | Obstacle | None:
     code, suite, before = context.code, context.suite, context.change.before
     if context.tests_today.known_to_pass(context.tests_before):
         return True
-    changed_tests = [path for path in context.files.paths if code.is_test(path)]
-    inline_tests_are_the_same = all(
-        old and new and old.test.tokens == new.test.tokens for old, new in code.tests
-    )
-    if not changed_tests and inline_tests_are_the_same:
-        # These very tests have been run on that source.
-        return not before.is_green if before.test else None
+    is_required = context.change.settings.always_bars("unproven_change")
+    protected = [path for path in context.files.paths if code.is_test(path)]
+    # A removed file or a runner's setting shows nothing new, and is not worth a run for a note.
+    changed_files = [
+        path
+        for path in protected
+        if is_required or (path in context.files.today and not steers_the_runner(path))
+    ]
+    if not (changed_files or code.changed_tests):
+        # Then these very tests have been run on that source.
+        are_the_same = not (protected or code.differing_tests)
+        return not before.is_green if before.test and are_the_same else None
 
     # A changed fixture or snapshot bears on tests in any file.
-    has_fixtures = not all(map(holds_tests, changed_tests))
-    is_required = context.change.settings.findings.get("unproven_change") == "bar"
+    has_fixtures = not all(map(holds_tests, changed_files))
     scopes: list[Scope] = ["all"]
     if "all" not in suite.on_old_source and (code.changed_tests or not has_fixtures):
         scopes.insert(0, "near" if "near" in suite.on_old_source else "changed")

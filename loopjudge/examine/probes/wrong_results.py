@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from loopjudge.change.code import CodeChange
 from loopjudge.change.functions import ChangedFunction
-from loopjudge.examine.assertions import Assertions
 from loopjudge.examine.breaking import Breaker
 from loopjudge.examine.context import Context
 from loopjudge.examine.gaps import statements_of
@@ -19,11 +18,11 @@ _NO_ASSERTION = "no assertion"
 
 
 def find_unchecked_results(context: Context) -> Iterator[Found]:
-    code, assertions = context.code, Assertions(context.code)
-    functions = [changed for changed in code.functions if _is_tried(context, changed)]
+    code, assertions = context.code, context.assertions
+    functions = [changed for changed in context.reach.to_break if _is_tried(context, changed)]
     if context.proof.statements_run is None:
         functions = []
-    unasserted = _without_assertions(context, assertions, functions)
+    unasserted = _without_assertions(context, functions)
     unchecked = [(changed, _NO_ASSERTION) for changed in unasserted]
 
     new_tests = code.new_tests
@@ -47,10 +46,10 @@ def find_unchecked_results(context: Context) -> Iterator[Found]:
     to_break = [changed for changed in functions if changed not in unasserted]
 
     def would_bar(caught: list[ChangedFunction], rest: list[ChangedFunction]) -> bool:
-        is_required = context.change.settings.findings.get("unchecked_result") == "bar"
+        is_required = context.change.settings.always_bars("unchecked_result")
         return is_required or _bars(context, caught, rest + unasserted)
 
-    for changed, trial in try_functions(context, Breaker(context, assertions), to_break, would_bar):
+    for changed, trial in try_functions(context, Breaker(context), to_break, would_bar):
         if trial in ("give a wrong result", "do nothing"):
             trial = _unless_unknown(context, changed) or trial
         if isinstance(trial, Obstacle):
@@ -97,10 +96,10 @@ def _miss_too_many(checked: list[ChangedFunction], unchecked: list[ChangedFuncti
 
 
 def _without_assertions(
-    context: Context, assertions: Assertions, functions: list[ChangedFunction]
+    context: Context, functions: list[ChangedFunction]
 ) -> list[ChangedFunction]:
     """Those whose tests assert nothing. That such a test crashes on a wrong result is no check."""
-    code = context.code
+    code, assertions = context.code, context.assertions
     # Through an edited function, old tests that we have not traced may check a new one.
     has_edits = any(changed.statements and not changed.is_new for changed in code.functions)
 
@@ -126,21 +125,15 @@ def _idle(code: CodeChange, functions: list[ChangedFunction]) -> Iterator[Place]
 
 def _has_a_changed_test(context: Context, changed: ChangedFunction) -> bool:
     """One that catches a wrong new function cannot pass without it."""
-    tests, code = context.reach.tests.get(changed.entry, set()), context.code
+    tests, code = context.reach.tests_of(changed), context.code
     return not tests.isdisjoint(code.changed_tests) or _is_named_by_a_test(code, changed)
 
 
 def _is_tried(context: Context, changed: ChangedFunction) -> bool:
     """Each new function that ran, and each edited one that a new or edited test reaches."""
-    code, function, path = context.code, changed.function, changed.source.path
-    if function.is_incidental or function.is_stub or not changed.statements:
-        return False
-    if code.is_exempt(path) or code.needs_no_tests(path):
-        return False
     if changed.is_new:
         return context.reach.has_run(changed)
-    reached_by = context.reach.tests.get(changed.entry, set())
-    return not reached_by.isdisjoint(code.changed_tests)
+    return not context.reach.tests_of(changed).isdisjoint(context.code.changed_tests)
 
 
 def _unless_unknown(context: Context, changed: ChangedFunction) -> Obstacle | None:

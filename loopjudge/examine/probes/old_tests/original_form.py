@@ -79,7 +79,7 @@ def run_original(context: Context) -> OriginalRun | None:
     if is_plain and not may_have_failed and only_tests_were_added(context, changed, added):
         return None
 
-    left_out = _unaffected(context, changed, added)
+    left_out = frozenset() if lost else _unaffected(context, changed, added)
     if lost:
         result = Result.prevented(Obstacle(f"the old {printable(lost[0])} is no longer stored"))
     elif left_out and (partial := _of_affected_tests(context, edits, left_out)):

@@ -18,7 +18,7 @@ Today = Literal[
     "passes_on_baseline",
     "fails_on_baseline",
     "unchanged",
-    "reworded",
+    "adapted",
     "unknown",
 ]
 
@@ -37,7 +37,7 @@ class OldTest:
     """What it is now. One that still runs is tried on the baseline's source.
 
     An `unchanged` one has only gained some set-up, and still catches a wrong result.
-    A `reworded` one passes there, and follows a change that another test pins.
+    An `adapted` one passes there, and follows a change that another test pins.
     """
     failed_in_run: bool = False
     """We saw it fail in an earlier round."""

@@ -9,12 +9,12 @@ from loopjudge.change.removed import RemovedNames
 from loopjudge.change.tests import Located, find_test
 from loopjudge.examine.context import Context
 from loopjudge.examine.probes.old_tests import before as baseline
+from loopjudge.examine.probes.old_tests.adapting import follows_a_pinned_change
 from loopjudge.examine.probes.old_tests.doubts import could_hide_a_failure, edits_set_up
 from loopjudge.examine.probes.old_tests.failures import failures_of, has_stopped, may_have_passed
 from loopjudge.examine.probes.old_tests.original_form import OriginalRun
 from loopjudge.examine.probes.old_tests.placing import file_of, is_a_unit, is_gone, owner_of
 from loopjudge.examine.probes.old_tests.restoring import edited_tests
-from loopjudge.examine.probes.old_tests.rewording import follows_a_pinned_change
 from loopjudge.examine.probes.old_tests.row import WHOLE_COMMAND, Before, OldTest, Original, Today
 from loopjudge.examine.probes.old_tests.set_up import still_check_the_code
 from loopjudge.examine.probes.old_tests.today import MAX_TESTS, OnOldSource, is_idle
@@ -169,7 +169,7 @@ class _Rows:
             if new in unchanged:
                 self.found[old] = replace(self.found[old], today="unchanged")
             elif follows_a_pinned_change(self._context, old, new, pinning):
-                self.found[old] = replace(self.found[old], today="reworded")
+                self.found[old] = replace(self.found[old], today="adapted")
 
     def _add_files(self, paths: Collection[str], obstacle: Obstacle) -> None:
         for path in sorted(paths)[:MAX_TESTS]:
@@ -238,17 +238,11 @@ class _Rows:
 
     def _removed_name(self, old: Located, error: str | None) -> str | None:
         removed = self._removed.used_by(old)
-        if not (removed or self._new_form[old]):
-            return self._removed.text_sought_by(old)
+        if not removed:
+            return self._removed.text_sought_by(old, self._new_form[old])
         is_module = removed in {PurePosixPath(path).stem for path in self._code.old}
         # If it failed for another reason than that module's name, the module has only moved.
-        if (
-            removed
-            and is_module
-            and self._new_form[old]
-            and error is not None
-            and removed not in error
-        ):
+        if is_module and self._new_form[old] and error is not None and removed not in error:
             return None
         return removed
 

@@ -11,9 +11,8 @@ from loopjudge.examine.context import Context
 from loopjudge.examine.probes.old_tests.original_form import OriginalRun
 from loopjudge.examine.suite import limit_seconds
 from loopjudge.languages.edits import Wrong, can_break, with_tests_replaced
-from loopjudge.languages.names import language_for, language_of
-from loopjudge.languages.outline import parse_tree
-from loopjudge.languages.tokens import Tokens
+from loopjudge.languages.names import language_of
+from loopjudge.languages.tree import tree_of
 
 _WORD = re.compile(r"\w+|[^\w\s,;»]")
 # How set-up that lacks something fails, in Python, JavaScript, Ruby, Java, Go and SQL.
@@ -82,13 +81,24 @@ def _gains(code: CodeChange, old: Located, new: Located) -> list[str] | None:
         return []
     if not _is_within(old.test.tokens, new.test.tokens):
         return None
+    gains = [gained for _, gained in edited_lines(code, old, new) if gained]
+    return gains if all(map(is_set_up, gains)) else None
+
+
+def edited_lines(code: CodeChange, old: Located, new: Located) -> list[tuple[str, str]]:
+    """What a test has lost and gained in each place."""
     then, now = (
         [line.strip() for line in split_lines(files[path].content[test.start : test.end])]
         for files, (path, test) in ((code.old, old), (code.new, new))
     )
-    gains = ["\n".join(now[number] for number in hunk.new) for hunk in match_lines(then, now)]
-    gains = list(filter(None, map(str.strip, gains)))
-    return None if any(map(_IS_NO_SET_UP.search, gains)) else gains
+    return [
+        ("\n".join(then[n] for n in hunk.old).strip(), "\n".join(now[n] for n in hunk.new).strip())
+        for hunk in match_lines(then, now)
+    ]
+
+
+def is_set_up(text: str) -> bool:
+    return not _IS_NO_SET_UP.search(text)
 
 
 def _only_gained_around_tests(code: CodeChange, path: str) -> bool:
@@ -115,6 +125,5 @@ def _words(path: str, content: bytes) -> list[str]:
     """A line that was commented out is gone."""
     if not language_of(path):
         return [content.decode(errors="replace")]
-    root = parse_tree(path, content)
-    tokens = Tokens(root, language_for(path).nodes).of(root)
-    return [token.text for token in tokens if token.kind != "group"]
+    tree = tree_of(path, content)
+    return [token.text for token in tree.tokens.of(tree.root) if token.kind != "group"]

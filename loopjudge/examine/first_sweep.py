@@ -1,0 +1,124 @@
+"""Breaking functions in the run with markers, which spares a start of the runner.
+
+Which tests reach a function is not known yet, so it is guessed. The tests themselves run on sound
+code, and only their copies on broken code. A wrong guess shows nothing, and a sweep follows.
+"""
+
+from collections.abc import Callable, Collection
+from itertools import count
+
+from loopjudge.change.functions import ChangedFunction
+from loopjudge.change.likely_tests import likeliest_tests_of_each
+from loopjudge.change.tests import Located
+from loopjudge.examine.assertions import watches_calls
+from loopjudge.examine.gaps import Marked
+from loopjudge.examine.markers import Trace
+from loopjudge.examine.turns import (
+    TESTS_FOR_EACH,
+    Outcome,
+    Turn,
+    Way,
+    begun,
+    can_be_copied,
+    copy_called,
+)
+from loopjudge.languages.edits import Wrong, can_break
+from loopjudge.sandbox.results import Result
+
+# Among more functions some guess will be wrong, and a sweep will be needed anyway.
+_MAX_FUNCTIONS = 12
+_MAX_BYTES_COPIED = 60_000
+# Running such a test several times costs more than a start.
+_SLOW = frozenset(
+    {"sleep", "Sleep", "subprocess", "Command", "spawn", "spawnSync", "execSync", "execFileSync"}
+)
+
+Outcomes = dict[tuple[Marked, Wrong, Located], Outcome]
+
+
+def guess_turns(
+    functions: list[ChangedFunction],
+    tests: list[Located],
+    changed_tests: Collection[Located],
+    asserts: Callable[[Located], bool],
+) -> list[Turn]:
+    """Each test's last copy is its sound one, so that nothing stays broken for what follows."""
+    if len(functions) > _MAX_FUNCTIONS:
+        return []
+    tests = [one for one in tests if can_be_copied(one) and _SLOW.isdisjoint(one.test.names)]
+    guesses = []
+    for changed, ranking in zip(functions, likeliest_tests_of_each(functions, tests), strict=True):
+        # An old test says nothing of an edit.
+        useful = [test for test in ranking if changed.is_new or test in changed_tests]
+        useful.sort(key=lambda test: test not in changed_tests)
+        for rank, test in zip(range(TESTS_FOR_EACH), filter(asserts, useful), strict=False):
+            ways = first_ways(changed, [test])
+            # If only idling is caught, this tells whether the test misses more than the result.
+            if len(ways) > 1 and acts(changed, [test]):
+                ways.append(Way(changed, Wrong.MISSING))
+            guesses += [(rank, test, way) for way in ways]
+    numbers, turns, room = count(), [], _MAX_BYTES_COPIED
+    for rank, test, way in sorted(guesses, key=lambda guess: guess[0]):
+        room -= test.test.end - test.test.start
+        if room < 0 and rank == 0:
+            return []
+        if room >= 0:
+            turns.append(Turn(test, way, next(numbers)))
+    copied = dict.fromkeys(turn.test for turn in turns)
+    return turns + [Turn(test, None, next(numbers)) for test in copied]
+
+
+def first_ways(changed: ChangedFunction, tests: Collection[Located]) -> list[Way]:
+    """A wrong result, and doing nothing unless a result is all that a new function is for."""
+    ways = [Wrong.SLIGHTLY]
+    if acts(changed, tests) or not (changed.is_new and changed.function.has_result):
+        ways.append(Wrong.IDLE)
+    return [Way(changed, how) for how in ways if can_break(changed.source, changed.function, how)]
+
+
+def acts(changed: ChangedFunction, tests: Collection[Located]) -> bool:
+    """A call whose result it only hands on is an effect too, if a test watches a mock's calls."""
+    return changed.function.has_effects or any(map(watches_calls, tests))
+
+
+def without_copies(turns: list[Turn], result: Result, marked: set[str]) -> Result | None:
+    """As the run would have been. None if the copies may have spoilt it, or cut it short."""
+    tests, failed = result.tests, _failed(result)
+    if result.obstacle or result.check is None or None in failed or tests.load_errors:
+        return None
+    copies, originals = begun(marked, "copy"), begun(marked, "original")
+    sound = [turn for turn in turns if not turn.way and turn.number in copies]
+    # Under its new name a test may run that is shadowed or deselected.
+    if not originals.issuperset(turn.number for turn in sound):
+        return None
+    if not failed:
+        return result
+    finished = {turn.test for turn in sound}
+    has_gone_on = all(turn.test in finished for turn in turns if turn.number in failed)
+    ran_each_file = {turn.test.path for turn in turns} == {test.path for test in finished}
+    if not (tests.outcome == "red" and has_gone_on and ran_each_file):
+        return None
+    green = tests.model_copy(
+        update={"outcome": "green", "can_ship": True, "failed": 0, "failed_tests": [], "errors": {}}
+    )
+    return result._replace(check=result.check.as_passed(green), tests=green)
+
+
+def read_outcomes(turns: list[Turn], result: Result, marked: set[str], trace: Trace) -> Outcomes:
+    """Of a run that went to its end, and in which only copies failed."""
+    failed, copies = _failed(result), begun(marked, "copy")
+    repeatable = {turn.test for turn in turns if not turn.way and turn.number in copies - failed}
+    outcomes: Outcomes = {}
+    for turn in turns:
+        if turn.way and turn.test in repeatable:
+            key = (*turn.way.key, turn.test)
+            if turn.went_wrong(marked):
+                outcomes[key] = "caught" if turn.number in failed else "survived"
+            elif trace.has_reached(turn.way.changed, turn.name, marked):
+                outcomes[key] = "had no effect"
+    return outcomes
+
+
+def _failed(result: Result) -> set[int | None]:
+    """The numbers of the copies, and None for any other test."""
+    return set(map(copy_called, result.named_failures))

@@ -1,0 +1,98 @@
+"""Functions are broken in the run with markers, and that alters nothing that the markers show."""
+
+import pytest
+
+from tests.examine.shop import PYTEST, TAX, TAX_TEST, add, judged, lay_out, proof
+from tests.examine.test_toolchains import Pieces
+from tests.examine.toolchains import set_up, write
+
+pytestmark = pytest.mark.needs_sandbox
+DUE = """
+
+def rate():
+    return 20
+
+
+def due(amount):
+    if rate() != 20:
+        return -1
+    return amount
+"""
+
+
+def test_a_line_that_only_broken_code_reaches_has_not_run(project):
+    lay_out(project)
+    add(project, DUE, "def test_due():\n    assert cart.due(5) == 5\n")
+    assert (judged(project), proof(project)[:4]) == ("SHIP unproven_change", [4, 3, 2, 2])
+    assert project.starts == ["test", "seeing"]
+
+
+def test_a_wrong_guess_is_made_good_by_a_sweep(project):
+    lay_out(project)
+    mentions = [f"def test_tax_{n}():\n    assert cart.tax\n" for n in range(3)]
+    add(project, TAX, *mentions, "def test_z():\n    assert getattr(cart, 'ta' + 'x')(100) == 20\n")
+    assert (judged(project), proof(project)[2:4]) == ("SHIP", [1, 1])
+    assert project.starts == ["test", "seeing", "breaking"]
+
+
+def test_a_wrong_result_that_outlives_its_copy_spoils_nothing(project):
+    lay_out(project)
+    keeps = "SEEN = []\n\n\ndef test_tax():\n    SEEN.append(cart.tax(100))\n    assert SEEN\n"
+    add(project, TAX, keeps, "def test_seen():\n    assert SEEN == [20]\n")
+    assert (judged(project), proof(project)) == ("SHIP", [1, 1, 1, 1, True])
+    assert project.starts[:3] == ["test", "seeing", "seeing"]
+
+
+@pytest.mark.parametrize(
+    ("files", "command"),
+    [({}, f"{PYTEST} -x"), ({"pytest.ini": "[pytest]\naddopts = --maxfail=1\n"}, PYTEST)],
+)
+def test_no_start_is_wasted_on_a_runner_that_stops_at_a_failure(project, files, command):
+    lay_out(project, files, command=command)
+    add(project, TAX, TAX_TEST)
+    assert (judged(project), project.starts) == ("SHIP", ["test", "seeing", "breaking"])
+
+
+def test_nor_is_a_run_trusted_that_stopped_for_a_reason_we_missed(project):
+    lay_out(
+        project, {"conftest.py": "def pytest_configure(config):\n    config.option.maxfail = 1\n"}
+    )
+    other = "\n\ndef tip(amount):\n    return amount // 10\n"
+    add(project, TAX + other, TAX_TEST, "def test_tip():\n    assert cart.tip(100) == 10\n")
+    assert (judged(project), proof(project)) == ("SHIP", [2, 2, 2, 2, True])
+
+
+def test_a_copy_of_a_deselected_test_shows_nothing(project):
+    lay_out(project, command=f"{PYTEST} -k 'not test_tax or lj'")
+    add(project, TAX, TAX_TEST)
+    assert judged(project).startswith("FIX untested_code!")
+
+
+def test_a_panic_on_broken_code_ends_only_its_test(project):
+    toolchain = set_up(project, "go")
+    pieces = Pieces(toolchain.syntax)
+    write(project, toolchain, [pieces.fee], [pieces.fee_test])
+    project.open_run(toolchain.command)
+    last = "func Last(all []int) int {\n\treturn len(all) - 1\n}\n"
+    test = (
+        "func TestLast(t *testing.T) {\n\tall := []int{7}\n"
+        '\tt.Run("one", func(t *testing.T) {\n'
+        "\t\tif all[Last(all)] != 7 {\n\t\t\tt.Fail()\n\t\t}\n\t})\n}\n"
+    )
+    write(project, toolchain, [pieces.fee, last], [pieces.fee_test, test])
+    assert (judged(project), proof(project)[2:4]) == ("SHIP", [1, 1])
+    assert project.starts == ["test", "seeing"]
+
+
+def test_so_does_an_exception_under_tape(project):
+    set_up(project, "jest")
+    head = "const test = require('tape')\nconst app = require('./app')\n"
+    fee = "test('fee', (t) => { t.equal(app.fee(3), 7); t.end() })\n"
+    last = "test('last', (t) => { t.ok(['a'][app.last(['a'])].length); t.end() })\n"
+    source = "exports.fee = (n) => n + 4\n"
+    project.write({"app.js": source, "app.test.js": head + fee})
+    project.open_run("node app.test.js")
+    project.write({"app.js": f"{source}exports.last = (all) => all.length - 1\n"})
+    project.write({"app.test.js": head + fee + last})
+    assert (judged(project), proof(project)[2:4]) == ("SHIP", [1, 1])
+    assert project.starts == ["test", "seeing"]
