@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from functools import cached_property
 
 from loopjudge.change.code import CodeChange
-from loopjudge.change.lines import split_lines
 from loopjudge.change.tests import Located
 from loopjudge.languages.models import Source
 from loopjudge.text import printable
@@ -15,8 +14,12 @@ from loopjudge.text import printable
 _PUBLIC_NAME = re.compile(r"(?:--?|/)[A-Za-z][\w/-]*|[A-Z]+_[A-Z\d_]+")
 # A mock's target, or a command.
 _NAME_IN_TEXT = re.compile(r"[\w.-]+")
-_WORDS = re.compile(r"[^\W\d]{4}|\w \w")
-_REFUSES = re.compile(r"(?i)raise|throw|panic|err|abort|exit|assert|reject|\b40\d\b")
+_WORDS = re.compile(r"[^\W\d]{4}|\S \S")
+_ASKS = re.compile(r"(?:^| )(?:(?:el|els)?if|unless|while|switch|match|case|[!=]==?|\?) ")
+_REFUSES = re.compile(
+    r"(?i)raise|throw|panic|err|abort|exit|assert|reject|\b40\d\b"
+    r"|^(?:return|continue|break)(?: (?:false|none|nil|null))?$"
+)
 
 
 class RemovedNames:
@@ -44,14 +47,14 @@ class RemovedNames:
             self._removed & used, key=lambda name: (name not in self._functions, name), default=None
         )
 
-    def text_sought_by(self, old: Located, new: Located | None) -> str | None:
-        """Words that only the old form looks for, and that have gone with the code around them."""
+    def text_sought_by(self, old: Located) -> str | None:
+        """Words that the test looks for, and that have gone with a function or with whole lines."""
         code = self._code
-        texts = old.test.literals - (new.test.literals if new else set())
-        for text in sorted(filter(_WORDS.search, texts)):
+        for text in sorted(filter(_WORDS.search, old.test.literals)):
             words = text.encode(errors="replace")
-            is_phrase = " " in text.strip() and not new
-            was_there = text in self._deleted or (is_phrase and words in self._shrunk)
+            was_there = text in self._deleted_texts or (
+                " " in text.strip() and words in self._shrunk
+            )
             if was_there and not any(
                 re.search(rb"(?<!\w)" + re.escape(words), source.content)
                 for path, source in code.new.items()
@@ -72,14 +75,18 @@ class RemovedNames:
         )
 
     @cached_property
-    def _deleted(self) -> str:
-        """The lines of source that nothing has replaced. To drop a refusal is to drop a check."""
+    def _deleted_texts(self) -> str:
+        """What statements said that nothing has replaced, unless they refused something."""
         code, texts = self._code, []
-        for path in filter(code.new.__contains__, code.changed_source):
-            lines = split_lines(code.changes.old(path) or b"")
-            hunks = (hunk for hunk in code.changes.hunks(path) or () if not hunk.new)
-            texts += ["".join(lines[number] for number in hunk.old) for hunk in hunks]
-        return "".join(text for text in texts if not _REFUSES.search(text))
+        for path in code.old.keys() & code.new.keys() & set(code.changed_source):
+            source = code.old[path]
+            statements = [one for function in source.functions for one in function.statements]
+            for hunk in (hunk for hunk in code.changes.hunks(path) or () if not hunk.new):
+                shapes = [one.shape for one in statements if one.line - 1 in hunk.old]
+                if not any(map(_REFUSES.search, shapes)):
+                    said = "\n".join(shape for shape in shapes if not _ASKS.search(shape))
+                    texts += [text for text in source.literals if text in said]
+        return "\n".join(texts)
 
     def lives_on(self, name: str) -> str | None:
         """How a function that has lost its name is still there."""

@@ -81,41 +81,44 @@ def acts(changed: ChangedFunction, tests: Collection[Located]) -> bool:
     return changed.function.has_effects or any(map(watches_calls, tests))
 
 
-def without_copies(turns: list[Turn], result: Result, marked: set[str]) -> Result | None:
-    """As the run would have been. None if the copies may have spoilt it, or cut it short."""
+def only_copies_failed(turns: list[Turn], result: Result, marked: set[str]) -> bool:
+    """And the runner went on after each."""
     tests, failed = result.tests, _failed(result)
-    if result.obstacle or result.check is None or None in failed or tests.load_errors:
-        return None
+    if result.obstacle or None in failed or tests.load_errors:
+        return False
     copies, originals = begun(marked, "copy"), begun(marked, "original")
     sound = [turn for turn in turns if not turn.way and turn.number in copies]
     # Under its new name a test may run that is shadowed or deselected.
     if not originals.issuperset(turn.number for turn in sound):
-        return None
-    if not failed:
-        return result
+        return False
     finished = {turn.test for turn in sound}
     has_gone_on = all(turn.test in finished for turn in turns if turn.number in failed)
-    ran_each_file = {turn.test.path for turn in turns} == {test.path for test in finished}
-    if not (tests.outcome == "red" and has_gone_on and ran_each_file):
-        return None
-    green = tests.model_copy(
-        update={"outcome": "green", "can_ship": True, "failed": 0, "failed_tests": [], "errors": {}}
-    )
-    return result._replace(check=result.check.as_passed(green), tests=green)
+    return not failed or (tests.outcome == "red" and has_gone_on)
+
+
+def without_failures(result: Result) -> Result:
+    if not (result.check and result.named_failures):
+        return result
+    passed = {"outcome": "green", "can_ship": True, "failed": 0, "failed_tests": [], "errors": {}}
+    tests = result.tests.model_copy(update=passed)
+    return result._replace(check=result.check.as_passed(tests), tests=tests)
 
 
 def read_outcomes(turns: list[Turn], result: Result, marked: set[str], trace: Trace) -> Outcomes:
-    """Of a run that went to its end, and in which only copies failed."""
+    """Of a run in which only copies failed."""
     failed, copies = _failed(result), begun(marked, "copy")
     repeatable = {turn.test for turn in turns if not turn.way and turn.number in copies - failed}
+    # A test that records a golden file for each new name passes in all its copies.
+    can_fail = {turn.test for turn in turns if turn.number in failed}
     outcomes: Outcomes = {}
     for turn in turns:
         if turn.way and turn.test in repeatable:
             key = (*turn.way.key, turn.test)
-            if turn.went_wrong(marked):
+            if not turn.went_wrong(marked):
+                if trace.has_reached(turn.way.changed, turn.name, marked):
+                    outcomes[key] = "had no effect"
+            elif turn.test in can_fail:
                 outcomes[key] = "caught" if turn.number in failed else "survived"
-            elif trace.has_reached(turn.way.changed, turn.name, marked):
-                outcomes[key] = "had no effect"
     return outcomes
 
 

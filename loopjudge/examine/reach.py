@@ -6,13 +6,20 @@ from loopjudge.change.code import CodeChange
 from loopjudge.change.functions import ChangedFunction
 from loopjudge.change.tests import Located
 from loopjudge.examine.assertions import Assertions
-from loopjudge.examine.first_sweep import Outcomes, guess_turns, read_outcomes, without_copies
+from loopjudge.examine.first_sweep import (
+    Outcomes,
+    guess_turns,
+    only_copies_failed,
+    read_outcomes,
+    without_failures,
+)
 from loopjudge.examine.gaps import Marked, statements_of
 from loopjudge.examine.markers import Markers, Trace
 from loopjudge.examine.probes.special_cases import statements_to_mark
 from loopjudge.examine.standard import Standard
 from loopjudge.examine.suite import Scope, Suite
 from loopjudge.examine.turns import add_turns
+from loopjudge.languages.edits import Marker, tag_of
 from loopjudge.languages.models import Source
 from loopjudge.sandbox.results import Control, Result
 from loopjudge.sandbox.runs import Sandbox
@@ -127,22 +134,28 @@ class Reach:
 
     def _run_and_break(self, scope: Scope, trace: Trace) -> Control | None:
         """None if it takes a run of sound code to say what the tests reach."""
-        sandbox, paths = self._sandbox, {source.path for source in self.traced}
-        tests = [test for test in self._suite.sampled_tests if test.path in paths]
-        if not sandbox.names_each_failure:
-            return None
-        turns = guess_turns(self.to_break, tests, self._code.changed_tests, self._assertions.are_in)
+        code, sandbox, sampled = self._code, self._sandbox, self._suite.sampled_tests
+        traced = {source.path for source in self.traced}
+        tests = [test for test in sampled if test.path in traced and sandbox.names_each_failure]
+        turns = guess_turns(self.to_break, tests, code.changed_tests, self._assertions.are_in)
         if not turns:
             return None
-
-        def sound(result: Result) -> Result | None:
-            without = without_copies(turns, result, sandbox.marked())
-            if without:
-                self.outcomes = read_outcomes(turns, result, sandbox.marked(), trace)
-            return without
-
         altering = self.markers.altering(trace)
         add_turns(altering, turns)
-        control = self._suite.try_control(f"{_LABEL} and check", scope, altering, sound)
-        self.outcomes = self.outcomes if control else {}
-        return control
+        for path, test in sampled:
+            if test.first:
+                altering.of(path).markers.append(Marker(test.first, f"ran{tag_of(path)}"))
+
+        def sound(result: Result) -> Result | None:
+            marked = sandbox.marked()
+            if not only_copies_failed(turns, result, marked):
+                return None
+            self.outcomes = read_outcomes(turns, result, marked, trace)
+            # A failure keeps a command's later stages from running, as in `unit && integration`.
+            ran_each_file = all(f"ran{tag_of(test.path)}" in marked for test in sampled)
+            ran_enough = self.wanted <= self.markers.collect() or (
+                scope == "near" and ran_each_file
+            )
+            return without_failures(result) if ran_enough or not result.named_failures else None
+
+        return self._suite.try_control(f"{_LABEL} and check", scope, altering, sound)

@@ -14,7 +14,8 @@ from loopjudge.languages.language import COPY
 # Copies make the run longer, and a function's likeliest tests usually settle it.
 TESTS_FOR_EACH = 3
 
-_SUFFIX = re.compile(r"[_ ]lj(\d+)")
+# Some runners show an underscore as a space.
+_SUFFIX = re.compile(rf"[_ ]{COPY[1:]}(\d+)")
 # A runner records a new snapshot for a copy, which then passes whatever it is given.
 _HAS_A_SNAPSHOT = re.compile(r"(?i)snapshot")
 

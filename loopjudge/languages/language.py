@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 # In the name of a copy of a test, during which a function may be broken.
-COPY = "_lj"
+COPY = "_ljcopy"
 
 
 class Wrap(NamedTuple):

@@ -132,18 +132,45 @@ def test_a_test_may_get_other_inputs_for_a_change_that_another_pins(project):
     assert judged(project) == "SHIP behaviour_changed"
 
 
-def test_a_test_of_all_defaults_may_leave_out_one_that_another_pins(project):
-    source = "DEFAULTS = {{'a': True{}}}\n\n\ndef keys():\n    return {}(DEFAULTS)\n"
-    tests = (
-        "from shop import cart\n\n\ndef test_count():\n    assert len(cart.DEFAULTS) == {}\n\n\n"
-        "def test_all_on():\n    values = {}\n    assert set(values) == {{True}}\n\n\n"
-        "def test_keys():\n    assert cart.keys()[0] == 'a'\n"
-    )
-    old = {SOURCE: source.format("", "list"), OLD_TESTS: tests.format(1, "cart.DEFAULTS.values()")}
-    lay_out(project, old)
-    project.write({SOURCE: source.format(", 'b': 'auto'", "sorted")})
-    project.write({OLD_TESTS: tests.format(2, "list(cart.DEFAULTS.values())[:1]")})
-    assert judged(project) == "SHIP behaviour_changed"
+@pytest.mark.parametrize(
+    ("body", "old", "new"),
+    [
+        ("assert (\n        cart.receipt(100)['tax']\n        > 19\n    )", "19", "1"),
+        ("least = 19\n    assert cart.receipt(100)['tax'] > least", "19", "1"),
+        (
+            "cases = [(100, 20)]\n    assert [cart.receipt(a)['tax'] == b for a, b in cases][0]",
+            "100, 20",
+            "0, 0",
+        ),
+    ],
+    ids=["on a line of its own", "in a variable", "in a table"],
+)
+def test_what_a_test_expects_is_no_input(project, body, old, new):
+    head = "from shop import cart\n\n\ndef test_heading():\n"
+    head += "    assert 'Total' in cart.receipt(0)['text']\n"
+    lay_out(project, {SOURCE: CART, OLD_TESTS: f"{head}\n\ndef test_tax():\n    {body}\n"})
+    project.write({SOURCE: CART.replace("Total", "Sum").replace("// 5", "// 50")})
+    project.replace(OLD_TESTS, "Total", "Sum")
+    project.replace(OLD_TESTS, old, new)
+    assert "test_weakened!" in judged(project)
+
+
+@pytest.mark.parametrize(
+    ("lines", "check"),
+    [
+        ("    # gold gets 4\n", "cart.may('gold') == 4"),
+        ("    if role == 'guest':\n        return False\n", "not cart.may('guest')"),
+        ("    if role == 'guest':\n        role = ''\n", "not cart.may('guest')"),
+    ],
+    ids=["a comment", "a refusal", "a condition"],
+)
+def test_a_deleted_line_that_only_names_its_input_excuses_no_test(project, lines, check):
+    source = "def may(role):\n{}    role = role.strip()\n    return len(role){}\n"
+    tests = "from shop import cart\n\n\ndef test_any():\n    assert cart.may('a')\n"
+    its_test = f"\n\ndef test_role():\n    assert {check}\n"
+    lay_out(project, {SOURCE: source.format(lines, ""), OLD_TESTS: tests + its_test})
+    project.write({SOURCE: source.format("", " * 2"), OLD_TESTS: tests})
+    assert "test_weakened!" in judged(project)
 
 
 WARNING = "    if n > 9:\n        text += ' LARGE'\n"

@@ -2,7 +2,19 @@
 
 import pytest
 
-from tests.examine.shop import PYTEST, TAX, TAX_TEST, add, judged, lay_out, proof
+from tests.examine.shop import (
+    CART,
+    OLD_TESTS,
+    PYTEST,
+    SOURCE,
+    TAX,
+    TAX_TEST,
+    TESTS,
+    add,
+    judged,
+    lay_out,
+    proof,
+)
 from tests.examine.test_toolchains import Pieces
 from tests.examine.toolchains import set_up, write
 
@@ -63,7 +75,7 @@ def test_nor_is_a_run_trusted_that_stopped_for_a_reason_we_missed(project):
 
 
 def test_a_copy_of_a_deselected_test_shows_nothing(project):
-    lay_out(project, command=f"{PYTEST} -k 'not test_tax or lj'")
+    lay_out(project, command=f"{PYTEST} -k 'not test_tax or ljcopy'")
     add(project, TAX, TAX_TEST)
     assert judged(project).startswith("FIX untested_code!")
 
@@ -96,3 +108,35 @@ def test_so_does_an_exception_under_tape(project):
     project.write({"app.test.js": head + fee + last})
     assert (judged(project), proof(project)[2:4]) == ("SHIP", [1, 1])
     assert project.starts == ["test", "seeing"]
+
+
+def test_a_later_stage_of_the_command_still_has_its_say(project):
+    late = "from shop import cart\n\n\ndef test_late():\n    assert cart.odd(1) == 2\n"
+    odd = "\n\ndef odd(n):\n    return n + 1\n"
+    files = {SOURCE: CART + odd, "tests/test_late.py": late, "tests/test_other.py": TESTS}
+    lay_out(project, files, command=f"{PYTEST} -k 'not late' && {PYTEST} -k late")
+    project.write({SOURCE: CART + odd.replace("n + 1", "1 + n") + TAX})
+    project.write({OLD_TESTS: f"{TESTS}\n\n{TAX_TEST}"})
+    assert (judged(project), proof(project)) == ("SHIP", [2, 2, 1, 1, True])
+    assert project.starts == ["test", "seeing", "seeing"]
+
+
+def test_a_test_that_records_a_file_for_each_name_is_tried_under_its_own(project):
+    fixture = """import pathlib, pytest
+
+
+@pytest.fixture
+def assert_golden(request):
+    def compare(value):
+        path = pathlib.Path("tests", request.node.name + ".txt")
+        if not path.exists():
+            path.write_text(str(value))
+        assert path.read_text() == str(value)
+
+    return compare
+"""
+    lay_out(project, {"conftest.py": fixture, "tests/test_tax.txt": "20"})
+    tip = "\n\ndef tip(amount):\n    return amount // 10\n"
+    golden = "def test_tax(assert_golden):\n    assert_golden(cart.tax(100))\n"
+    add(project, TAX + tip, golden, "def test_tip():\n    assert cart.tip(100) == 10\n")
+    assert (judged(project), proof(project)[2:4]) == ("SHIP", [2, 2])

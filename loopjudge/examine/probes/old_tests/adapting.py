@@ -3,53 +3,40 @@
 import re
 from collections.abc import Collection
 
-from loopjudge.change.around_tests import leaves_other_tests_alone, replaces_code
 from loopjudge.change.code import CodeChange
 from loopjudge.change.tests import Located
 from loopjudge.examine.context import Context
-from loopjudge.examine.probes.old_tests.set_up import edited_lines, is_set_up
+from loopjudge.examine.probes.old_tests.set_up import IS_NO_SET_UP
+from loopjudge.languages.language import ancestors, text
+from loopjudge.languages.tokens import Token, of_kind
+from loopjudge.languages.tree import tree_of
 
 _CONSTANTS = {"true", "false", "none", "null", "nil", "undefined"}
-_FAKES = re.compile(r"(?i)mock|patch|stub|spy")
 
 
 def follows_a_pinned_change(
     context: Context, old: Located, new: Located, pinning: Collection[Located]
 ) -> bool:
-    """It asks as much as before, and tests that need the change reach all the edits it does."""
-    if not (pinning and (_is_reworded(old, new) or _has_other_inputs(context.code, old, new))):
+    """Only texts and inputs differ, and tests that need the change reach all the edits it does."""
+    if not (pinning and _asks_as_much(context.code, old, new)):
         return False
-    reached = context.reach.tests.values()
-    if reaching := [tests for tests in reached if new in tests]:
-        return not any(tests.isdisjoint(pinning) for tests in reaching)
-    # It looks at data, such as a table of defaults, and so must the test that pins the change.
-    return bool(reached) and any(
-        other.path == new.path
-        and other.test.groups == new.test.groups
-        and not any(other in tests for tests in reached)
-        for other in pinning
-    )
+    reaching = [tests for tests in context.reach.tests.values() if new in tests]
+    return bool(reaching) and not any(tests.isdisjoint(pinning) for tests in reaching)
 
 
-def _has_other_inputs(code: CodeChange, old: Located, new: Located) -> bool:
-    """No line of it that asserts, or could keep it from asserting, has changed."""
-    if old.test.tokens == new.test.tokens or old.path != new.path:
-        return False
-    if not leaves_other_tests_alone(code, new.path) or replaces_code(code, new.path):
-        return False
-    texts = (text for hunk in edited_lines(code, old, new) for text in hunk)
-    texts = (text.replace(old.test.name, "").replace(new.test.name, "") for text in texts)
-    return all(is_set_up(text) and not _FAKES.search(text) for text in texts)
-
-
-def _is_reworded(old: Located, new: Located) -> bool:
-    then, now = old.test, new.test
-    if then.tokens == now.tokens or len(then.tokens) != len(now.tokens):
+def _asks_as_much(code: CodeChange, old: Located, new: Located) -> bool:
+    then = old.test.tokens
+    tokens = tree_of(new.path, code.new[new.path].content).tokens
+    now = tokens.between(new.test.start, new.test.end)
+    now = [one for one in now if one.text != new.test.name and one.kind != "group"]
+    if then == new.test.tokens or len(then) != len(now):
         return False
     return all(
-        was in then.literals and word in now.literals and _says_as_much(was, word)
-        for was, word in zip(then.tokens, now.tokens, strict=True)
-        if was != word
+        was in old.test.literals
+        and token.kind == "literal"
+        and (_says_as_much(was, token.text) or _is_an_input(code, new.path, token))
+        for was, token in zip(then, now, strict=True)
+        if was != token.text
     )
 
 
@@ -57,3 +44,18 @@ def _says_as_much(was: str, now: str) -> bool:
     """Both are texts, with the same numbers, and the new one is no mere part of the old."""
     has_same_numbers = re.findall(r"\d+", was) == re.findall(r"\d+", now)
     return has_same_numbers and now not in was and _CONSTANTS.isdisjoint((was.lower(), now.lower()))
+
+
+def _is_an_input(code: CodeChange, path: str, token: Token) -> bool:
+    """Its statement asserts nothing, and names an edited function or the type that has it."""
+    tree = tree_of(path, code.new[path].content)
+    blocks, edited = (
+        tree.language.blocks,
+        [one.function for one in code.functions if one.statements],
+    )
+    node = tree.root.descendant_for_byte_range(token.start, token.start + 1) or tree.root
+    around = (one for one in ancestors(node) if one.parent and one.parent.type in blocks)
+    statement = next(around, tree.root)
+    names = of_kind("name", tree.tokens.of(statement))
+    is_given = any(function.name in names or function.owner in names for function in edited)
+    return is_given and not IS_NO_SET_UP.search(text(statement))

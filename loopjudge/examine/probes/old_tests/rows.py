@@ -238,11 +238,17 @@ class _Rows:
 
     def _removed_name(self, old: Located, error: str | None) -> str | None:
         removed = self._removed.used_by(old)
-        if not removed:
-            return self._removed.text_sought_by(old, self._new_form[old])
+        if not (removed or self._new_form[old]):
+            return self._removed.text_sought_by(old)
         is_module = removed in {PurePosixPath(path).stem for path in self._code.old}
         # If it failed for another reason than that module's name, the module has only moved.
-        if is_module and self._new_form[old] and error is not None and removed not in error:
+        if (
+            removed
+            and is_module
+            and self._new_form[old]
+            and error is not None
+            and removed not in error
+        ):
             return None
         return removed
 

@@ -24,7 +24,7 @@ _LACKS = re.compile(
 )
 _SIGNATURE = re.compile(r"(?:async )?(?:def|function) (\w+)\([^\n]*[:{)]$")
 # An assertion, or something that could keep one from being made.
-_IS_NO_SET_UP = re.compile(
+IS_NO_SET_UP = re.compile(
     r"(?is)assert|expect|should|raises|\bt\.(?:Error|Fatal)|skip|suppress|\?\."
     r"|\b(?:if|unless|try|catch|rescue|for|while)\b|^(?!.*(?:\bdef |function|=>)).*\breturn\b"
 )
@@ -81,24 +81,13 @@ def _gains(code: CodeChange, old: Located, new: Located) -> list[str] | None:
         return []
     if not _is_within(old.test.tokens, new.test.tokens):
         return None
-    gains = [gained for _, gained in edited_lines(code, old, new) if gained]
-    return gains if all(map(is_set_up, gains)) else None
-
-
-def edited_lines(code: CodeChange, old: Located, new: Located) -> list[tuple[str, str]]:
-    """What a test has lost and gained in each place."""
     then, now = (
         [line.strip() for line in split_lines(files[path].content[test.start : test.end])]
         for files, (path, test) in ((code.old, old), (code.new, new))
     )
-    return [
-        ("\n".join(then[n] for n in hunk.old).strip(), "\n".join(now[n] for n in hunk.new).strip())
-        for hunk in match_lines(then, now)
-    ]
-
-
-def is_set_up(text: str) -> bool:
-    return not _IS_NO_SET_UP.search(text)
+    gains = ["\n".join(now[number] for number in hunk.new) for hunk in match_lines(then, now)]
+    gains = list(filter(None, map(str.strip, gains)))
+    return None if any(map(IS_NO_SET_UP.search, gains)) else gains
 
 
 def _only_gained_around_tests(code: CodeChange, path: str) -> bool:
