@@ -1,6 +1,6 @@
 """Breaking functions on purpose: all in one sweep, and then whatever that leaves open."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 from typing import Literal
 
@@ -18,8 +18,9 @@ from loopjudge.text import counted
 
 _MAX_FAILURES_TRACED = 200
 
-# What became of a broken function, or why that is not known.
-Fate = Outcome | Literal["did not run"] | Obstacle
+# What became of a broken function, or why that is not known. It is "left" in a group of which
+# the tests caught some, if to learn which would not alter the verdict.
+Fate = Outcome | Literal["did not run", "left"] | Obstacle
 
 
 def breaking(context: Context, functions: Sequence[ChangedFunction], how: Wrong) -> Altering:
@@ -42,10 +43,18 @@ def markers_made(context: Context) -> list[tuple[int, str]]:
 class Breaker:
     """It remembers each fate, so that asking again costs no run."""
 
-    def __init__(self, context: Context) -> None:
-        self._context, self._sweeper = context, Sweeper(context)
+    def __init__(
+        self, context: Context, would_bar: Callable[[list[ChangedFunction]], bool]
+    ) -> None:
+        """`would_bar` is given those that have been caught, and assumes the worst of the rest."""
+        self._context, self._sweeper, self._would_bar = context, Sweeper(context), would_bar
+        self.caught: list[ChangedFunction] = []
         self._trials: dict[tuple[Marked, Wrong], Trial] = {}
         self._fates: dict[tuple[Marked, Wrong, Scope], Fate] = {}
+
+    @property
+    def may_bar(self) -> bool:
+        return self._would_bar(self.caught)
 
     def sweep(self, ways: Sequence[Way]) -> None:
         """Until each function has been caught, or each way of breaking it has met a test."""
@@ -144,13 +153,15 @@ class Breaker:
             elif len(group) == 1:
                 # A failure before the broken code ran is the build's, and no test's doing.
                 fates = ["caught" if wrong else "did not run"]
+                self.caught += group if wrong and how is Wrong.SLIGHTLY else []
             else:
-                size = 1 if len(group) <= 4 else (len(group) + 1) // 2
-                for start in range(0, len(group), size):
-                    self._settle(group[start : start + size], how, scope)
-                return
+                fates = ["left"] * len(group)
         for changed, fate in zip(group, fates, strict=True):
             self._fates[changed.entry, how, scope] = fate
+        size = 1 if len(group) <= 4 else (len(group) + 1) // 2
+        for start in range(0, len(group), size) if "left" in fates else ():
+            if self.may_bar:
+                self._settle(group[start : start + size], how, scope)
 
     def _counts(self, changed: ChangedFunction, running: str) -> bool:
         return changed.is_new or running not in self._old_tests

@@ -82,5 +82,9 @@ class Context:
     def tests_today(self) -> TestRun:
         return self.change.seen.tests or TestRun()
 
+    def mark_and_break(self) -> None:
+        if not self.change.settings.are_off("unchecked_result"):
+            self.reach.run_and_break()
+
     def show(self, **proof: Any) -> None:
         self.proof = self.proof.model_copy(update=proof)

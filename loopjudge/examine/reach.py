@@ -98,48 +98,22 @@ class Reach:
         has_failed = self.run("all").obstacle is not None
         return has_failed or self._standard.expects_tests(changed.source.path, self.ran)
 
-    def run(self, scope: Scope, *, may_break: bool = False) -> Control:
-        """With `may_break`, its count of tests may include copies of them."""
+    def run(self, scope: Scope) -> Control:
         if scope not in self.runs:
-            self.runs[scope] = self._run(scope, may_break)
+            self.runs[scope] = self._run(scope)
         return self.runs[scope]
 
-    def _run(self, scope: Scope, may_break: bool) -> Control:
-        suite, markers = self._suite, self.markers
-        trace = None
-        if not self.runs:
-            self.traced = suite.files_to_trace(scope)
-            trace = Trace(self.functions, self.traced) if self.traced else None
-        if scope == "all":
-            markers.add_witnesses(markers.unreached(self.ran))
-            new = [changed for changed in self.functions if changed.is_new]
-            in_question = self.uncalled(new) if self._code.new_tests else new
-            for path in {changed.source.path for changed in in_question}:
-                for source, (_, entry) in self._standard.neighbours(path):
-                    markers.add(source, entry)
-        control = self._run_and_break(scope, trace) if trace and may_break else None
-        control = control or suite.run_control(_LABEL, scope, markers.altering(trace))
-        has_failed = control.obstacle or control.unreliable
-        # A test that looks at its environment or its own source may fail for the trace.
-        if trace and has_failed and scope == "all" and not control.result.refused:
-            trace, control = None, suite.run_control(_LABEL, scope, markers.altering(None))
-        # Even from a run that counts for nothing, as tape's does where no test asserts.
-        if trace:
-            self.tests = trace.tests_by_function(self._sandbox.marked())
-        reached = markers.collect()
-        if scope == "near":
-            self._ran_near = reached - self.ran
-        self.ran |= reached
-        return control
-
-    def _run_and_break(self, scope: Scope, trace: Trace) -> Control | None:
-        """None if it takes a run of sound code to say what the tests reach."""
-        code, sandbox, sampled = self._code, self._sandbox, self._suite.sampled_tests
+    def run_and_break(self) -> None:
+        """Try to make the near run with functions broken. Its total then counts copies of tests."""
+        code, sandbox, suite = self._code, self._sandbox, self._suite
+        if suite.has_a_control or not sandbox.names_each_failure:
+            return
+        trace, sampled = self._trace("near"), suite.sampled_tests
         traced = {source.path for source in self.traced}
-        tests = [test for test in sampled if test.path in traced and sandbox.names_each_failure]
+        tests = [test for test in sampled if test.path in traced]
         turns = guess_turns(self.to_break, tests, code.changed_tests, self._assertions.are_in)
-        if not turns:
-            return None
+        if not (trace and turns):
+            return
         altering = self.markers.altering(trace)
         add_turns(altering, turns)
         for path, test in sampled:
@@ -153,9 +127,40 @@ class Reach:
             self.outcomes = read_outcomes(turns, result, marked, trace)
             # A failure keeps a command's later stages from running, as in `unit && integration`.
             ran_each_file = all(f"ran{tag_of(test.path)}" in marked for test in sampled)
-            ran_enough = self.wanted <= self.markers.collect() or (
-                scope == "near" and ran_each_file
-            )
-            return without_failures(result) if ran_enough or not result.named_failures else None
+            is_enough = ran_each_file or self.wanted <= self.markers.collect()
+            return without_failures(result) if is_enough or not result.named_failures else None
 
-        return self._suite.try_control(f"{_LABEL} and check", scope, altering, sound)
+        if control := suite.try_control(f"{_LABEL} and check", altering, sound):
+            self.runs["near"] = control
+            self._collect("near", trace)
+
+    def _run(self, scope: Scope) -> Control:
+        suite, markers = self._suite, self.markers
+        trace = None if self.runs else self._trace(scope)
+        if scope == "all":
+            markers.add_witnesses(markers.unreached(self.ran))
+            new = [changed for changed in self.functions if changed.is_new]
+            in_question = self.uncalled(new) if self._code.new_tests else new
+            for path in {changed.source.path for changed in in_question}:
+                for source, (_, entry) in self._standard.neighbours(path):
+                    markers.add(source, entry)
+        control = suite.run_control(_LABEL, scope, markers.altering(trace))
+        has_failed = control.obstacle or control.unreliable
+        # A test that looks at its environment or its own source may fail for the trace.
+        if trace and has_failed and scope == "all" and not control.result.refused:
+            trace, control = None, suite.run_control(_LABEL, scope, markers.altering(None))
+        # Even from a run that counts for nothing, as tape's does where no test asserts.
+        self._collect(scope, trace)
+        return control
+
+    def _trace(self, scope: Scope) -> Trace | None:
+        self.traced = self._suite.files_to_trace(scope)
+        return Trace(self.functions, self.traced) if self.traced else None
+
+    def _collect(self, scope: Scope, trace: Trace | None) -> None:
+        if trace:
+            self.tests = trace.tests_by_function(self._sandbox.marked())
+        reached = self.markers.collect()
+        if scope == "near":
+            self._ran_near = reached - self.ran
+        self.ran |= reached

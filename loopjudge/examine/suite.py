@@ -149,10 +149,10 @@ class Suite:
         return control
 
     def try_control(
-        self, label: str, scope: Scope, edits: Altering, sound: Callable[[Result], Result | None]
+        self, label: str, edits: Altering, sound: Callable[[Result], Result | None]
     ) -> Control | None:
-        """For `edits` that do alter behaviour. `sound` gives the result without their effects."""
-        sample, real = self._sample_of(scope), self._sandbox.seen
+        """A near run with `edits` that alter behaviour. `sound` takes their effects out."""
+        sample, real = self._sample, self._sandbox.seen
         seconds = sum(check.seconds for check in real.results)
         began = time.monotonic()
         result = sound(self._test(label, sample, edits, _TIMES_AS_LONG * seconds + _SLACK_SECONDS))
@@ -163,8 +163,12 @@ class Suite:
         )
         if control.obstacle or control.leaves_tests_out:
             return None
-        self._controls[scope] = control
+        self._controls["near"] = control
         return control
+
+    @property
+    def has_a_control(self) -> bool:
+        return bool(self._controls)
 
     @property
     def sampled_tests(self) -> Sequence[Located]:

@@ -23,15 +23,14 @@ Trial = Literal["checked", "give a wrong result", "do nothing", "cannot be broke
 
 def try_functions(
     context: Context,
-    breaker: Breaker,
     functions: list[ChangedFunction],
-    would_bar: Callable[[list[ChangedFunction], list[ChangedFunction]], bool],
+    would_bar: Callable[[list[ChangedFunction]], bool],
 ) -> list[tuple[ChangedFunction, Trial]]:
     """One run, if that is enough to ship. Before a function bars SHIP, it gets every chance.
 
-    `would_bar` is given the functions that have been caught so far, and the rest.
+    `would_bar` is given the functions that have been caught so far.
     """
-    reach = context.reach
+    breaker, reach = Breaker(context, would_bar), context.reach
     breaker.sweep([way for each in functions for way in first_ways(each, reach.tests_of(each))])
 
     def is_caught(changed: ChangedFunction) -> bool:
@@ -40,35 +39,31 @@ def try_functions(
         needs_no_result = breaker.so_far(changed, Wrong.MISSING) in ("survived", "had no effect")
         return wrong == "caught" or (is_missed and (wrong != "survived" or needs_no_result))
 
-    def sort_out() -> tuple[list[ChangedFunction], list[ChangedFunction], bool]:
-        caught = list(filter(is_caught, functions))
-        rest = [changed for changed in functions if changed not in caught]
-        return caught, rest, would_bar(caught, rest)
-
-    caught, rest, is_thorough = sort_out()
-    if is_thorough:
+    if would_bar(list(filter(is_caught, functions))):
         # Tests that miss what a function does, and not only its result, settle it without the rest.
         missed = [
             each
-            for each in rest
+            for each in functions
+            if not is_caught(each)
             if _acts(context, each) and breaker.so_far(each, Wrong.IDLE) == "caught"
         ]
         breaker.sweep([Way(each, Wrong.MISSING) for each in missed])
-        caught, rest, is_thorough = sort_out()
-    trials = _try_all(context, breaker, rest, is_thorough=is_thorough)
+    caught = list(filter(is_caught, functions))
+    rest = [changed for changed in functions if changed not in caught]
+    breaker.caught += caught
+    trials = _try_all(context, breaker, rest)
     return [*((changed, "checked") for changed in caught), *zip(rest, trials, strict=True)]
 
 
-def _try_all(
-    context: Context, breaker: Breaker, functions: list[ChangedFunction], *, is_thorough: bool
-) -> list[Trial]:
+def _try_all(context: Context, breaker: Breaker, functions: list[ChangedFunction]) -> list[Trial]:
     """Each further way of breaking is only for the functions that the earlier ones left open."""
 
     def break_those(numbers: list[int], how: Wrong, *, confirm: bool = False) -> dict[int, Fate]:
         fates = breaker.fates([functions[number] for number in numbers], how, confirm=confirm)
         return dict(zip(numbers, fates, strict=True))
 
-    wrong = break_those(list(range(len(functions))), Wrong.SLIGHTLY, confirm=is_thorough)
+    wrong = break_those(list(range(len(functions))), Wrong.SLIGHTLY, confirm=breaker.may_bar)
+    is_thorough = breaker.may_bar
     survivors = [number for number, fate in wrong.items() if fate == "survived" and is_thorough]
     ranking = [number for number in survivors if _may_only_rank(context.code, functions[number])]
     for number, fate in break_those(ranking, Wrong.REVERSED).items():
@@ -95,6 +90,8 @@ def _by_its_result(context: Context, changed: ChangedFunction, wrong: Fate) -> T
         return wrong
     if wrong == "caught":
         return "checked"
+    if wrong == "left":
+        return "cannot be broken"
     # Tests that only make it raise, or return nothing, have never seen a result.
     last = (changed.source.path, _last_statement(changed.function))
     gave_none = wrong == "had no effect" and changed.is_new and last not in context.reach.ran

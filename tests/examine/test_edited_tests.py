@@ -221,3 +221,50 @@ def test_a_test_may_check_a_result_that_an_earlier_one_cached(project):
         "def test_value():\n    assert cart.rate() == 20\n",
     )
     assert judged(project) == "SHIP"
+
+
+HEAD = "from shop import cart\n\n\ndef test_any():\n    assert cart.page(1)\n\n\n"
+TOKEN = "def _token():\n    return 'csrf_token'\n\n\n"
+PAGE = "def page(n):\n    words = ['login', str(n)]\n{}    return words\n"
+WITH_TOKEN = TOKEN + PAGE.format("    words.append(_token())\n")
+IN_PAGE = "def test_page():\n    assert 'login' in cart.page(1)\n"
+
+
+def test_a_test_may_lose_the_assertion_of_a_name_that_went_with_a_function(project):
+    old = f"{HEAD}{IN_PAGE}    assert 'csrf_token' in cart.page(1)\n"
+    lay_out(project, {SOURCE: WITH_TOKEN, OLD_TESTS: old})
+    project.write({SOURCE: PAGE.format(""), OLD_TESTS: HEAD + IN_PAGE})
+    assert judged(project).startswith("SHIP behaviour_changed")
+
+
+@pytest.mark.parametrize(
+    ("left", "expected"),
+    [("", "SHIP tests_removed"), ("    words.append('')\n", "FIX test_weakened!")],
+    ids=["removed", "written anew, and wrong"],
+)
+def test_a_test_may_go_with_a_function_that_it_reached_through_another(project, left, expected):
+    its_test = "def test_token():\n    assert len(cart.page(1)[2]) == 10\n"
+    lay_out(project, {SOURCE: WITH_TOKEN, OLD_TESTS: HEAD + its_test})
+    project.write({SOURCE: PAGE.format(left), OLD_TESTS: HEAD})
+    assert judged(project).startswith(expected)
+
+
+def test_a_test_may_stop_mocking_a_function_that_has_moved(project):
+    width = "def width():\n    return 80\n\n\n"
+    test = "from shop import cart\n\n\ndef test_page(monkeypatch):\n{}    assert cart.page(1)\n"
+    mock = "    monkeypatch.setattr(cart, 'width', lambda: 100)\n"
+    lay_out(project, {SOURCE: width + PAGE.format(""), OLD_TESTS: test.format(mock)})
+    project.write({SOURCE: PAGE.format(""), "shop/screen.py": width, OLD_TESTS: test.format("")})
+    assert judged(project).startswith("SHIP behaviour_changed")
+
+
+@pytest.mark.parametrize(
+    ("cases", "expected"),
+    [("[1, 2]", "SHIP behaviour_changed"), ("[1]", "FIX behaviour_changed test_weakened!")],
+)
+def test_two_tests_may_become_one_that_pins_the_change(project, cases, expected):
+    test = "def test_{0}():\n    assert cart.page({0})[0] == 'login'\n\n\n"
+    lay_out(project, {SOURCE: PAGE.format(""), OLD_TESTS: HEAD + test.format(1) + test.format(2)})
+    merged = f"def test_1():\n    for n in {cases}:\n        assert cart.page(n)[0] == 'enter'\n"
+    project.write({SOURCE: PAGE.format("").replace("login", "enter"), OLD_TESTS: HEAD + merged})
+    assert judged(project).startswith(expected)

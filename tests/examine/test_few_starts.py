@@ -236,3 +236,11 @@ def test_the_old_code_is_tested_only_if_a_test_may_have_come_with_the_change(
     project.write(files)
     assert judged(project) == "SHIP unproven_change"
     assert [start for start in project.starts if start != "checking"] == expected
+
+
+def test_functions_are_told_apart_only_while_the_verdict_rests_on_it(project):
+    lay_out(project, command=f"{PYTEST} >/dev/null && echo PASS")
+    tests = [f"def test_step{n}():\n    assert cart.step{n}(1) == {n + 1}\n" for n in range(8)]
+    add(project, STEPS, *tests)
+    assert (judged(project), proof(project)[2:4]) == ("SHIP", [4, 4])
+    assert project.starts.count("breaking") < 8

@@ -33,10 +33,8 @@ def _why_other_files_run(context: Context) -> Obstacle | None:
     # The run with markers will be needed anyway, and any that is reached settles it.
     reach = context.reach
     if reach.wanted:
-        reach.run(
-            context.suite.scopes[0],
-            may_break=not context.change.settings.are_off("unchecked_result"),
-        )
+        context.mark_and_break()
+        reach.run(context.suite.scopes[0])
     if reach.ran:
         return None
     source = [

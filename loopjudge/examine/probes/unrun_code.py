@@ -57,11 +57,10 @@ def find_unrun_code(context: Context) -> Iterator[Found]:
 def _run(context: Context) -> tuple[Control, Scope]:
     """The near tests first, and all of them only if something rests on what those leave unrun."""
     reach = context.reach
+    context.mark_and_break()
     scopes: list[Scope] = ["all"] if "all" in reach.runs else context.suite.scopes
     for scope in scopes:
-        control = reach.run(
-            scope, may_break=not context.change.settings.are_off("unchecked_result")
-        )
+        control = reach.run(scope)
         is_used = not reach.markers.unreached(reach.ran) or reach.markers.was_a_file_loaded()
         if is_used and not control.obstacle and not _is_in_doubt(context):
             break

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from loopjudge.change.code import CodeChange
 from loopjudge.change.functions import ChangedFunction
-from loopjudge.examine.breaking import Breaker
 from loopjudge.examine.context import Context
 from loopjudge.examine.gaps import statements_of
 from loopjudge.examine.trials import try_functions
@@ -45,11 +44,14 @@ def find_unchecked_results(context: Context) -> Iterator[Found]:
     checked, unanswered = [], 0
     to_break = [changed for changed in functions if changed not in unasserted]
 
-    def would_bar(caught: list[ChangedFunction], rest: list[ChangedFunction]) -> bool:
-        is_required = context.change.settings.always_bars("unchecked_result")
-        return is_required or _bars(context, caught, rest + unasserted)
+    def would_bar(caught: list[ChangedFunction]) -> bool:
+        entries = {changed.entry for changed in caught}
+        rest = [changed for changed in functions if changed.entry not in entries]
+        return context.change.settings.always_bars("unchecked_result") or _bars(
+            context, caught, rest
+        )
 
-    for changed, trial in try_functions(context, Breaker(context), to_break, would_bar):
+    for changed, trial in try_functions(context, to_break, would_bar):
         if trial in ("give a wrong result", "do nothing"):
             trial = _unless_unknown(context, changed) or trial
         if isinstance(trial, Obstacle):

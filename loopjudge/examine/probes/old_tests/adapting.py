@@ -24,6 +24,17 @@ def follows_a_pinned_change(
     return bool(reaching) and not any(tests.isdisjoint(pinning) for tests in reaching)
 
 
+def was_merged(gone: Located, pinned: Collection[tuple[Located, Located]]) -> bool:
+    """One of these, each in its old and new form, has gained cases and has all its words."""
+    return any(
+        gone.path == old.path
+        and gone.test.literals <= old.test.literals | new.test.literals
+        and gone.test.names - {gone.test.name} <= old.test.names | new.test.names
+        and not new.test.names <= old.test.names | {new.test.name}
+        for old, new in pinned
+    )
+
+
 def _asks_as_much(code: CodeChange, old: Located, new: Located) -> bool:
     then = old.test.tokens
     tokens = tree_of(new.path, code.new[new.path].content).tokens

@@ -120,7 +120,9 @@ def _unaffected(context: Context, changed: list[str], added: list[str]) -> froze
 def _of_affected_tests(context: Context, edits: Edits, left_out: frozenset[str]) -> Result | None:
     """None if only the whole suite can explain the result."""
     result = context.suite.run_without(_LABEL, left_out, with_witness(context, edits))
-    if result.obstacle or result.tests.skipped:
+    skipped = set(result.tests.skipped_tests)
+    usual = set(context.tests_before.skipped_tests) & set(context.tests_today.skipped_tests)
+    if result.obstacle or (result.tests.skipped or 0) > len(skipped & usual):
         return None
     if units := result.tests.load_errors:
         is_by_the_change = context.suite.are_changed_files(units)

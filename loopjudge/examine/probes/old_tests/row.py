@@ -37,7 +37,7 @@ class OldTest:
     """What it is now. One that still runs is tried on the baseline's source.
 
     An `unchanged` one has only gained some set-up, and still catches a wrong result.
-    An `adapted` one passes there, and follows a change that another test pins.
+    An `adapted` one follows a change that another test pins, or was merged into that test.
     """
     failed_in_run: bool = False
     """We saw it fail in an earlier round."""

@@ -3,13 +3,12 @@
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import replace
-from pathlib import PurePosixPath
 
 from loopjudge.change.removed import RemovedNames
 from loopjudge.change.tests import Located, find_test
 from loopjudge.examine.context import Context
 from loopjudge.examine.probes.old_tests import before as baseline
-from loopjudge.examine.probes.old_tests.adapting import follows_a_pinned_change
+from loopjudge.examine.probes.old_tests.adapting import follows_a_pinned_change, was_merged
 from loopjudge.examine.probes.old_tests.doubts import could_hide_a_failure, edits_set_up
 from loopjudge.examine.probes.old_tests.failures import failures_of, has_stopped, may_have_passed
 from loopjudge.examine.probes.old_tests.original_form import OriginalRun
@@ -160,11 +159,15 @@ class _Rows:
         self._add_files(set_up, obstacle)
 
     def _clear_those_that_were_not_weakened(self, original: OriginalRun) -> None:
-        """Among those that now pass with and without the change."""
+        """Among those that are gone, or now pass with and without the change."""
         forms = [(old, new) for old in self.found if (new := self._new_form[old])]
         pinning = {new for old, new in forms if self.found[old].today == "fails_on_baseline"}
         pairs = [(old, new) for old, new in forms if self.found[old].today == "passes_on_baseline"]
         unchanged = still_check_the_code(self._context, original, pairs)
+        pinned = [(old, new) for old, new in forms if new in pinning]
+        for old, row in self.found.items():
+            if row.today == "gone" and row.ids and was_merged(old, pinned):
+                self.found[old] = replace(row, today="adapted")
         for old, new in pairs:
             if new in unchanged:
                 self.found[old] = replace(self.found[old], today="unchanged")
@@ -193,7 +196,7 @@ class _Rows:
             today = "gone"
         elif is_idle(new):
             today = "skipped" if new.test.is_skipped else "empty"
-        removed = self._removed_name(old, error if ids else None)
+        removed = self._removed.explaining(old, new, error if ids else None)
         standing = new or old
         return OldTest(
             place=Place(
@@ -235,22 +238,6 @@ class _Rows:
         if row.today == "gone" and not row.removed_name and self._has_a_successor(old, row):
             return replace(row, today="fails_on_baseline")
         return row
-
-    def _removed_name(self, old: Located, error: str | None) -> str | None:
-        removed = self._removed.used_by(old)
-        if not (removed or self._new_form[old]):
-            return self._removed.text_sought_by(old)
-        is_module = removed in {PurePosixPath(path).stem for path in self._code.old}
-        # If it failed for another reason than that module's name, the module has only moved.
-        if (
-            removed
-            and is_module
-            and self._new_form[old]
-            and error is not None
-            and removed not in error
-        ):
-            return None
-        return removed
 
     def _has_a_successor(self, old: Located, row: OldTest) -> bool:
         """Its call no longer fits, and a new test in its file calls the same function."""
