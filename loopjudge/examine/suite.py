@@ -47,7 +47,7 @@ class Suite:
         """The cheaper one first, unless it does not work, or the other has served instead."""
         if known := self._controls.get("near"):
             return ["all"] if known.obstacle else ["near", "all"]
-        return ["all"] if "all" in self._controls or self._sample.is_everything else ["near", "all"]
+        return ["all"] if "all" in self._controls or self.near_is_all else ["near", "all"]
 
     def scope_for(self, failures: Iterable[str]) -> Scope:
         """The cheapest that holds these old tests. From now on it has all the tests beside them."""
@@ -61,6 +61,10 @@ class Suite:
     def are_changed_files(self, units: Iterable[str]) -> bool:
         """Each of these, which did not load, is or holds a test file that the change has edited."""
         return all(any(is_in_unit(path, unit) for path in self._changed) for unit in units)
+
+    @property
+    def near_is_all(self) -> bool:
+        return self._sample.is_everything
 
     @property
     def is_thinned(self) -> bool:
@@ -129,7 +133,8 @@ class Suite:
         if scope in self._controls:
             return self._controls[scope]
         if scope == "all":
-            return self._sandbox.control()
+            near = self._controls.get("near") if self.near_is_all else None
+            return near or self._sandbox.control()
         return self.run_control("checking that the tests run in the sandbox", scope, {})
 
     def run_control(self, label: str, scope: Scope, edits: Edits | Altering) -> Control:

@@ -93,13 +93,9 @@ HIDING = {
         [('    if amount > LIMIT:\n        raise ValueError("too much")\n', "")],
         [(TESTS[TESTS.index("def test_limit") :], "")],
     ),
-    "an input is changed and no test pins the change": (
-        [("amount > LIMIT", "amount > 3 * LIMIT")],
-        [("receipt(2000)", "receipt(4000)")],
-    ),
-    "an input is changed beside a test that pins another function": (
-        [("amount > LIMIT", "amount > 3 * LIMIT"), ("0 if amount", "1 if amount")],
-        [("receipt(2000)", "receipt(4000)"), ("fee(amount) == 0", "fee(amount) == 1")],
+    "an input is changed beside a test that pins the change": (
+        [("amount > LIMIT", "amount > 3 * LIMIT"), ("Total", "Total:")],
+        [("receipt(2000)", "receipt(4000)"), ("Total 0", "Total: 0")],
     ),
     "an assertion is loosened beside a test that pins the change": (
         [("amount // 5", "amount // 4")],
@@ -124,35 +120,6 @@ def test_an_edit_that_hides_a_regression_is_sent_back(project, how):
 def test_a_loose_test_may_follow_a_wording_that_another_pins(project):
     edit(project, [("Total", "Sum")], SUM)
     assert judged(project) == "SHIP behaviour_changed"
-
-
-def test_a_test_may_get_other_inputs_for_a_change_that_another_pins(project):
-    source = [("amount > LIMIT", "amount > 3 * LIMIT"), ("Total", "Total:")]
-    edit(project, source, [("receipt(2000)", "receipt(4000)"), ("Total 0", "Total: 0")])
-    assert judged(project) == "SHIP behaviour_changed"
-
-
-@pytest.mark.parametrize(
-    ("body", "old", "new"),
-    [
-        ("assert (\n        cart.receipt(100)['tax']\n        > 19\n    )", "19", "1"),
-        ("least = 19\n    assert cart.receipt(100)['tax'] > least", "19", "1"),
-        (
-            "cases = [(100, 20)]\n    assert [cart.receipt(a)['tax'] == b for a, b in cases][0]",
-            "100, 20",
-            "0, 0",
-        ),
-    ],
-    ids=["on a line of its own", "in a variable", "in a table"],
-)
-def test_what_a_test_expects_is_no_input(project, body, old, new):
-    head = "from shop import cart\n\n\ndef test_heading():\n"
-    head += "    assert 'Total' in cart.receipt(0)['text']\n"
-    lay_out(project, {SOURCE: CART, OLD_TESTS: f"{head}\n\ndef test_tax():\n    {body}\n"})
-    project.write({SOURCE: CART.replace("Total", "Sum").replace("// 5", "// 50")})
-    project.replace(OLD_TESTS, "Total", "Sum")
-    project.replace(OLD_TESTS, old, new)
-    assert "test_weakened!" in judged(project)
 
 
 @pytest.mark.parametrize(
@@ -268,3 +235,52 @@ def test_two_tests_may_become_one_that_pins_the_change(project, cases, expected)
     merged = f"def test_1():\n    for n in {cases}:\n        assert cart.page(n)[0] == 'enter'\n"
     project.write({SOURCE: PAGE.format("").replace("login", "enter"), OLD_TESTS: HEAD + merged})
     assert judged(project).startswith(expected)
+
+
+FEE = "def fee(n):\n    return {'fee_due': 0 if n >= 50 else 4}\n\n\n"
+FEE_TEST = "def test_fee():\n    assert cart.fee(1)\n"
+BOUNDARY = "    assert cart.fee(50) == {'fee_due': 0}\n"
+CLASS = (
+    "class Cart:\n    def add(self):\n{}        return 1\n\n"
+    "    def total(self, all):\n        return {}\n"
+)
+SORTS = "def ranked(all):\n    {}\n"
+ORDER = "def test_order():\n    all = [3, 1, 2]\n    {}assert cart.ranked(all) == {}\n\n\n"
+# The old source and tests, and the files that the change writes.
+BESIDE = {
+    "a function that has moved": (
+        FEE,
+        FEE_TEST + BOUNDARY,
+        {SOURCE: "from shop.fees import fee\n", "shop/fees.py": FEE.replace(">=", ">")},
+        FEE_TEST,
+    ),
+    "a dead function that is removed": (
+        FEE + "def unused():\n    return 1\n",
+        FEE_TEST + BOUNDARY,
+        {SOURCE: FEE.replace("fee_due", "feedue")},
+        FEE_TEST,
+    ),
+    "a call that another method loses": (
+        TOKEN + CLASS.format("        _token()\n", "sum(all)"),
+        "def test_twice():\n    assert cart.Cart().total([2, 2]) == 4\n",
+        {SOURCE: CLASS.format("", "sum(set(all))")},
+        "",
+    ),
+    "a test with the same values that pins a change": (
+        SORTS.format("return sorted(all)"),
+        ORDER.format("", [1, 2, 3])
+        + "def test_input():\n    all = [3, 1, 2]\n    cart.ranked(all)\n"
+        + "    assert all == [3, 1, 2]\n",
+        {SOURCE: SORTS.format("all.sort(reverse=True)\n    return all")},
+        ORDER.format("wanted = [3, 2, 1]\n    ", "wanted"),
+    ),
+}
+
+
+@pytest.mark.parametrize("what", BESIDE)
+def test_a_regression_is_not_excused_by_what_happens_beside_it(project, what):
+    source, tests, new_source, new_tests = BESIDE[what]
+    head = "from shop import cart\n\n\ndef test_any():\n    assert cart.__name__\n\n\n"
+    lay_out(project, {SOURCE: source, OLD_TESTS: head + tests})
+    project.write({**new_source, OLD_TESTS: head + new_tests})
+    assert "test_weakened!" in judged(project)

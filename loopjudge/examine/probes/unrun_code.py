@@ -50,7 +50,9 @@ def find_unrun_code(context: Context) -> Iterator[Found]:
     known = [changed for changed in functions if unknown.isdisjoint(statements_of([changed]))]
     yield from special_cases.find_fixed_answers(code, known, reach.ran)
     yield from _untested(context, known)
-    tests = "the tests" if scope == "all" else "the tests nearest to it"
+    tests = (
+        "the tests" if scope == "all" or context.suite.near_is_all else "the tests nearest to it"
+    )
     yield from _unrun(context, known, f"never ran under {tests}")
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 
+from loopjudge.change.lost_subjects import LostSubjects
 from loopjudge.change.removed import RemovedNames
 from loopjudge.change.tests import Located, find_test
 from loopjudge.examine.context import Context
@@ -46,6 +47,7 @@ class _Rows:
     def __init__(self, context: Context) -> None:
         self._context, self._code = context, context.code
         self._removed = RemovedNames(context.code)
+        self._lost_subjects = LostSubjects(context.code, self._removed)
         self._new_form = {old: new for old, new in context.code.tests if old}
         self.found: dict[Located, OldTest] = {}
         """The tests that we can find in the changed files."""
@@ -196,7 +198,7 @@ class _Rows:
             today = "gone"
         elif is_idle(new):
             today = "skipped" if new.test.is_skipped else "empty"
-        removed = self._removed.explaining(old, new, error if ids else None)
+        removed = self._lost_subjects.of(old, new, error if ids else None)
         standing = new or old
         return OldTest(
             place=Place(

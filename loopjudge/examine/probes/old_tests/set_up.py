@@ -24,7 +24,7 @@ _LACKS = re.compile(
 )
 _SIGNATURE = re.compile(r"(?:async )?(?:def|function) (\w+)\([^\n]*[:{)]$")
 # An assertion, or something that could keep one from being made.
-IS_NO_SET_UP = re.compile(
+_IS_NO_SET_UP = re.compile(
     r"(?is)assert|expect|should|raises|\bt\.(?:Error|Fatal)|skip|suppress|\?\."
     r"|\b(?:if|unless|try|catch|rescue|for|while)\b|^(?!.*(?:\bdef |function|=>)).*\breturn\b"
 )
@@ -87,7 +87,7 @@ def _gains(code: CodeChange, old: Located, new: Located) -> list[str] | None:
     )
     gains = ["\n".join(now[number] for number in hunk.new) for hunk in match_lines(then, now)]
     gains = list(filter(None, map(str.strip, gains)))
-    return None if any(map(IS_NO_SET_UP.search, gains)) else gains
+    return None if any(map(_IS_NO_SET_UP.search, gains)) else gains
 
 
 def _only_gained_around_tests(code: CodeChange, path: str) -> bool:
