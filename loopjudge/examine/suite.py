@@ -158,9 +158,10 @@ class Suite:
     ) -> Control | None:
         """A near run with `edits` that alter behaviour. `sound` takes their effects out."""
         sample, real = self._sample, self._sandbox.seen
-        seconds = sum(check.seconds for check in real.results)
+        # Past this, a plain run is the quicker way, whether or not broken code has hung.
+        seconds = sum(check.seconds for check in real.results) + _SLACK_SECONDS
         began = time.monotonic()
-        result = sound(self._test(label, sample, edits, _TIMES_AS_LONG * seconds + _SLACK_SECONDS))
+        result = sound(self._test(label, sample, edits, seconds))
         if result is None:
             return None
         control = as_control(

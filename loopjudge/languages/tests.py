@@ -120,6 +120,8 @@ def _original(outline: Outline, node: Node, whole: Node) -> Original | None:
     if name := child(node, "name"):
         return Original(first.start_byte, name.end_byte)
     holder = node.parent
+    if holder and holder.type == "await_expression":
+        first, holder = holder, holder.parent
     if holder and holder.type == "expression_statement":
         holder = holder.parent
     titles = [one for one in parts(child(node, "arguments"))[:1] if "string" in one.type]

@@ -140,3 +140,18 @@ def assert_golden(request):
     golden = "def test_tax(assert_golden):\n    assert_golden(cart.tax(100))\n"
     add(project, TAX + tip, golden, "def test_tip():\n    assert cart.tip(100) == 10\n")
     assert (judged(project), proof(project)[2:4]) == ("SHIP", [2, 2])
+
+
+def test_a_test_that_is_awaited_can_be_copied(project):
+    set_up(project, "node")
+    head = "import test from 'node:test'\nimport assert from 'assert'\n"
+    head += "import * as app from './app.mjs'\n"
+    fee = "await test('fee', () => { assert.equal(app.fee(3), 7) })\n"
+    both = "await test('both', () => { assert.equal(app.tax(100) + app.tip(100), 30) })\n"
+    source = "export const fee = (n) => n + 4\n"
+    project.write({"app.mjs": source, "app.test.mjs": head + fee})
+    project.open_run("node --test")
+    source += "export const tax = (n) => n / 5\nexport const tip = (n) => n / 10\n"
+    project.write({"app.mjs": source, "app.test.mjs": head + fee + both})
+    assert (judged(project), proof(project)[2:4]) == ("SHIP", [2, 2])
+    assert project.starts == ["test", "seeing"]
