@@ -14,7 +14,7 @@ _IMPORT = re.compile(r"\s*(?:import|from|use|require(?:_relative)?)\b(?!\.)|.*= 
 _IMPORTS_A_LIST = re.compile(
     rb"(?m)^[ \t]*(?:(?:import|from|use) [^\n({]*[({][^(){}]*[)}]|const \{[^{}]*\} = require\()"
 )
-_SAYS_NOTHING = re.compile(r"\W*$|\s*(?:end$|#(?!\[|!\[)|#\[[\w:]*test\]|/[/*]|\*)")
+_SAYS_NOTHING = re.compile(r"\W*$|\s*(?:end$|await\W*$|#(?!\[|!\[)|#\[[\w:]*test\]|/[/*]|\*)")
 _GROUP = re.compile(r"\s*(?:(?:RSpec\.)?(?:describe|context|suite)\b|class |@)")
 _DEFINES = re.compile(
     r"(?:\s*(?:async )?(?:def|function)|func(?: \(.*?\))?|const|let|var|type) (\w+)|(\w+) = "
