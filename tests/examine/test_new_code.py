@@ -254,7 +254,7 @@ def test_a_change_to_docs_costs_one_run(project, tmp_path):
 
 def test_a_tested_feature_runs_the_whole_suite_once(project, tmp_path):
     runs = runs_of_the_suite(project, tmp_path, lambda: add(project, TAX, TAX_TEST))
-    assert runs == ["test_cart.py test_new.py"] + ["test_new.py"] * 2
+    assert runs == ["test_cart.py test_new.py", "test_new.py"]
 
 
 def test_a_staged_test_survives_git_clean_in_the_copy_too(project):

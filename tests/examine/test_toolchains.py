@@ -177,7 +177,7 @@ def test_functions_that_share_a_test_are_told_apart_in_one_run(project, name):
     [finding] = decision(project)["findings"]
     assert (finding["kind"], "step2" in finding["detail"]) == ("unchecked_result", True)
     assert list(decision(project)["proof"].values()) == [3, 3, 3, 2, True]
-    assert project.starts == ["test", "seeing", "breaking"], project.told
+    assert project.starts == ["test", "seeing"], project.told
 
 
 @pytest.mark.parametrize("name", ONE_OF_EACH_LANGUAGE)
@@ -212,18 +212,6 @@ def test_a_regression_is_traced_where_the_runner_names_assertions(project, edit,
     project.write({"app.test.js": head + fee.replace(*edit) + tax})
     assert judged(project).startswith(expected), decision(project)["reasoning"]
     assert decision(project)["findings"][0]["file"] == "app.test.js"
-
-
-@pytest.mark.parametrize("name", ["pytest", "node", "go", "cargo", "maven", "rspec"])
-def test_a_tested_edit_is_marked_and_broken_in_one_start(project, name):
-    toolchain = set_up(project, name)
-    pieces = Pieces(toolchain.syntax)
-    write(project, toolchain, [pieces.fee], [pieces.fee_test])
-    project.open_run(toolchain.command)
-    tests = [pieces.fee_test, pieces.tax_test]
-    write(project, toolchain, [pieces.giving("fee", "4 + n"), pieces.tax], tests)
-    assert (judged(project), decision(project)["proof"]["functions_checked"]) == ("SHIP", 1)
-    assert [start for start in project.starts if start in ("seeing", "breaking")] == ["seeing"]
 
 
 @pytest.mark.parametrize("name", ["pytest", "node", "go", "cargo", "maven", "rspec"])

@@ -51,7 +51,7 @@ def test_the_watcher_examines_the_change_and_shows_its_progress(project, tmp_pat
             report(project, 90 + rounds)
             wait_for(lambda rounds=rounds: len(verdicts(project)) == rounds, 120)
     assert verdicts(project) == ["fixable", "passed"]
-    assert "breaking 1 function on purpose" in (tmp_path / "log").read_text()
+    assert "changed lines the tests run and check" in (tmp_path / "log").read_text()
     assert loopjudge("history", "--replay", cwd=project.root).returncode == 0
 
 

@@ -33,11 +33,12 @@ def _fails_without_change(context: Context) -> bool | Obstacle | None:
         return True
     is_required = context.change.settings.always_bars("unproven_change")
     protected = [path for path in context.files.paths if code.is_test(path)]
-    # A removed file or a runner's setting shows nothing new, and is not worth a run for a note.
+    # Where the tests passed already, a removed file or a runner's setting is not worth a run.
+    all_count = is_required or not before.is_green
     changed_files = [
         path
         for path in protected
-        if is_required or (path in context.files.today and not steers_the_runner(path))
+        if all_count or (path in context.files.today and not steers_the_runner(path))
     ]
     if not (changed_files or code.changed_tests):
         # Then these very tests have been run on that source.
