@@ -1,6 +1,7 @@
 import json
 import os
 import random
+import shutil
 import subprocess
 import sys
 import tracemalloc
@@ -11,6 +12,7 @@ import pytest
 from loopjudge.errors import InputError
 from loopjudge.runners.read import parse_log, read_log
 from loopjudge.runners.tally import MAX_IDS
+from tests.conftest import require
 from tests.runners.captured import EXPECTED, FIXTURES, text_of
 from tests.support import ENV, loopjudge
 
@@ -218,3 +220,18 @@ def test_a_windows_code_page_changes_no_outcome_or_count(saved, name):
     wanted, found = parse_log(text), read_log(saved(text.encode("cp1252", "replace"))).tests
     assert (found.outcome, found.passed) == (wanted.outcome, wanted.passed)
     assert len(found.failed_tests) == len(wanted.failed_tests)
+
+
+def test_a_subtest_keeps_its_holders_names_however_long_ago_they_began(tmp_path):
+    (tmp_path / "long.test.js").write_text(
+        "const { describe, it } = require('node:test')\n"
+        "describe('first', () => { describe('inner', () => { it('fine', () => {}) }) })\n"
+        "describe('cart', () => { describe('fees', () => {\n"
+        "  for (let n = 0; n < 900; n++) it(`case ${n}`, () => {})\n"
+        "  it('last', () => { throw new Error('no') })\n"
+        "}); it('beside', () => { throw new Error('no') }) })\n"
+    )
+    require(shutil.which("node"), "node")
+    words = ["node", "--test", "--test-reporter=tap"]
+    log = subprocess.run(words, cwd=tmp_path, capture_output=True, text=True).stdout
+    assert parse_log(log).failed_tests == ["cart > fees > last", "cart > beside"]

@@ -10,11 +10,18 @@ from loopjudge.runners.tally import MAX_IDS, Tally
 
 _DIRECTIVE = r"(?i)(?<!\\)# *(?:skip|todo)"
 _TIME = r" in \d+ms$| # time=\S+(?: \{)?$| # timeout after.*"
+# The last test to begin at each depth. A subtest is indented four spaces more than its holder.
+_LAST_BEGUN = [
+    rf"(?s:.*)\n {{{4 * depth}}}(?:# Subtest: |(?:not )?ok \d+ - (?=.*\{{(?:\n|$)))(.*)"
+    for depth in range(8)
+]
 
 
 class _Parser:
     def __init__(self, tally: Tally) -> None:
         self.tally = tally
+        self.holders: list[str] = []
+        """The tests that have begun and not ended, outermost first."""
         self.reset()
 
     def reset(self) -> None:
@@ -22,6 +29,15 @@ class _Parser:
         self.ok = self.not_ok = self.todo = self.skipped = 0
         """Of the outermost tests, which are those that the plan counts."""
         self.failed_depth = -1
+
+    def skim(self, text: str) -> None:
+        self.count_passes(text)
+        start = 0
+        for depth, pattern in enumerate(_LAST_BEGUN if "# Subtest" in text or "{" in text else ()):
+            if begun := re.compile(pattern).match(text, start):
+                self.holders[depth:], start = [re.sub(_TIME, "", begun[1])], begun.end()
+            elif depth >= len(self.holders):
+                break
 
     def count_passes(self, text: str) -> None:
         if self.tally.running or re.search(r"\nok \d", text):
@@ -73,7 +89,7 @@ class _Parser:
             self.skipped += bool(directive)
         name = re.sub(_TIME, "", name.strip()).replace("\\#", "#") or f"test {number}"
         if directive and len(self.tally.skips) < MAX_IDS:
-            self.tally.skip(_id(line, len(indent), name))
+            self.tally.skip(self.id_of(len(indent), name))
         elif negation and not directive:
             self.failure(line, len(indent), name, opens=rest.endswith("{"))
 
@@ -91,7 +107,10 @@ class _Parser:
             test = line.find_before(r"# (.+)", 2000)
             self.tally.fail(f"{test} > {name}" if test else name, _error(below))
         else:
-            self.tally.fail(_id(line, depth, name), _error(below))
+            self.tally.fail(self.id_of(depth, name), _error(below))
+
+    def id_of(self, indent: int, name: str) -> str:
+        return " > ".join([*self.holders[: indent // 4], name])
 
     def totals(self, line: Line) -> None:
         if line.find_after(r"# (?:suites|cancelled) \d", 3):
@@ -120,15 +139,6 @@ class _Parser:
         self.reset()
 
 
-def _id(line: Line, depth: int, name: str) -> str:
-    """The name after those of the subtests that hold it, each indented four spaces less."""
-    names = [name]
-    for outer in range(depth - 4, -1, -4)[:8]:
-        opening = rf" {{{outer}}}(?:# Subtest: |(?:not )?ok \d+ - (?=.*\{{$))(.*)"
-        names.insert(0, re.sub(_TIME, "", line.find_before(opening, 2000)))
-    return " > ".join(filter(None, names))
-
-
 def _error(below: list[str]) -> str:
     for number, text in enumerate(below):
         if found := re.match(r" +(?:error|message): (.+)", text):
@@ -155,6 +165,6 @@ FORMAT = Format(
         r"Bail out!": _Parser.bailed_out,
     },
     within=dict.fromkeys(("# SKIP", "# skip", "# Skip", "# TODO", "# todo"), _DIRECTED),
-    between=_Parser.count_passes,
+    between=_Parser.skim,
     close=_Parser.settle,
 )
