@@ -17,6 +17,7 @@ _WORD = re.compile(rb"[\w-]+")
 # What a module at the top of a package is imported as.
 _THE_TOP = re.compile(rb"""["'](?:\.\.?/?)+["']""")
 _BORROWS = rb"(?:import|from|require|extends|mod)[^\n]{0,200}?\b(?:%s)\b"
+_IS_A_PROGRAM = re.compile(rb"(?m)^package main\b")
 _MAX_FILES = 3000
 
 
@@ -32,6 +33,9 @@ def find_importing_tests(code: CodeChange, paths: Collection[str]) -> set[str]:
     if len(files) > _MAX_FILES or not all(files_like(path).import_what_they_use for path in paths):
         return every_test
 
+    # Go's top package goes by the module's name, so any file may use it, unless it is a program.
+    at_top = (code.unparsed(path).content for path in files if "/" not in path)
+    tops = set() if any(map(_IS_A_PROGRAM.search, at_top)) else {b""}
     importers: dict[bytes, list[str]] = {}
     for path in files:
         said = b" ".join(_NAMES_A_MODULE.findall(code.changes.new(path, MAX_SOURCE_BYTES) or b""))
@@ -39,7 +43,7 @@ def find_importing_tests(code: CodeChange, paths: Collection[str]) -> set[str]:
         if _THE_TOP.search(said):
             names.add(b"index")
         if files_like(path).are_compiled_by_folder:
-            names |= {*_names_of(path), b""}
+            names |= {*_names_of(path), *tops}
         for name in names:
             importers.setdefault(name, []).append(path)
 

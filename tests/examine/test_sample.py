@@ -272,3 +272,23 @@ def test_a_go_test_file_may_hold_no_code(project):
     project.open_run(toolchain.command)
     write(project, toolchain, [pieces.fee, pieces.tax], [pieces.fee_test, pieces.tax_test])
     assert judged(project) == "SHIP"
+
+
+@pytest.mark.parametrize(("top", "size"), [("main", 2), ("shop", 3)])
+def test_no_go_package_imports_a_program(project, sizes, top, size):
+    """A library at the top goes by the module's name, so any test may use it."""
+    test = 'package {0}\n\nimport "testing"\n\nfunc TestIt(t *testing.T) {{\n\t{1}\n}}\n'
+    fee = "package cart\n\nfunc Fee() int {\n\treturn 4\n}\n"
+    project.write(
+        {
+            "top.go": f'package {top}\n\nimport "example.com/cart/cart"\n\n'
+            "func main() { cart.Fee() }\n",
+            "top_test.go": test.format(top, "main()"),
+            "cart/cart.go": fee,
+            "cart/cart_test.go": test.format("cart", "Fee()"),
+            "log/log_test.go": test.format("log", "t.Log(1)"),
+        }
+    )
+    project.open_run(set_up(project, "go").command)
+    project.write({"cart/cart.go": fee.replace("4", "2 + 2")})
+    assert (judged(project), sizes) == ("SHIP unproven_change", [size])
