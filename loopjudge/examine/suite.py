@@ -40,6 +40,7 @@ class Suite:
         self._code, self._sandbox = code, sandbox
         self._controls: dict[Scope, Control] = {}
         self._can_narrow = True
+        self._counts_copies = False
         self.on_old_source: dict[Scope, Result] = {}
 
     @property
@@ -49,14 +50,14 @@ class Suite:
             return ["all"] if known.obstacle else ["near", "all"]
         return ["all"] if "all" in self._controls or self.near_is_all else ["near", "all"]
 
-    def scope_for(self, failures: Iterable[str]) -> Scope:
-        """The cheapest that holds these old tests. From now on it has all the tests beside them."""
+    def take_in(self, failures: Iterable[str]) -> bool:
+        """From now on the sample has all the tests beside these old ones, if we can find them."""
         forms = {old: new for old, new in self._code.tests if old}
         found = [find_test(name, list(forms)) for name in failures]
         if None in found:
-            return "all"
+            return False
         self._sample = self._sample.with_all_of({(forms[old] or old).path for old in found if old})
-        return self.scopes[0]
+        return True
 
     def are_changed_files(self, units: Iterable[str]) -> bool:
         """Each of these, which did not load, is or holds a test file that the change has edited."""
@@ -169,8 +170,17 @@ class Suite:
         )
         if control.obstacle or control.leaves_tests_out:
             return None
-        self._controls["near"] = control
+        self._controls["near"], self._counts_copies = control, True
         return control
+
+    def total(self, scope: Scope) -> int:
+        """How many tests run if nothing cuts them short."""
+        if self._sample_of(scope).is_everything:
+            return (self._sandbox.seen.tests or TestRun()).executed or 0
+        if self._counts_copies:
+            self._counts_copies = False
+            self.run_control("counting the tests", scope, {})
+        return self.control(scope).result.tests.executed or 0
 
     @property
     def has_a_control(self) -> bool:

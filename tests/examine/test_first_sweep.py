@@ -4,6 +4,7 @@ import pytest
 
 from tests.examine.shop import (
     CART,
+    DEARER,
     OLD_TESTS,
     PYTEST,
     SOURCE,
@@ -155,3 +156,21 @@ def test_a_test_that_is_awaited_can_be_copied(project):
     project.write({"app.mjs": source, "app.test.mjs": head + fee + both})
     assert (judged(project), proof(project)[2:4]) == ("SHIP", [2, 2])
     assert project.starts == ["test", "seeing"]
+
+
+def test_an_old_test_that_fails_in_its_original_form_costs_no_sweep(project):
+    lay_out(project)
+    project.write({SOURCE: DEARER, OLD_TESTS: TESTS.replace("== 4", "== 6")})
+    assert (judged(project), proof(project)) == ("SHIP behaviour_changed", [1, 1, 1, 1, True])
+    assert len(project.starts) == 4
+    assert "breaking" not in project.starts
+
+
+def test_copies_do_not_count_when_we_ask_whether_the_old_source_ran_every_test(project):
+    """Taken for a run that was cut short, it would leave the loosened test unknown."""
+    two = f"{TESTS}\n\ndef test_cheap():\n    assert cart.fee(1) == 4\n"
+    lay_out(project, {OLD_TESTS: two, "tests/test_other.py": "def test_other():\n    assert 1\n"})
+    loosened = two.replace("fee(1) == 4", "fee(1) > 0").replace("== 4", "== 6")
+    project.write({SOURCE: DEARER, OLD_TESTS: loosened})
+    assert judged(project).startswith("FIX behaviour_changed test_weakened!")
+    assert "counting" in project.starts

@@ -151,8 +151,11 @@ def _compared_with_control(
     is_plain = (
         was_whole and not (skips_more or result.refused) and context.suite.are_changed_files(units)
     )
-    scope = context.suite.scope_for(failures) if is_plain and (failures or units) else "all"
+    scope: Scope = "all"
     # The run with markers will be needed anyway. It serves, unless they may have spoilt it.
+    if is_plain and (failures or units) and context.suite.take_in(failures):
+        context.mark_and_break()
+        scope = context.suite.scopes[0]
     control = context.reach.run(scope) if context.reach.wanted else context.suite.control(scope)
     if control.obstacle or control.leaves_tests_out:
         scope, control = "all", sandbox.control()

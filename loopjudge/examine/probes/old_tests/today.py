@@ -3,7 +3,7 @@
 If it fails there, it pins the new behaviour. If it passes either way, it has been weakened.
 """
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import cached_property
 from typing import NamedTuple
 
@@ -17,7 +17,6 @@ from loopjudge.languages.models import Source, Test
 from loopjudge.project.edits import Edits, Version
 from loopjudge.project.tree.blobs import REGULAR
 from loopjudge.runners.ids import is_in_unit
-from loopjudge.runners.result import TestRun
 from loopjudge.sandbox.results import Result
 
 MAX_TESTS = 200
@@ -27,8 +26,8 @@ class _Run(NamedTuple):
     result: Result
     failed: dict[str, Located | None]
     """Each failure, with the test of today's files that it belongs to."""
-    expected: TestRun
-    """A run of the same test files that got to its end."""
+    total: Callable[[], int]
+    """Of a run of the same test files that gets to its end. Asking may cost one."""
 
     def reached(self, path: str | None) -> bool:
         """Whether it ran every test of the file."""
@@ -36,8 +35,8 @@ class _Run(NamedTuple):
         if tests.load_errors:
             has_loaded = path and not any(is_in_unit(path, unit) for unit in tests.load_errors)
             return bool(has_loaded and tests.passed)
-        ran_all = (tests.executed or 0) >= (self.expected.executed or 0)
-        return self.result.passed or (tests.outcome in ("green", "red") and ran_all)
+        has_result = tests.outcome in ("green", "red")
+        return self.result.passed or (has_result and (tests.executed or 0) >= self.total())
 
 
 class OnOldSource:
@@ -71,9 +70,11 @@ class OnOldSource:
     def _choose_run(self, old: Located | None, new: Located | None) -> tuple[_Run, str | None]:
         """With the file that the test has in that run."""
         if old and new:
-            if (old, new) in self._portable and not self._todays_files.reached(new.path):
+            run = self._todays_files
+            may_not_have_run = (old, new) in self._portable and new not in run.failed.values()
+            if may_not_have_run and not run.reached(new.path):
                 return self._edited_tests_alone, old.path
-            return self._todays_files, new.path
+            return run, new.path
         # Its failure could not be told from those of the new tests.
         if self._code.new_tests and self._edited and self._edited == self._portable:
             return self._edited_tests_alone, None
@@ -82,10 +83,7 @@ class OnOldSource:
     @cached_property
     def _todays_files(self) -> _Run:
         suite, scope = self._context.suite, self._original.scope
-        expected = (
-            self._context.tests_today if scope == "all" else suite.control(scope).result.tests
-        )
-        return self._read(suite.run_on_old_source(scope), expected)
+        return self._read(suite.run_on_old_source(scope), lambda: suite.total(scope))
 
     @cached_property
     def _edited_tests_alone(self) -> _Run:
@@ -95,13 +93,14 @@ class OnOldSource:
         context, original = self._context, self._original
         label = "the edited tests on the old code"
         result = context.suite.run_without(label, original.left_out, edits)
-        return self._read(result, original.tests if original.left_out else context.tests_before)
+        whole = original.tests if original.left_out else context.tests_before
+        return self._read(result, lambda: whole.executed or 0)
 
-    def _read(self, result: Result, expected: TestRun) -> _Run:
+    def _read(self, result: Result, total: Callable[[], int]) -> _Run:
         todays = [new for _, new in self._code.tests if new]
         unreliable = self._original.unreliable
         failed = [name for name in result.named_failures if name not in unreliable][:MAX_TESTS]
-        return _Run(result, {name: find_test(name, todays) for name in failed}, expected)
+        return _Run(result, {name: find_test(name, todays) for name in failed}, total)
 
     @cached_property
     def _baseline(self) -> Edits:
