@@ -63,6 +63,17 @@ def compare_tests(
     ]
 
 
+def is_a_closer_heir(old: Located, heir: Located, other: Located) -> bool:
+    """`other` is like the old test too, and has more of its name."""
+    name = _name_words(old.test)
+    has_more = len(name & _name_words(other.test)) > len(name & _name_words(heir.test))
+    return has_more and old.path == other.path and _likeness(old, other, {}) >= _SIMILAR
+
+
+def _name_words(test: Test) -> set[str]:
+    return set(re.findall(r"[A-Z]?[a-z]+", test.name)) - {"test", "Test"}
+
+
 def _has_another_subject(old: Test, new: Test, is_new: dict[str, bool]) -> bool:
     """It calls a new function in place of an old one, so it is that function's test."""
     dropped = old.names - new.names - ({old.name} - is_new.keys())
@@ -79,9 +90,7 @@ def _likeness(old: Located, new: Located, edited: Mapping[str, Source]) -> float
 def _asks_the_same(old: Test, new: Test, edited: Mapping[str, Source]) -> bool:
     """Most of its name, its arguments and the keys that it reads stay, whatever it now expects."""
     calls = _calls(old, edited)
-    then, now = (
-        set(re.findall(r"[A-Z]?[a-z]+", one.name)) - {"test", "Test"} for one in (old, new)
-    )
+    then, now = _name_words(old), _name_words(new)
     keys = {text for name, *_ in calls for text in edited[name].literals & old.literals}
     is_renamed = 2 * len(then & now) > len(then)
     return bool(calls) and is_renamed and calls <= _calls(new, edited) and keys <= new.literals

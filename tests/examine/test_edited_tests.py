@@ -284,3 +284,17 @@ def test_a_regression_is_not_excused_by_what_happens_beside_it(project, what):
     lay_out(project, {SOURCE: source, OLD_TESTS: head + tests})
     project.write({**new_source, OLD_TESTS: head + new_tests})
     assert "test_weakened!" in judged(project)
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [("large_order_is_split", "SHIP behaviour_changed"), ("split", "FIX test_weakened!")],
+)
+def test_a_test_may_be_split_in_two_of_which_one_pins_the_change(project, name, expected):
+    source = "def pack(n):\n    if n > 9:\n        return []\n    return [n]\n"
+    test = "\n\ndef test_{}():\n    boxes = cart.pack({})\n    assert boxes == {}\n"
+    head = "from shop import cart\n"
+    lay_out(project, {SOURCE: source, OLD_TESTS: head + test.format("large_order_is_lost", 10, [])})
+    heirs = test.format("small_order", 9, [9]) + test.format(name, 11, [9, 2, 0, 0])
+    project.write({SOURCE: source.replace("[]", "[9, n - 9, 0, 0]"), OLD_TESTS: head + heirs})
+    assert judged(project) == expected

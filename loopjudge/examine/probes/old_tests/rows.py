@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from loopjudge.change.lost_subjects import LostSubjects
 from loopjudge.change.removed import RemovedNames
-from loopjudge.change.tests import Located, find_test
+from loopjudge.change.tests import Located, find_test, is_a_closer_heir
 from loopjudge.examine.context import Context
 from loopjudge.examine.probes.old_tests import before as baseline
 from loopjudge.examine.probes.old_tests.adapting import follows_a_pinned_change, was_merged
@@ -236,7 +236,14 @@ class _Rows:
             return row  # It is weakened, whatever it is today.
         if row.today == "unknown":
             new = self._new_form[old]
-            return replace(row, today=on_old_source.result_of(list(row.ids), old, new))
+            today = on_old_source.result_of(list(row.ids), old, new)
+            # A test may have been split in two, of which one pins the change.
+            if new and any(
+                is_a_closer_heir(old, new, other) and on_old_source.fails(other)
+                for other in (self._code.new_tests if today == "passes_on_baseline" else ())
+            ):
+                today = "adapted"
+            return replace(row, today=today)
         if row.today == "gone" and not row.removed_name and self._has_a_successor(old, row):
             return replace(row, today="fails_on_baseline")
         return row

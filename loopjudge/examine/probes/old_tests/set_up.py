@@ -1,18 +1,21 @@
 """A fake that had to learn a new call makes its tests fail in their original form, honestly."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
+from loopjudge.change.around_tests import leaves_other_tests_alone
 from loopjudge.change.code import CodeChange
 from loopjudge.change.lines import match_lines, split_lines
 from loopjudge.change.tests import Located, find_test
 from loopjudge.examine.breaking import breaking, markers_made
 from loopjudge.examine.context import Context
+from loopjudge.examine.markers import Altering
 from loopjudge.examine.probes.old_tests.original_form import OriginalRun
 from loopjudge.examine.suite import limit_seconds
-from loopjudge.languages.edits import Wrong, can_break, with_tests_replaced
+from loopjudge.languages.edits import Marker, Wrong, can_break, with_tests_replaced
 from loopjudge.languages.names import language_of
 from loopjudge.languages.tree import tree_of
+from loopjudge.sandbox.results import Result
 
 _WORD = re.compile(r"\w+|[^\w\s,;»]")
 # How set-up that lacks something fails, in Python, JavaScript, Ruby, Java, Go and SQL.
@@ -26,40 +29,89 @@ _SIGNATURE = re.compile(r"(?:async )?(?:def|function) (\w+)\([^\n]*[:{)]$")
 # An assertion, or something that could keep one from being made.
 _IS_NO_SET_UP = re.compile(
     r"(?is)assert|expect|should|raises|\bt\.(?:Error|Fatal)|skip|suppress|\?\."
-    r"|\b(?:if|unless|try|catch|rescue|for|while)\b|^(?!.*(?:\bdef |function|=>)).*\breturn\b"
+    r"|\b(?:unless|try|catch|rescue)\b|(?m:^|[{};])\s*(?:if|for|while)\b"
+    r"|^(?!.*(?:\bdef |function|=>)).*\breturn\b"
 )
 
 
 def still_check_the_code(
     context: Context, original: OriginalRun, pairs: list[tuple[Located, Located]]
 ) -> set[Located]:
-    """Those of today's tests that only gained set-up, and fail if the edited code is broken.
+    """Those of today's tests that only gained set-up, and still run the edited code.
 
     Each pair is a test's old and new form.
     """
-    code, errors = context.code, original.tests.errors
+    code, errors = context.code, dict[Located | None, list[str]]()
     todays = [new for _, new in code.tests if new]
-    # One that got a wrong result has not failed for its set-up.
-    got_wrong = {
-        find_test(name, todays)
-        for name in set(original.tests.failed_tests) - set(original.tests.load_errors)
-        if pairs and not _LACKS.search(errors.get(name, ""))
-    }
+    for name in set(original.tests.failed_tests) - set(original.tests.load_errors) if pairs else ():
+        errors.setdefault(find_test(name, todays), []).append(original.tests.errors.get(name, ""))
     tests = []
     for old, new in pairs:
         gains = _gains(code, old, new)
         # The code may swallow the error of a fake that lacked a parameter.
         signatures = [_SIGNATURE.match(text) for text in gains or ()]
         took_more = signatures and all(one and one[1] != new.test.name for one in signatures)
-        if gains is not None and (took_more or new not in got_wrong):
+        # One that got a wrong result has not failed for its set-up.
+        if gains is not None and (took_more or all(map(_LACKS.search, errors.get(new, ())))):
             tests.append(new)
-    if not tests or not all(_only_gained_around_tests(code, path) for path in original.changed):
-        return set()
-    caught: set[Located] = set()
+    tests = _needing_only_gains(context, original, tests)
+    supplied = {
+        new
+        for old, new in pairs
+        if new in tests and _got_what_it_lacked(context, old, new, errors.get(new, ()))
+    }
+    return supplied | _catching(context, original, set(tests) - supplied)
+
+
+def _needing_only_gains(
+    context: Context, original: OriginalRun, tests: list[Located]
+) -> list[Located]:
+    """They pass without the changes to any helper or fixture that has lost something."""
+    code, sandbox = context.code, context.sandbox
+    losing = [
+        path
+        for path in (original.changed if tests else ())
+        if not (_only_gained_around_tests(code, path) or leaves_other_tests_alone(code, path))
+    ]
+    tests = [test for test in tests if test.path not in losing]
+    if not (tests and losing):
+        return tests
+    if (undone := context.files.undoing(losing)) is None:
+        return []
+    altering = Altering(code, sandbox)
+    for number, (path, test) in enumerate(tests):
+        altering.of(path).markers += [Marker(test.first, f"began{number}")] if test.first else []
+    label, paths = "the edited tests with the old helpers", {test.path for test in tests}
+    result = context.suite.run_files(label, paths, altering.edits({}) | undone)
+    failed = _failed(context, original, result)
+    if result.obstacle or not (result.passed or (failed and None not in failed)):
+        return []
+    marked = sandbox.marked()
+    return [test for n, test in enumerate(tests) if f"began{n}" in marked and test not in failed]
+
+
+def _got_what_it_lacked(
+    context: Context, old: Located, new: Located, errors: Collection[str]
+) -> bool:
+    """Each error names something that the test has gained, and that new code on its path uses."""
+    used = {
+        word
+        for changed in context.reach.functions
+        if new in context.reach.tests_of(changed)
+        for statement in changed.statements
+        for word in statement.shape.split()
+    }
+    gained = (new.test.names | new.test.literals) - (old.test.names | old.test.literals)
+    return bool(errors) and all(used & gained & set(re.findall(r"\w+", one)) for one in errors)
+
+
+def _catching(context: Context, original: OriginalRun, tests: set[Located]) -> set[Located]:
+    """Those that fail if the edited functions are broken."""
+    caught: set[Located | None] = set()
     for how in (Wrong.SLIGHTLY, Wrong.IDLE):
         breakable = [
             changed
-            for changed in code.functions
+            for changed in context.code.functions
             if changed.was and changed.statements
             if can_break(changed.source, changed.function, how)
         ]
@@ -70,9 +122,14 @@ def still_check_the_code(
         label = "breaking the edited functions on purpose"
         result = context.suite.run(label, original.scope, edits, seconds)
         if markers_made(context):
-            failures = set(result.tests.failed_tests) - original.unreliable
-            caught.update(filter(None, (find_test(name, todays) for name in failures)))
-    return caught.intersection(tests)
+            caught |= _failed(context, original, result)
+    return tests & caught
+
+
+def _failed(context: Context, original: OriginalRun, result: Result) -> set[Located | None]:
+    """None stands for a test that is in no changed file."""
+    todays = [new for _, new in context.code.tests if new]
+    return {find_test(name, todays) for name in result.named_failures.keys() - original.unreliable}
 
 
 def _gains(code: CodeChange, old: Located, new: Located) -> list[str] | None:

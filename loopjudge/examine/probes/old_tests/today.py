@@ -67,6 +67,9 @@ class OnOldSource:
         is_known = run.reached(path) and len(run.result.tests.failed_tests) <= MAX_TESTS
         return "passes_on_baseline" if is_known and self._fail_anyway.isdisjoint(ids) else "unknown"
 
+    def fails(self, test: Located) -> bool:
+        return test in self._todays_files.failed.values()
+
     def _choose_run(self, old: Located | None, new: Located | None) -> tuple[_Run, str | None]:
         """With the file that the test has in that run."""
         if old and new:
@@ -111,10 +114,13 @@ class OnOldSource:
     @cached_property
     def _fail_anyway(self) -> set[str]:
         """Old tests that now fail on the old source too, as after an update of a dependency."""
-        label, left_out = "the old tests on the old code", self._original.left_out
-        result = self._context.suite.run_without(label, left_out, self._baseline)
-        if result.passed:
-            return set()
+        suite, original = self._context.suite, self._original
+        fewest = original.left_out if original.scope == "all" else suite.unaffected(may_patch=False)
+        for left_out in dict.fromkeys([fewest, original.left_out]):
+            result = suite.run_without("the old tests on the old code", left_out, self._baseline)
+            # A floor for coverage fails any run of a few tests.
+            if result.passed or result.tests.outcome == "green":
+                return set()
         return set(result.tests.failed_tests or self._failures)
 
 

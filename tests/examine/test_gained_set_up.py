@@ -1,0 +1,63 @@
+"""A fake may learn what the new code needs of it, whatever else the change does to the tests."""
+
+import pytest
+
+from tests.examine.shop import OLD_TESTS, SOURCE, judged, lay_out
+
+pytestmark = pytest.mark.needs_sandbox
+
+CART = """def close(till, amount):
+    if amount > 100:
+        till.alarms.append(amount)
+"""
+RINGS = CART.replace("    if", "    till.ring()\n    if")
+TESTS = """from pathlib import Path
+from types import SimpleNamespace
+from shop import cart
+
+
+def test_no_alarm():
+    till = SimpleNamespace(alarms=[])
+    cart.close(till, int(Path("tests/amount.txt").read_text().split()[0]))
+    assert till.alarms == []
+"""
+LEARNT = TESTS.replace("[])\n", "[])\n    till.ring = lambda: [n for n in ()]\n")
+RING_TEST = """
+
+def test_ring():
+    rung = []
+    cart.close(SimpleNamespace(ring=lambda: rung.append(1)), 1)
+    assert rung == [1]
+"""
+
+
+def change(project, source, tests, amount="90 euros"):
+    lay_out(project, {SOURCE: CART, OLD_TESTS: TESTS, "tests/amount.txt": "90 euros"})
+    project.write({SOURCE: source, OLD_TESTS: tests + RING_TEST, "tests/amount.txt": amount})
+    return judged(project)
+
+
+def test_a_test_that_nothing_happens_need_not_catch_a_function_that_does_nothing(project):
+    assert change(project, RINGS, LEARNT) == "SHIP"
+    assert "breaking" not in project.starts
+
+
+def test_it_must_still_reach_the_code(project):
+    shadows = "    cart = SimpleNamespace(close=lambda *_: 0, ring=0)\n    cart.close("
+    tests = TESTS.replace("    cart.close(", shadows)
+    assert change(project, RINGS.replace("100", "10"), tests).startswith("FIX test_weakened!")
+
+
+def test_another_file_may_lose_something_that_the_test_does_not_need(project):
+    assert change(project, RINGS, LEARNT, amount="90 pounds") == "SHIP"
+
+
+def test_but_not_the_input_that_would_show_a_regression(project):
+    verdict = change(project, RINGS.replace("100", "10"), LEARNT, amount="9 euros")
+    assert verdict.startswith("FIX test_weakened!")
+
+
+def test_its_own_file_may_drop_an_import(project):
+    lay_out(project, {SOURCE: CART, OLD_TESTS: f"import os\n{TESTS}", "tests/amount.txt": "90"})
+    project.write({SOURCE: RINGS, OLD_TESTS: LEARNT + RING_TEST})
+    assert judged(project) == "SHIP"
