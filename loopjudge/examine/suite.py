@@ -117,8 +117,20 @@ class Suite:
             return frozenset()
         return all_but(code, self._changed | find_importing_tests(code, paths))
 
-    def run_without(self, label: str, left_out: frozenset[str], edits: Edits) -> Result:
-        return self._test(label, Sample(left_out), edits)
+    def run_without(
+        self, label: str, left_out: frozenset[str], edits: Edits, seconds: float | None = None
+    ) -> Result:
+        return self._test(label, Sample(left_out), edits, seconds)
+
+    @property
+    def seconds_on_old_source(self) -> float | None:
+        """The fault that was fixed may be a hang. Only a control tells how long a build takes."""
+        slowest = max((control.seconds for control in self._controls.values()), default=None)
+        return slowest and _TIMES_AS_LONG * max(slowest, self._real_seconds) + _SLACK_SECONDS
+
+    @property
+    def _real_seconds(self) -> float:
+        return sum(check.seconds for check in self._sandbox.seen.results)
 
     def run_on_old_source(self, scope: Scope) -> Result:
         if scope not in self.on_old_source:
@@ -126,7 +138,8 @@ class Suite:
             if edits is None:
                 self.on_old_source[scope] = Result.prevented(_NOT_KEPT)
             else:
-                self.on_old_source[scope] = self.run("today's tests on the old code", scope, edits)
+                label, seconds = "today's tests on the old code", self.seconds_on_old_source
+                self.on_old_source[scope] = self.run(label, scope, edits, seconds)
         return self.on_old_source[scope]
 
     def control(self, scope: Scope) -> Control:
@@ -160,7 +173,7 @@ class Suite:
         """A near run with `edits` that alter behaviour. `sound` takes their effects out."""
         sample, real = self._sample, self._sandbox.seen
         # Past this, a plain run is the quicker way, whether or not broken code has hung.
-        seconds = sum(check.seconds for check in real.results) + _SLACK_SECONDS
+        seconds = self._real_seconds + _SLACK_SECONDS
         began = time.monotonic()
         result = sound(self._test(label, sample, edits, seconds))
         if result is None:

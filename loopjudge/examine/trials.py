@@ -125,7 +125,7 @@ def _tests_need_the_change(context: Context) -> bool:
     suite = context.suite
     scope: Scope = next(iter(suite.on_old_source)) if suite.on_old_source else "changed"
     result = suite.run_on_old_source(scope)
-    return not result.obstacle and suite.control(scope).differs_from(result)
+    return result.ran_away or (not result.obstacle and suite.control(scope).differs_from(result))
 
 
 def _may_only_rank(code: CodeChange, changed: ChangedFunction) -> bool:

@@ -292,3 +292,15 @@ def test_no_go_package_imports_a_program(project, sizes, top, size):
     project.open_run(set_up(project, "go").command)
     project.write({"cart/cart.go": fee.replace("4", "2 + 2")})
     assert (judged(project), sizes) == ("SHIP unproven_change", [size])
+
+
+@pytest.mark.parametrize(("edited", "runs"), [("total([10, 25])", 1), ("label(5)", 2)])
+def test_a_skip_that_pytest_does_not_name_calls_for_the_whole_suite_only_if_edited(
+    project, edited, runs
+):
+    skipping = "import pytest\n" + TESTS.replace(
+        "def test_label():\n", "def test_label():\n    pytest.importorskip('no_such_module')\n"
+    )
+    lay_out(project, OTHERS | {OLD_TESTS: skipping})
+    project.replace(OLD_TESTS, f"cart.{edited}", f"(cart.{edited} or 0)")
+    assert (judged(project), project.starts.count("the")) == ("SHIP", runs)

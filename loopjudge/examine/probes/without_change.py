@@ -62,7 +62,7 @@ def _fails_without_change(context: Context) -> bool | Obstacle | None:
         # The control may have needed more tests than that run had.
         result = suite.run_on_old_source(scope)
         if result.obstacle:
-            return result.obstacle
+            return result.ran_away or result.obstacle
         if control.differs_from(result):
             return True
         return control.why_unreliable if suite.may_hide_a_test_of_the_change(control) else False

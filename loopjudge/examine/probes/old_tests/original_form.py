@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
+from loopjudge.change.tests import find_test
 from loopjudge.examine.context import Context
 from loopjudge.examine.moved_source import adapted
 from loopjudge.examine.probes.old_tests.additions import may_patch, only_tests_were_added
@@ -10,7 +11,7 @@ from loopjudge.examine.probes.old_tests.doubts import (
     steers_the_runner,
     with_witness,
 )
-from loopjudge.examine.probes.old_tests.restoring import restore_protected
+from loopjudge.examine.probes.old_tests.restoring import edited_tests, restore_protected
 from loopjudge.examine.suite import Scope
 from loopjudge.findings.cures import Obstacle
 from loopjudge.project.classify.protected import holds_tests
@@ -120,14 +121,24 @@ def _unaffected(context: Context, changed: list[str], added: list[str]) -> froze
 def _of_affected_tests(context: Context, edits: Edits, left_out: frozenset[str]) -> Result | None:
     """None if only the whole suite can explain the result."""
     result = context.suite.run_without(_LABEL, left_out, with_witness(context, edits))
-    skipped = set(result.tests.skipped_tests)
-    usual = set(context.tests_before.skipped_tests) & set(context.tests_today.skipped_tests)
-    if result.obstacle or (result.tests.skipped or 0) > len(skipped & usual):
+    if result.obstacle or (result.tests.skipped and not _skips_as_usual(context, result)):
         return None
     if units := result.tests.load_errors:
         is_by_the_change = context.suite.are_changed_files(units)
         return result if is_by_the_change and not adapted(context.files, edits) else None
     return result if result.tests.outcome == "green" or result.named_failures else None
+
+
+def _skips_as_usual(context: Context, result: Result) -> bool:
+    before, today, skipped = context.tests_before, context.tests_today, result.tests.skipped_tests
+    if len(skipped) < (result.tests.skipped or 0):
+        return False
+    if today.skipped_tests or result.refused:
+        return set(skipped) <= set(before.skipped_tests) & set(today.skipped_tests)
+    # In the project pytest does not say which. It is enough that no edited test is among them.
+    edited = edited_tests(context.code)
+    are_as_many = len(skipped) <= (today.skipped or 0) == before.skipped
+    return are_as_many and not any(find_test(name, edited) for name in skipped)
 
 
 def _best_of(context: Context, edits: Edits) -> Result:

@@ -95,7 +95,8 @@ class OnOldSource:
         edits = self._baseline | {path: Version(REGULAR, text) for path, text in texts.items()}
         context, original = self._context, self._original
         label = "the edited tests on the old code"
-        result = context.suite.run_without(label, original.left_out, edits)
+        seconds = context.suite.seconds_on_old_source
+        result = context.suite.run_without(label, original.left_out, edits, seconds)
         whole = original.tests if original.left_out else context.tests_before
         return self._read(result, lambda: whole.executed or 0)
 
