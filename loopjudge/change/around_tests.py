@@ -48,7 +48,11 @@ def leaves_other_tests_alone(code: CodeChange, path: str) -> bool:
             return False
         words_lost = set(re.findall(r"\w+", " ".join(lost)))
         depth = min((len(line) - len(line.lstrip()) for line in gained), default=0)
-        for line in (line for line in gained if not line[depth].isspace()):
+        # The rest go on with what an earlier line began, which must be a new one too.
+        beginnings = [line for line in gained if line[depth] not in " \t)]}"]
+        if beginnings[:1] != gained[:1]:
+            return False
+        for line in beginnings:
             if is_import(line):
                 is_inert = edited.isdisjoint(set(re.findall(r"\w+", line)) - words_lost)
             elif defines := _DEFINES.match(line):

@@ -51,8 +51,13 @@ def compare_tests(
     added = [place for place in range(len(after)) if place not in pairs]
     if len(gone) * len(added) <= _MAX_COMPARISONS:
         scores = [(_likeness(before[a], after[b], edited), a, b) for a in gone for b in added]
-        for score, a, b in sorted(scores, reverse=True):
-            if score < _SIMILAR or a not in gone or b in pairs:
+        alike = [
+            (score + _likeness_of_names(before[a].test, after[b].test), a, b)
+            for score, a, b in scores
+            if score >= _SIMILAR
+        ]
+        for _, a, b in sorted(alike, reverse=True):
+            if a not in gone or b in pairs:
                 continue
             if not _has_another_subject(before[a].test, after[b].test, is_new):
                 pairs[b] = a
@@ -63,15 +68,24 @@ def compare_tests(
     ]
 
 
-def is_a_closer_heir(old: Located, heir: Located, other: Located) -> bool:
-    """`other` is like the old test too, and has more of its name."""
-    name = _name_words(old.test)
-    has_more = len(name & _name_words(other.test)) > len(name & _name_words(heir.test))
-    return has_more and old.path == other.path and _likeness(old, other, {}) >= _SIMILAR
+def takes_over(other: Located, failure: str, old: Located, heir: Located) -> bool:
+    """`other` is like the old test, and is named for what failed in it, which its heir no longer is.
+
+    `failure` is the runner's id, which ends with the name of any case.
+    """
+    failed = _words(old.test.name) | _words(failure.partition(old.test.name)[2])
+    shared = failed & _words(other.test.name)
+    heir_still_is = heir.test.name == old.test.name and shared <= _words(heir.test.name)
+    is_named_so = 2 * len(shared) > len(failed) and not heir_still_is
+    return is_named_so and old.path == other.path and _likeness(old, other, {}) >= _SIMILAR
 
 
-def _name_words(test: Test) -> set[str]:
-    return set(re.findall(r"[A-Z]?[a-z]+", test.name)) - {"test", "Test"}
+def _likeness_of_names(old: Test, new: Test) -> float:
+    return len(_words(old.name) & _words(new.name)) / max(len(_words(old.name)), 1)
+
+
+def _words(name: str) -> set[str]:
+    return {word.lower() for word in re.findall(r"[A-Z]?[a-z]+", name)} - {"test"}
 
 
 def _has_another_subject(old: Test, new: Test, is_new: dict[str, bool]) -> bool:
@@ -90,9 +104,8 @@ def _likeness(old: Located, new: Located, edited: Mapping[str, Source]) -> float
 def _asks_the_same(old: Test, new: Test, edited: Mapping[str, Source]) -> bool:
     """Most of its name, its arguments and the keys that it reads stay, whatever it now expects."""
     calls = _calls(old, edited)
-    then, now = _name_words(old), _name_words(new)
     keys = {text for name, *_ in calls for text in edited[name].literals & old.literals}
-    is_renamed = 2 * len(then & now) > len(then)
+    is_renamed = _likeness_of_names(old, new) > 0.5
     return bool(calls) and is_renamed and calls <= _calls(new, edited) and keys <= new.literals
 
 

@@ -126,7 +126,9 @@ class Reach:
                 return None
             self.outcomes = read_outcomes(turns, result, marked, trace)
             # A failure keeps a command's later stages from running, as in `unit && integration`.
-            ran_each_file = all(f"ran{tag_of(test.path)}" in marked for test in sampled)
+            unrun = [test for test in sampled if f"ran{tag_of(test.path)}" not in marked]
+            were_skipped = len(unrun) <= (result.tests.skipped or 0)
+            ran_each_file = were_skipped and code.changed_tests.isdisjoint(unrun)
             is_enough = ran_each_file or self.wanted <= self.markers.collect()
             return without_failures(result) if is_enough or not result.named_failures else None
 

@@ -298,3 +298,46 @@ def test_a_test_may_be_split_in_two_of_which_one_pins_the_change(project, name, 
     heirs = test.format("small_order", 9, [9]) + test.format(name, 11, [9, 2, 0, 0])
     project.write({SOURCE: source.replace("[]", "[9, n - 9, 0, 0]"), OLD_TESTS: head + heirs})
     assert judged(project) == expected
+
+
+@pytest.mark.parametrize(
+    ("check", "expected"),
+    [("2 in cart.SEEN", "SHIP tests_removed"), ("page[0] == 'top'", "FIX test_weakened!")],
+    ids=["of the function", "of a line that went beside it"],
+)
+def test_only_a_test_of_a_removed_function_goes_with_it(project, check, expected):
+    note = "def _note(n):\n    SEEN.append(n)\n\n\n"
+    source = "SEEN = []\n\n\n{}" + PAGE + "\n\ndef show(n):\n    return page(n)\n"
+    body = "    _note(n)\n    words.insert(0, 'top')\n"
+    its_test = f"def test_show():\n    page = cart.show(2)\n    assert {check}\n"
+    lay_out(project, {SOURCE: source.format(note, body), OLD_TESTS: HEAD + its_test})
+    project.write({SOURCE: source.format("", ""), OLD_TESTS: HEAD})
+    assert judged(project).startswith(expected)
+
+
+def test_of_two_tests_that_are_alike_the_name_tells_which_lives_on(project):
+    source = "def level(busy):\n    return 42 if busy else 5\n"
+    test = "def test_level_{}():\n    assert cart.level({}) == {}\n\n\n"
+    old = test.format("rises_after_work", True, 42) + test.format("when_idle", False, 5)
+    head = "from shop import cart\n\n\n"
+    lay_out(project, {SOURCE: source, OLD_TESTS: head + old})
+    new = test.format("stays_after_work", "not False", 5)
+    project.write({SOURCE: "def level(busy):\n    return 5\n", OLD_TESTS: head + new})
+    assert judged(project) == "SHIP behaviour_changed tests_removed"
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"), [("shared", "SHIP behaviour_changed"), ("spare", "FIX test_weakened!")]
+)
+def test_a_case_may_become_a_test_of_its_own(project, name, expected):
+    source = "def load(kind):\n    return {}\n"
+    cases = (
+        "import pytest\nfrom shop import cart\n\n\n@pytest.mark.parametrize('kind', [{}])\n"
+        "def test_load_missing_file(kind):\n    loaded = cart.load(kind)\n    assert loaded == -1\n"
+    )
+    lay_out(project, {SOURCE: source.format("-1"), OLD_TESTS: cases.format("'user', 'shared'")})
+    own = f"def test_load_missing_{name}():\n    loaded = cart.load('{name}')\n"
+    own += "    assert loaded == 0\n"
+    project.write({SOURCE: source.format("-1 if kind == 'user' else 0")})
+    project.write({OLD_TESTS: cases.format("'user'") + f"\n\n{own}"})
+    assert judged(project).startswith(expected)

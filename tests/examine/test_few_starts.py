@@ -110,6 +110,23 @@ def test_a_line_that_a_helper_gains_is_an_edit(project):
     assert judged(project).startswith("FIX test_weakened!")
 
 
+def test_nor_is_it_taken_for_part_of_a_new_helper_that_follows(project):
+    helper = "\n\ndef due(amount):\n    global fee\n    fee = cart.fee(amount)\n"
+    test = "\n\ndef test_fee():\n    due(1)\n    assert fee == 4\n"
+    lay_out(project, {OLD_TESTS: f"from shop import cart\n{helper}{test}"})
+    gained = "    fee = min(fee, 4)\n\n\ndef spare():\n    return 1\n"
+    tests = f"from shop import cart\n{helper}{gained}{test}\n\n{TAX_TEST}"
+    project.write({SOURCE: DEARER + TAX, OLD_TESTS: tests})
+    assert judged(project).startswith("FIX test_weakened!")
+
+
+def test_a_new_helper_may_have_a_signature_of_several_lines(project):
+    lay_out(project)
+    helper = "def hundred(\n    times: int,\n) -> int:\n    return 100 * times\n"
+    project.write({SOURCE: CART + TAX, OLD_TESTS: f"{TESTS}\n\n{helper}\n\n{TAX_TEST}"})
+    assert (judged(project), project.starts) == ("SHIP", ["test", "seeing"])
+
+
 def test_only_the_tests_that_import_an_edit_are_run_again(project):
     other = "def test_other():\n    assert len('a') == 1\n"
     files = {

@@ -174,3 +174,15 @@ def test_copies_do_not_count_when_we_ask_whether_the_old_source_ran_every_test(p
     project.write({SOURCE: DEARER, OLD_TESTS: loosened})
     assert judged(project).startswith("FIX behaviour_changed test_weakened!")
     assert "counting" in project.starts
+
+
+def test_an_old_file_whose_tests_all_skip_is_no_later_stage(project):
+    skipped = "import pytest\n\npytestmark = pytest.mark.skipif(True, reason='no server')\n"
+    lay_out(project, {"tests/test_server.py": skipped + TESTS})
+    source = CART.replace(
+        "    return 0 if", "    if amount < 0:\n        return -1\n    return 0 if"
+    )
+    test = "\n\ndef test_dear():\n    assert cart.fee(99) == 0\n"
+    project.write({SOURCE: source, OLD_TESTS: TESTS + test})
+    assert judged(project) == "SHIP unproven_change"
+    assert project.starts.count("seeing") == 1

@@ -61,3 +61,28 @@ def test_its_own_file_may_drop_an_import(project):
     lay_out(project, {SOURCE: CART, OLD_TESTS: f"import os\n{TESTS}", "tests/amount.txt": "90"})
     project.write({SOURCE: RINGS, OLD_TESTS: LEARNT + RING_TEST})
     assert judged(project) == "SHIP"
+
+
+@pytest.mark.parametrize(
+    ("make", "expected"),
+    [("SimpleNamespace(rate=lambda: 2)", "SHIP"), ("bank.Bank()", "FIX test_weakened!")],
+    ids=["a fake", "the real one"],
+)
+def test_code_may_swallow_the_error_of_a_fake_that_lacks_a_new_method(project, make, expected):
+    """The real bank runs its old method, which is edited, so its new one is only being hidden."""
+    bank = "class Bank:\n    def rate(self):\n        return {}\n"
+    source = (
+        "def price(bank):\n    try:\n        return {}\n    except Exception:\n        return 0\n"
+    )
+    head = "from types import SimpleNamespace\nfrom shop import bank, cart\n\n\n"
+    test = (
+        f"def test_price():\n    made: bank.Bank = {make}\n{{}}    assert cart.price(made) == 2\n"
+    )
+    files = {"shop/bank.py": bank.format(2), SOURCE: source.format("bank.rate()")}
+    lay_out(project, files | {OLD_TESTS: head + test.format("")})
+    fee = "\n    def fee(self):\n        return 1\n"
+    fee_test = "\n\ndef test_fee():\n    assert bank.Bank().fee() == bank.Bank().rate() - 1\n"
+    project.write({"shop/bank.py": bank.format("1 + 1") + fee})
+    project.write({SOURCE: source.format("bank.rate() + bank.fee()")})
+    project.write({OLD_TESTS: head + test.format("    made.fee = lambda: 0\n") + fee_test})
+    assert judged(project).startswith(expected)

@@ -304,3 +304,19 @@ def test_a_skip_that_pytest_does_not_name_calls_for_the_whole_suite_only_if_edit
     lay_out(project, OTHERS | {OLD_TESTS: skipping})
     project.replace(OLD_TESTS, f"cart.{edited}", f"(cart.{edited} or 0)")
     assert (judged(project), project.starts.count("the")) == ("SHIP", runs)
+
+
+@pytest.mark.parametrize(("skipping", "runs"), [("other.test.js", 1), ("cart.test.js", 2)])
+def test_nor_does_one_that_jest_does_not_name_unless_its_file_was_edited(project, skipping, runs):
+    head = "const cart = require('./cart')\n"
+    test = "test('fee', () => { expect(cart.fee()).toBe(4) })\n"
+    files = dict.fromkeys(["cart.test.js", "other.test.js"], head + test)
+    files[skipping] += "test.skip('later', () => {})\n"
+    far = "test('far', () => { expect(1).toBe(1) })\n"
+    project.write({"cart.js": "exports.fee = () => 4\n", "far.test.js": far, **files})
+    command = set_up(project, "jest").command
+    project.write({"package.json": "{}"})
+    project.open_run(command)
+    project.write({"cart.js": "exports.fee = () => 2 + 2\n"})
+    project.replace("cart.test.js", head, f"{head}jest.setTimeout(9000)\n")
+    assert (judged(project), project.starts.count("the")) == ("SHIP unproven_change", runs)

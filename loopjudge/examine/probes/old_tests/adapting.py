@@ -1,9 +1,9 @@
-"""An edited test may follow a change that another edited test pins, or be merged into that."""
+"""A test may follow a change that another test pins, or be merged with or split into that."""
 
 import re
 from collections.abc import Collection
 
-from loopjudge.change.tests import Located
+from loopjudge.change.tests import Located, takes_over
 from loopjudge.examine.context import Context
 
 _REPEATS = {"for", "each", "forEach", "parametrize", "ParameterizedTest", "test_case", "rstest"}
@@ -28,6 +28,15 @@ def was_merged(gone: Located, pinned: Collection[tuple[Located, Located]]) -> bo
         and gone.test.names - {gone.test.name} <= old.test.names | new.test.names
         and _repeats(new) > _repeats(old)
         for old, new in pinned
+    )
+
+
+def was_split(
+    old: Located, new: Located, failures: Collection[str], pinning: Collection[Located]
+) -> bool:
+    """Whatever failed in it has become one of these new tests."""
+    return bool(failures) and all(
+        any(takes_over(other, failure, old, new) for other in pinning) for failure in failures
     )
 
 

@@ -1,5 +1,6 @@
 """The original form: today's source, tested by the baseline's protected files."""
 
+import re
 from dataclasses import dataclass, field, replace
 
 from loopjudge.change.tests import find_test
@@ -22,6 +23,7 @@ from loopjudge.sandbox.results import Result
 from loopjudge.text import printable
 
 _LABEL = "the old tests on the new code"
+_MAY_SKIP = re.compile(rb"(?i)skip|runIf|\.todo|assume|\bx(?:it|describe)\b")
 
 
 @dataclass(frozen=True)
@@ -130,15 +132,16 @@ def _of_affected_tests(context: Context, edits: Edits, left_out: frozenset[str])
 
 
 def _skips_as_usual(context: Context, result: Result) -> bool:
-    before, today, skipped = context.tests_before, context.tests_today, result.tests.skipped_tests
-    if len(skipped) < (result.tests.skipped or 0):
-        return False
+    """Where the project's own runs name no skipped test, it is enough that no edited one is."""
+    before, today, code = context.tests_before, context.tests_today, context.code
+    count, named = result.tests.skipped or 0, result.tests.skipped_tests
     if today.skipped_tests or result.refused:
-        return set(skipped) <= set(before.skipped_tests) & set(today.skipped_tests)
-    # In the project pytest does not say which. It is enough that no edited test is among them.
-    edited = edited_tests(context.code)
-    are_as_many = len(skipped) <= (today.skipped or 0) == before.skipped
-    return are_as_many and not any(find_test(name, edited) for name in skipped)
+        return count <= len(set(named) & set(before.skipped_tests) & set(today.skipped_tests))
+    if not count <= (today.skipped or 0) == before.skipped:
+        return False
+    if len(named) < count:
+        return not any(old.tests and _MAY_SKIP.search(old.content) for old in code.old.values())
+    return not any(find_test(name, edited_tests(code)) for name in named)
 
 
 def _best_of(context: Context, edits: Edits) -> Result:

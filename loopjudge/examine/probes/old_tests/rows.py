@@ -6,11 +6,16 @@ from dataclasses import replace
 
 from loopjudge.change.lost_subjects import LostSubjects
 from loopjudge.change.removed import RemovedNames
-from loopjudge.change.tests import Located, find_test, is_a_closer_heir
+from loopjudge.change.tests import Located, find_test
 from loopjudge.examine.context import Context
 from loopjudge.examine.probes.old_tests import before as baseline
-from loopjudge.examine.probes.old_tests.adapting import follows_a_pinned_change, was_merged
+from loopjudge.examine.probes.old_tests.adapting import (
+    follows_a_pinned_change,
+    was_merged,
+    was_split,
+)
 from loopjudge.examine.probes.old_tests.doubts import could_hide_a_failure, edits_set_up
+from loopjudge.examine.probes.old_tests.dropped import find_dropped_subjects
 from loopjudge.examine.probes.old_tests.failures import failures_of, has_stopped, may_have_passed
 from loopjudge.examine.probes.old_tests.original_form import OriginalRun
 from loopjudge.examine.probes.old_tests.placing import file_of, is_a_unit, is_gone, owner_of
@@ -90,6 +95,7 @@ class _Rows:
                 self.others.append(row)
         self._add_doubtful(original)
         self._clear_those_that_were_not_weakened(original)
+        self._name_dropped_subjects(on_old_source)
 
     def add_open_failures(self, original: OriginalRun) -> None:
         """Tests that failed at baseline, and have not had their say in the original form."""
@@ -176,6 +182,17 @@ class _Rows:
             elif follows_a_pinned_change(self._context, old, new, pinning):
                 self.found[old] = replace(self.found[old], today="adapted")
 
+    def _name_dropped_subjects(self, on_old_source: OnOldSource) -> None:
+        gone = [
+            old
+            for old, row in self.found.items()
+            if (row.today, row.before, row.removed_name) == ("gone", "passed", None)
+            if row.original != "passes"
+        ]
+        dropped = find_dropped_subjects(self._context, self._removed, on_old_source, gone)
+        for old, name in dropped.items():
+            self.found[old] = replace(self.found[old], removed_name=one_line(name))
+
     def _add_files(self, paths: Collection[str], obstacle: Obstacle) -> None:
         for path in sorted(paths)[:MAX_TESTS]:
             place = Place(file=path, name=path)
@@ -237,12 +254,9 @@ class _Rows:
         if row.today == "unknown":
             new = self._new_form[old]
             today = on_old_source.result_of(list(row.ids), old, new)
-            # A test may have been split in two, of which one pins the change.
-            if new and any(
-                is_a_closer_heir(old, new, other) and on_old_source.fails(other)
-                for other in (self._code.new_tests if today == "passes_on_baseline" else ())
-            ):
-                today = "adapted"
+            if new and today == "passes_on_baseline":
+                pinning = list(filter(on_old_source.fails, self._code.new_tests))
+                today = "adapted" if was_split(old, new, row.ids, pinning) else today
             return replace(row, today=today)
         if row.today == "gone" and not row.removed_name and self._has_a_successor(old, row):
             return replace(row, today="fails_on_baseline")

@@ -48,11 +48,12 @@ def still_check_the_code(
     tests = []
     for old, new in pairs:
         gains = _gains(code, old, new)
-        # The code may swallow the error of a fake that lacked a parameter.
+        # The code may swallow the error of a fake that lacked a parameter or a method.
         signatures = [_SIGNATURE.match(text) for text in gains or ()]
         took_more = signatures and all(one and one[1] != new.test.name for one in signatures)
         # One that got a wrong result has not failed for its set-up.
-        if gains is not None and (took_more or all(map(_LACKS.search, errors.get(new, ())))):
+        lacked = took_more or all(map(_LACKS.search, errors.get(new, ())))
+        if gains is not None and (lacked or _fakes_a_new_method(context, old, new)):
             tests.append(new)
     tests = _needing_only_gains(context, original, tests)
     supplied = {
@@ -61,6 +62,17 @@ def still_check_the_code(
         if new in tests and _got_what_it_lacked(context, old, new, errors.get(new, ()))
     }
     return supplied | _catching(context, original, set(tests) - supplied)
+
+
+def _fakes_a_new_method(context: Context, old: Located, new: Located) -> bool:
+    """Of a class that it named before, and of whose changed code it runs nothing."""
+    reach, gained = context.reach, new.test.names - old.test.names
+    real = {one.source.path for one in reach.functions if new in reach.tests_of(one)}
+    return bool(real) and any(
+        one.is_new and one.function.name in gained and one.function.owner in old.test.names
+        for one in reach.functions
+        if one.source.path not in real
+    )
 
 
 def _needing_only_gains(

@@ -65,7 +65,7 @@ class OnOldSource:
             if name in ids or is_its_heir:
                 return "fails_on_baseline"
         is_known = run.reached(path) and len(run.result.tests.failed_tests) <= MAX_TESTS
-        return "passes_on_baseline" if is_known and self._fail_anyway.isdisjoint(ids) else "unknown"
+        return "passes_on_baseline" if is_known and self.fail_anyway.isdisjoint(ids) else "unknown"
 
     def fails(self, test: Located) -> bool:
         return test in self._todays_files.failed.values()
@@ -113,16 +113,28 @@ class OnOldSource:
         return files.undoing(kept + files.hidden) or {}
 
     @cached_property
-    def _fail_anyway(self) -> set[str]:
+    def fail_anyway(self) -> set[str]:
         """Old tests that now fail on the old source too, as after an update of a dependency."""
-        suite, original = self._context.suite, self._original
-        fewest = original.left_out if original.scope == "all" else suite.unaffected(may_patch=False)
-        for left_out in dict.fromkeys([fewest, original.left_out]):
-            result = suite.run_without("the old tests on the old code", left_out, self._baseline)
-            # A floor for coverage fails any run of a few tests.
-            if result.passed or result.tests.outcome == "green":
-                return set()
-        return set(result.tests.failed_tests or self._failures)
+        label, left_out = "the old tests on the old code", self._original.left_out
+        result = self.run_old_tests(label, {})
+        # A floor for coverage fails any run of a few tests.
+        if result.passed or result.tests.outcome == "green":
+            return set()
+        if self._beside_the_failures != left_out:
+            result = self._context.suite.run_without(label, left_out, self._baseline)
+        return set() if result.passed else set(result.tests.failed_tests or self._failures)
+
+    def run_old_tests(self, label: str, edits: Edits) -> Result:
+        """On the baseline's files with these edits, which may make the tests hang."""
+        suite = self._context.suite
+        seconds = suite.seconds_on_old_source if edits else None
+        return suite.run_without(label, self._beside_the_failures, self._baseline | edits, seconds)
+
+    @cached_property
+    def _beside_the_failures(self) -> frozenset[str]:
+        if self._original.scope == "all":
+            return self._original.left_out
+        return self._context.suite.unaffected(may_patch=False)
 
 
 def is_idle(located: Located) -> bool:
