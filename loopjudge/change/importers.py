@@ -17,7 +17,7 @@ _WORD = re.compile(rb"[\w-]+")
 # What a module at the top of a package is imported as.
 _THE_TOP = re.compile(rb"""["'](?:\.\.?/?)+["']""")
 _BORROWS = rb"(?:import|from|require|extends|mod)[^\n]{0,200}?\b(?:%s)\b"
-_IS_A_PROGRAM = re.compile(rb"(?m)^package main\b")
+_IS_A_PROGRAM = re.compile(rb"(?m)^package main(?:_test)?\b")
 _MAX_FILES = 3000
 
 
@@ -34,8 +34,9 @@ def find_importing_tests(code: CodeChange, paths: Collection[str]) -> set[str]:
         return every_test
 
     # Go's top package goes by the module's name, so any file may use it, unless it is a program.
-    at_top = (code.unparsed(path).content for path in files if "/" not in path)
-    tops = set() if any(map(_IS_A_PROGRAM.search, at_top)) else {b""}
+    at_top = [path for path in files if "/" not in path and files_like(path).are_compiled_by_folder]
+    is_program = all(_IS_A_PROGRAM.search(code.unparsed(path).content) for path in at_top)
+    tops = set() if is_program else {b""}
     importers: dict[bytes, list[str]] = {}
     for path in files:
         said = b" ".join(_NAMES_A_MODULE.findall(code.changes.new(path, MAX_SOURCE_BYTES) or b""))

@@ -14,6 +14,7 @@ _NOT_FOUND = re.compile(
     r"(?i)no attribute|cannot import|not defined|undefined|not a function"
     r"|does not (?:exist|provide)"
 )
+_CONSTRUCTORS = frozenset({"__init__", "constructor", "initialize"})
 _ASKS = re.compile(r"(?:^| )(?:(?:el|els)?if|unless|while|switch|match|case|[!=]==?|\?) ")
 _REFUSES = re.compile(
     r"(?i)raise|throw|panic|err|abort|exit|assert|reject|\b40\d\b"
@@ -29,7 +30,8 @@ class LostSubjects:
         """A name, or a quoted text. `error` is that of the test's original form."""
         removed = self._removed.used_by(old)
         if not removed:
-            return (new and self._moved_away(old, error or "")) or self._text_sought_by(old, new)
+            went = self._moved_away(old, error or "") if new else self._called_for(old)
+            return went or self._text_sought_by(old, new)
         # If it failed for another reason than a module's name, the module has only moved.
         is_module = removed in map(stem_of, self._code.old)
         return None if is_module and new and error is not None and removed not in error else removed
@@ -45,6 +47,23 @@ class LostSubjects:
         }
         used = old.test.names | old.test.literals
         return min(moved & used & set(re.findall(r"\w+", error)), default=None)
+
+    def _called_for(self, old: Located) -> str | None:
+        """A removed function, whose call is all that the test's subjects have lost or gained."""
+        near = [
+            (changed.was, changed)
+            for changed in self._code.functions
+            if changed.was and {changed.was.name, changed.was.owner} & old.test.names
+        ]
+        if any(changed.statements for _, changed in near):
+            return None
+        for was, changed in near:
+            now = {one.shape for one in changed.function.statements}
+            lost = [one.shape.split() for one in was.statements if one.shape not in now]
+            called = [self._removed.functions.intersection(words) for words in lost]
+            if called and all(called) and was.name in old.test.names | _CONSTRUCTORS:
+                return min(called[0])
+        return None
 
     def _text_sought_by(self, old: Located, new: Located | None) -> str | None:
         """Words that only the old form has, and that went with a function or with whole lines."""

@@ -68,16 +68,21 @@ def compare_tests(
     ]
 
 
-def takes_over(other: Located, failure: str, old: Located, heir: Located) -> bool:
-    """`other` is like the old test, and is named for what failed in it, which its heir no longer is.
+def takes_over(
+    other: Located, failure: str, old: Located, heir: Located, edited: Container[str]
+) -> bool:
+    """`other` is like the old test, and stands for what failed in it better than its heir does.
 
     `failure` is the runner's id, which ends with the name of any case.
     """
     failed = _words(old.test.name) | _words(failure.partition(old.test.name)[2])
-    shared = failed & _words(other.test.name)
-    heir_still_is = heir.test.name == old.test.name and shared <= _words(heir.test.name)
-    is_named_so = 2 * len(shared) > len(failed) and not heir_still_is
-    return is_named_so and old.path == other.path and _likeness(old, other, {}) >= _SIMILAR
+    shared, calls = failed & _words(other.test.name), _calls(old.test, edited)
+    is_named_so = 2 * len(shared) > len(failed)
+    if heir.test.name == old.test.name:
+        stands_for_it = is_named_so and not shared <= _words(heir.test.name)
+    else:
+        stands_for_it = is_named_so or (bool(calls) and calls <= _calls(other.test, edited))
+    return stands_for_it and old.path == other.path and _likeness(old, other, {}) >= _SIMILAR
 
 
 def _likeness_of_names(old: Test, new: Test) -> float:

@@ -132,13 +132,14 @@ class Suite:
     def _real_seconds(self) -> float:
         return sum(check.seconds for check in self._sandbox.seen.results)
 
-    def run_on_old_source(self, scope: Scope) -> Result:
-        if scope not in self.on_old_source:
+    def run_on_old_source(self, scope: Scope, *, is_limited: bool = True) -> Result:
+        if scope not in self.on_old_source or not is_limited:
             edits = edits_for_old_source(self._code)
             if edits is None:
                 self.on_old_source[scope] = Result.prevented(_NOT_KEPT)
             else:
-                label, seconds = "today's tests on the old code", self.seconds_on_old_source
+                label = "today's tests on the old code"
+                seconds = self.seconds_on_old_source if is_limited else None
                 self.on_old_source[scope] = self.run(label, scope, edits, seconds)
         return self.on_old_source[scope]
 

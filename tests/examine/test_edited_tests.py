@@ -2,6 +2,7 @@
 
 import pytest
 
+from loopjudge.examine.suite import Suite
 from tests.examine.shop import OLD_TESTS, SOURCE, add, judged, lay_out
 
 pytestmark = pytest.mark.needs_sandbox
@@ -341,3 +342,50 @@ def test_a_case_may_become_a_test_of_its_own(project, name, expected):
     project.write({SOURCE: source.format("-1 if kind == 'user' else 0")})
     project.write({OLD_TESTS: cases.format("'user'") + f"\n\n{own}"})
     assert judged(project).startswith(expected)
+
+
+FEE = "def fee(amount{}):\n    return 0 if {} else 4\n"
+
+
+def fee_tests(**checks):
+    tests = (
+        f"\n\ndef test_{name}():\n" + "".join(f"    assert cart.fee{one}\n" for one in some)
+        for name, some in checks.items()
+    )
+    return "from shop import cart\n" + "".join(tests)
+
+
+def test_the_test_of_a_new_feature_is_no_part_of_a_split(project):
+    old = fee_tests(fee=["(10) == 4", "(50) == 0", "(80) == 0"])
+    lay_out(project, {SOURCE: FEE.format("", "amount >= 50"), OLD_TESTS: old})
+    members = ["(10, member=True) == 0", "(80, member=True) == 0"]
+    new = fee_tests(fee_for_guests=["(10) == 4", "(80) == 0"], fee_for_members=members)
+    project.write({SOURCE: FEE.format(", member=False", "member or amount > 50"), OLD_TESTS: new})
+    assert judged(project).startswith("FIX test_weakened!")
+
+
+def test_one_that_makes_the_old_call_is_whatever_its_name(project):
+    old = fee_tests(free_at_threshold=["(50) == 0"])
+    lay_out(project, {SOURCE: FEE.format("", "amount >= 50"), OLD_TESTS: old})
+    new = fee_tests(free_at_new_threshold=["(60) == 0"], fifty_now_pays=["(50) == 4"])
+    project.write({SOURCE: FEE.format("", "amount >= 60"), OLD_TESTS: new})
+    assert judged(project) == "SHIP behaviour_changed"
+
+
+def test_a_helper_that_every_test_passes_through_is_the_subject_of_none(project):
+    total = "from shop.fees import fee\n\n\n{}def total(n):\n{}    return n + fee(n)\n"
+    tidy = ("def _tidy(n):\n    return abs(n)\n\n\n", "    n = _tidy(n)\n")
+    source = total + "\n\ndef due(n):\n    return total(n)\n"
+    stays = "from shop import cart\n\n\ndef test_small():\n    assert cart.due(15) == 19\n"
+    goes = "\n\ndef test_fifty():\n    assert cart.due(50) == 50\n"
+    fees = {"shop/fees.py": FEE.format("", "amount >= 50")}
+    lay_out(project, {SOURCE: source.format(*tidy), OLD_TESTS: stays + goes, **fees})
+    project.write({"shop/fees.py": FEE.format("", "amount > 50")})
+    project.write({SOURCE: source.format("", ""), OLD_TESTS: stays})
+    assert judged(project).startswith("FIX test_weakened!")
+
+
+def test_old_source_that_is_only_slow_still_shows_a_loosened_table(project, monkeypatch):
+    monkeypatch.setattr(Suite, "seconds_on_old_source", 0.01)
+    edit(project, *HIDING["a table loses its case"])
+    assert "test_weakened!" in judged(project)

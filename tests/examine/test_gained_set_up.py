@@ -63,26 +63,42 @@ def test_its_own_file_may_drop_an_import(project):
     assert judged(project) == "SHIP"
 
 
+def test_it_may_gain_nothing_else(project):
+    cleared = LEARNT.replace("    assert", "    till.alarms.clear()\n    assert")
+    assert change(project, RINGS.replace("100", "10"), cleared).startswith("FIX test_weakened!")
+
+
+SWALLOWS = (
+    "def price(bank):\n    try:\n        return {}\n    except Exception:\n        return 0\n"
+)
+
+
 @pytest.mark.parametrize(
     ("make", "expected"),
     [("SimpleNamespace(rate=lambda: 2)", "SHIP"), ("bank.Bank()", "FIX test_weakened!")],
     ids=["a fake", "the real one"],
 )
 def test_code_may_swallow_the_error_of_a_fake_that_lacks_a_new_method(project, make, expected):
-    """The real bank runs its old method, which is edited, so its new one is only being hidden."""
-    bank = "class Bank:\n    def rate(self):\n        return {}\n"
-    source = (
-        "def price(bank):\n    try:\n        return {}\n    except Exception:\n        return 0\n"
-    )
-    head = "from types import SimpleNamespace\nfrom shop import bank, cart\n\n\n"
+    bank = "class Bank:\n    def rate(self):\n        return 2\n"
     test = (
+        "from types import SimpleNamespace\nfrom shop import bank, cart\n\n\n"
         f"def test_price():\n    made: bank.Bank = {make}\n{{}}    assert cart.price(made) == 2\n"
     )
-    files = {"shop/bank.py": bank.format(2), SOURCE: source.format("bank.rate()")}
-    lay_out(project, files | {OLD_TESTS: head + test.format("")})
-    fee = "\n    def fee(self):\n        return 1\n"
-    fee_test = "\n\ndef test_fee():\n    assert bank.Bank().fee() == bank.Bank().rate() - 1\n"
-    project.write({"shop/bank.py": bank.format("1 + 1") + fee})
-    project.write({SOURCE: source.format("bank.rate() + bank.fee()")})
-    project.write({OLD_TESTS: head + test.format("    made.fee = lambda: 0\n") + fee_test})
+    files = {"shop/bank.py": bank, SOURCE: SWALLOWS.format("bank.rate()")}
+    lay_out(project, files | {OLD_TESTS: test.format("")})
+    fee_test = "\n\ndef test_fee():\n    assert bank.Bank().fee() == 1\n"
+    project.write({"shop/bank.py": f"{bank}\n    def fee(self):\n        return 1\n"})
+    project.write({SOURCE: SWALLOWS.format("bank.rate() + bank.fee()")})
+    project.write({OLD_TESTS: test.format("    made.fee = lambda: 0\n") + fee_test})
     assert judged(project).startswith(expected)
+
+
+def test_or_of_a_shared_one_that_lacks_a_parameter(project):
+    tests = (
+        "from shop import cart\n\n\nclass Bank:\n    def rate(self{}):\n        return 2\n\n\n"
+        "def test_price():\n    assert cart.price(Bank()) == 2\n"
+    )
+    lay_out(project, {SOURCE: SWALLOWS.format("bank.rate()"), OLD_TESTS: tests.format("")})
+    project.write({SOURCE: SWALLOWS.format("bank.rate(fresh=True)")})
+    project.write({OLD_TESTS: tests.format(", fresh=False")})
+    assert judged(project) == "SHIP unproven_change"

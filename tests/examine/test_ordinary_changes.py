@@ -125,10 +125,11 @@ def test_a_failure_from_a_fixture_is_no_credit_to_another_function(project):
     assert judged(project) == "SHIP unchecked_result"
 
 
-def test_a_test_that_hangs_on_the_old_source_needs_the_change(project):
+def test_a_test_that_hangs_on_the_old_source_does_not_use_up_the_time(project):
     source = "def halve(n):\n    while n % 2 == 0{}:\n        n //= 2\n    return n\n"
     head = "from shop import cart\n\n\ndef test_odd():\n    assert cart.halve(12) == 3\n"
     lay_out(project, {SOURCE: source.format(""), OLD_TESTS: head})
     zero = "\n\ndef test_zero():\n    assert cart.halve(0) == 0\n"
     project.write({SOURCE: source.format(" and n"), OLD_TESTS: head + zero})
-    assert (judged(project), proof(project)[4]) == ("SHIP", True)
+    assert (judged(project), proof(project)[4]) == ("SHIP change_not_examined", None)
+    assert "on the old code the tests hang" in decision(project)["findings"][0]["detail"]

@@ -284,6 +284,7 @@ def test_no_go_package_imports_a_program(project, sizes, top, size):
             "top.go": f'package {top}\n\nimport "example.com/cart/cart"\n\n'
             "func main() { cart.Fee() }\n",
             "top_test.go": test.format(top, "main()"),
+            "gen.go": "//go:build ignore\n\npackage main\n",
             "cart/cart.go": fee,
             "cart/cart_test.go": test.format("cart", "Fee()"),
             "log/log_test.go": test.format("log", "t.Log(1)"),

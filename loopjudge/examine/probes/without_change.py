@@ -10,6 +10,8 @@ from loopjudge.findings.cures import Obstacle
 from loopjudge.findings.finding import Found, Place, found
 from loopjudge.project.classify.protected import holds_tests
 
+_MAY_HANG = Obstacle("on the old code the tests hang, or take far more time or memory")
+
 
 def check_a_test_needs_the_change(context: Context) -> Iterator[Found]:
     if context.proof.fails_without_change or not context.code.has_source_for_the_tests:
@@ -62,7 +64,7 @@ def _fails_without_change(context: Context) -> bool | Obstacle | None:
         # The control may have needed more tests than that run had.
         result = suite.run_on_old_source(scope)
         if result.obstacle:
-            return result.ran_away or result.obstacle
+            return _MAY_HANG if result.ran_away else result.obstacle
         if control.differs_from(result):
             return True
         return control.why_unreliable if suite.may_hide_a_test_of_the_change(control) else False

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Collection
 
+from loopjudge.change.code import CodeChange
 from loopjudge.change.tests import Located, takes_over
 from loopjudge.examine.context import Context
+from loopjudge.languages.models import Source
 
 _REPEATS = {"for", "each", "forEach", "parametrize", "ParameterizedTest", "test_case", "rstest"}
 _CONSTANTS = {"true", "false", "none", "null", "nil", "undefined"}
@@ -32,12 +34,27 @@ def was_merged(gone: Located, pinned: Collection[tuple[Located, Located]]) -> bo
 
 
 def was_split(
-    old: Located, new: Located, failures: Collection[str], pinning: Collection[Located]
+    code: CodeChange,
+    old: Located,
+    new: Located,
+    failures: Collection[str],
+    pinning: Collection[Located],
 ) -> bool:
-    """Whatever failed in it has become one of these new tests."""
-    return bool(failures) and all(
-        any(takes_over(other, failure, old, new) for other in pinning) for failure in failures
+    """Whatever failed in it has become one of these new tests, which ask for nothing new."""
+    then, now = (
+        {word for one in files.values() if not code.is_test(one.path) for word in _said_in(one)}
+        for files in (code.old, code.new)
     )
+    edited = {one.function.name for one in code.functions if one.was and one.statements}
+    heirs = [one for one in pinning if (now - then).isdisjoint(one.test.names | one.test.literals)]
+    return bool(failures) and all(
+        any(takes_over(heir, failure, old, new, edited) for heir in heirs) for failure in failures
+    )
+
+
+def _said_in(source: Source) -> frozenset[str]:
+    """The names and texts by which a test can ask for a feature."""
+    return source.defined | {text for text in source.literals if text[:1].isalpha()}
 
 
 def _repeats(located: Located) -> int:

@@ -11,12 +11,13 @@ from loopjudge.languages.edits import Alterations, Break, Wrong, can_break, with
 from loopjudge.languages.models import Source
 from loopjudge.project.edits import Edits, Version
 from loopjudge.project.tree.blobs import REGULAR
+from loopjudge.text import listed
 
 
 def find_dropped_subjects(
     context: Context, removed: RemovedNames, on_old_source: OnOldSource, gone: Collection[Located]
 ) -> dict[Located, str]:
-    """Those that fail on the old source once such functions are broken, each with one's name."""
+    """Those that fail on the old source once such functions are broken, each with their names."""
     code, folder = context.code, context.sandbox.marker_folder
     names = sorted(_dropped_functions(context, removed)) if gone else []
     edits: Edits = {
@@ -27,13 +28,15 @@ def find_dropped_subjects(
     if not edits:
         return {}
     result = on_old_source.run_old_tests("the old tests without the removed functions", edits)
-    broken = min((number for number, _ in markers_made(context)), default=None)
-    if broken is None or not result.named_failures:
+    broken = sorted({names[number] for number, _ in markers_made(context)})
+    if not (broken and result.named_failures):
         return {}
     old_tests = [old for old, _ in code.tests if old]
     failures = result.named_failures.keys() - on_old_source.fail_anyway
     failed = {find_test(name, old_tests) for name in failures}
-    return {test: names[broken] for test in gone if test in failed}
+    # What tests that live on depend on too was the subject of none.
+    differing = {old for old, _ in code.differing_tests if old}
+    return {test: listed(broken) for test in gone if test in failed and failed <= differing}
 
 
 def _breaks(source: Source, names: list[str]) -> Iterator[Break]:
@@ -44,12 +47,14 @@ def _breaks(source: Source, names: list[str]) -> Iterator[Break]:
 
 
 def _dropped_functions(context: Context, removed: RemovedNames) -> set[str]:
-    """They are gone, and those of their callers that are left have gained no statement."""
-    callers = [
-        (changed, {word for one in changed.was.statements for word in one.shape.split()})
-        for changed in context.code.functions
-        if changed.was
-    ]
-    dropped = {word for changed, words in callers if not changed.statements for word in words}
-    replaced = {word for changed, words in callers if changed.statements for word in words}
-    return {name for name in removed.functions & dropped - replaced if not removed.lives_on(name)}
+    """They are gone, and were called from a file that has gained no statement."""
+    functions = context.code.functions
+    gaining = {changed.source.path for changed in functions if changed.statements}
+    called = {
+        word
+        for changed in functions
+        if changed.was and changed.source.path not in gaining
+        for statement in changed.was.statements
+        for word in statement.shape.split()
+    }
+    return {name for name in removed.functions & called if not removed.lives_on(name)}

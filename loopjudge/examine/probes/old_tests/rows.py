@@ -256,7 +256,7 @@ class _Rows:
             today = on_old_source.result_of(list(row.ids), old, new)
             if new and today == "passes_on_baseline":
                 pinning = list(filter(on_old_source.fails, self._code.new_tests))
-                today = "adapted" if was_split(old, new, row.ids, pinning) else today
+                today = "adapted" if was_split(self._code, old, new, row.ids, pinning) else today
             return replace(row, today=today)
         if row.today == "gone" and not row.removed_name and self._has_a_successor(old, row):
             return replace(row, today="fails_on_baseline")

@@ -4,20 +4,18 @@ import re
 from collections.abc import Collection, Iterable
 
 from loopjudge.change.around_tests import leaves_other_tests_alone
-from loopjudge.change.code import CodeChange
-from loopjudge.change.lines import match_lines, split_lines
+from loopjudge.change.functions import ChangedFunction
+from loopjudge.change.gains import gained_parameters, gained_set_up, only_gained_around_tests
 from loopjudge.change.tests import Located, find_test
 from loopjudge.examine.breaking import breaking, markers_made
 from loopjudge.examine.context import Context
 from loopjudge.examine.markers import Altering
 from loopjudge.examine.probes.old_tests.original_form import OriginalRun
 from loopjudge.examine.suite import limit_seconds
-from loopjudge.languages.edits import Marker, Wrong, can_break, with_tests_replaced
-from loopjudge.languages.names import language_of
-from loopjudge.languages.tree import tree_of
+from loopjudge.languages.edits import Marker, Wrong, can_break
+from loopjudge.project.classify.protected import holds_tests
 from loopjudge.sandbox.results import Result
 
-_WORD = re.compile(r"\w+|[^\w\s,;»]")
 # How set-up that lacks something fails, in Python, JavaScript, Ruby, Java, Go and SQL.
 _LACKS = re.compile(
     r"AttributeError|KeyError|TypeError.*(?:argument|'await')|is not a function"
@@ -25,13 +23,7 @@ _LACKS = re.compile(
     r"|unexpected message|NullPointer|nil pointer"
     r"|no such (?:column|table)|(?:column|relation) \S+ does not exist|(?i:not.null constraint)"
 )
-_SIGNATURE = re.compile(r"(?:async )?(?:def|function) (\w+)\([^\n]*[:{)]$")
-# An assertion, or something that could keep one from being made.
-_IS_NO_SET_UP = re.compile(
-    r"(?is)assert|expect|should|raises|\bt\.(?:Error|Fatal)|skip|suppress|\?\."
-    r"|\b(?:unless|try|catch|rescue)\b|(?m:^|[{};])\s*(?:if|for|while)\b"
-    r"|^(?!.*(?:\bdef |function|=>)).*\breturn\b"
-)
+_GIVEN_A_VALUE = re.compile(rb"(\w+) ?[:=](?!=)")
 
 
 def still_check_the_code(
@@ -47,13 +39,15 @@ def still_check_the_code(
         errors.setdefault(find_test(name, todays), []).append(original.tests.errors.get(name, ""))
     tests = []
     for old, new in pairs:
-        gains = _gains(code, old, new)
-        # The code may swallow the error of a fake that lacked a parameter or a method.
-        signatures = [_SIGNATURE.match(text) for text in gains or ()]
-        took_more = signatures and all(one and one[1] != new.test.name for one in signatures)
-        # One that got a wrong result has not failed for its set-up.
-        lacked = took_more or all(map(_LACKS.search, errors.get(new, ())))
-        if gains is not None and (lacked or _fakes_a_new_method(context, old, new)):
+        gains = gained_set_up(code, old, new)
+        if gains is None:
+            continue
+        # One that got a wrong result has not failed for its set-up, unless an error was hidden.
+        if (
+            all(map(_LACKS.search, errors.get(new, ())))
+            or _fake_took_more(context, original, new.path, gains)
+            or _fakes_a_new_method(context, old, new)
+        ):
             tests.append(new)
     tests = _needing_only_gains(context, original, tests)
     supplied = {
@@ -64,14 +58,37 @@ def still_check_the_code(
     return supplied | _catching(context, original, set(tests) - supplied)
 
 
+def _fake_took_more(context: Context, original: OriginalRun, path: str, gains: list[str]) -> bool:
+    """A stand-in for something that new code calls has gained a parameter, and the test no more."""
+    code = context.code
+    paths = code.old.keys() & code.new.keys() & set(original.changed)
+    grown = _words_of_new_code(code.functions) & {
+        name
+        for one in paths
+        if one == path or not holds_tests(one)
+        for name in gained_parameters(code, one)
+    }
+    return bool(grown) and _each_names_one("\n".join(gains).splitlines(), grown)
+
+
+def _each_names_one(texts: Iterable[str], names: set[str]) -> bool:
+    return all(names.intersection(re.findall(r"\w+", text)) for text in texts)
+
+
+def _words_of_new_code(functions: Iterable[ChangedFunction]) -> set[str]:
+    return {word for each in functions for one in each.statements for word in one.shape.split()}
+
+
 def _fakes_a_new_method(context: Context, old: Located, new: Located) -> bool:
-    """Of a class that it named before, and of whose changed code it runs nothing."""
-    reach, gained = context.reach, new.test.names - old.test.names
-    real = {one.source.path for one in reach.functions if new in reach.tests_of(one)}
-    return bool(real) and any(
-        one.is_new and one.function.name in gained and one.function.owner in old.test.names
-        for one in reach.functions
-        if one.source.path not in real
+    """Of a class for one of whose old methods it had a stand-in already."""
+    text = context.code.old[old.path].content[old.test.start : old.test.end]
+    faked = {name.decode() for name in _GIVEN_A_VALUE.findall(text)}
+    gained = new.test.names - old.test.names
+    return any(
+        other.owner == one.function.owner and other.name in faked
+        for one in context.code.functions
+        if one.is_new and one.function.name in gained and one.function.owner in old.test.names
+        for other in one.source.functions
     )
 
 
@@ -83,7 +100,7 @@ def _needing_only_gains(
     losing = [
         path
         for path in (original.changed if tests else ())
-        if not (_only_gained_around_tests(code, path) or leaves_other_tests_alone(code, path))
+        if not (only_gained_around_tests(code, path) or leaves_other_tests_alone(code, path))
     ]
     tests = [test for test in tests if test.path not in losing]
     if not (tests and losing):
@@ -105,16 +122,13 @@ def _needing_only_gains(
 def _got_what_it_lacked(
     context: Context, old: Located, new: Located, errors: Collection[str]
 ) -> bool:
-    """Each error names something that the test has gained, and that new code on its path uses."""
-    used = {
-        word
-        for changed in context.reach.functions
-        if new in context.reach.tests_of(changed)
-        for statement in changed.statements
-        for word in statement.shape.split()
-    }
+    """Each error and each gain names something that it lacked and new code on its path uses."""
+    reach = context.reach
+    used = _words_of_new_code(one for one in reach.functions if new in reach.tests_of(one))
     gained = (new.test.names | new.test.literals) - (old.test.names | old.test.literals)
-    return bool(errors) and all(used & gained & set(re.findall(r"\w+", one)) for one in errors)
+    lacked = set(filter(str.isidentifier, used & gained))
+    texts = [*errors, *(gained_set_up(context.code, old, new) or ())]
+    return bool(errors) and _each_names_one(texts, lacked)
 
 
 def _catching(context: Context, original: OriginalRun, tests: set[Located]) -> set[Located]:
@@ -142,46 +156,3 @@ def _failed(context: Context, original: OriginalRun, result: Result) -> set[Loca
     """None stands for a test that is in no changed file."""
     todays = [new for _, new in context.code.tests if new]
     return {find_test(name, todays) for name in result.named_failures.keys() - original.unreliable}
-
-
-def _gains(code: CodeChange, old: Located, new: Located) -> list[str] | None:
-    """The lines in which the test itself gained set-up. None if anything else in it changed."""
-    if old.test.tokens == new.test.tokens:
-        return []
-    if not _is_within(old.test.tokens, new.test.tokens):
-        return None
-    then, now = (
-        [line.strip() for line in split_lines(files[path].content[test.start : test.end])]
-        for files, (path, test) in ((code.old, old), (code.new, new))
-    )
-    gains = ["\n".join(now[number] for number in hunk.new) for hunk in match_lines(then, now)]
-    gains = list(filter(None, map(str.strip, gains)))
-    return None if any(map(_IS_NO_SET_UP.search, gains)) else gains
-
-
-def _only_gained_around_tests(code: CodeChange, path: str) -> bool:
-    """Every word that the file had outside its tests is still there, in the same order."""
-    if path in code.old and path in code.new:
-        old, new = (
-            with_tests_replaced(source, dict.fromkeys(source.tests, b""))
-            for source in (code.old[path], code.new[path])
-        )
-        return _is_within(_words(path, old), _words(path, new))
-    then, now = code.changes.old(path), code.changes.new(path)
-    if then is None or now is None:
-        return False
-    return _is_within(_words(path, then), _words(path, now))
-
-
-def _is_within(some: Iterable[str], more: Iterable[str]) -> bool:
-    """A text may have gained words, too."""
-    rest = iter(_WORD.findall(" ".join(more)))
-    return all(word in rest for word in _WORD.findall(" ".join(some)))
-
-
-def _words(path: str, content: bytes) -> list[str]:
-    """A line that was commented out is gone."""
-    if not language_of(path):
-        return [content.decode(errors="replace")]
-    tree = tree_of(path, content)
-    return [token.text for token in tree.tokens.of(tree.root) if token.kind != "group"]

@@ -77,16 +77,26 @@ class OnOldSource:
             may_not_have_run = (old, new) in self._portable and new not in run.failed.values()
             if may_not_have_run and not run.reached(new.path):
                 return self._edited_tests_alone, old.path
-            return run, new.path
+            is_unknown = run.result.ran_away and new not in run.failed.values()
+            return self._todays_files_at_leisure if is_unknown else run, new.path
         # Its failure could not be told from those of the new tests.
         if self._code.new_tests and self._edited and self._edited == self._portable:
             return self._edited_tests_alone, None
-        return self._todays_files, None
+        run = self._todays_files
+        return self._todays_files_at_leisure if run.result.ran_away else run, None
 
     @cached_property
     def _todays_files(self) -> _Run:
         suite, scope = self._context.suite, self._original.scope
         return self._read(suite.run_on_old_source(scope), lambda: suite.total(scope))
+
+    @cached_property
+    def _todays_files_at_leisure(self) -> _Run:
+        """The old source may only have been slow."""
+        suite, scope = self._context.suite, self._original.scope
+        return self._read(
+            suite.run_on_old_source(scope, is_limited=False), self._todays_files.total
+        )
 
     @cached_property
     def _edited_tests_alone(self) -> _Run:
@@ -95,8 +105,7 @@ class OnOldSource:
         edits = self._baseline | {path: Version(REGULAR, text) for path, text in texts.items()}
         context, original = self._context, self._original
         label = "the edited tests on the old code"
-        seconds = context.suite.seconds_on_old_source
-        result = context.suite.run_without(label, original.left_out, edits, seconds)
+        result = context.suite.run_without(label, original.left_out, edits)
         whole = original.tests if original.left_out else context.tests_before
         return self._read(result, lambda: whole.executed or 0)
 
