@@ -11,6 +11,7 @@ from loopjudge.change.tests import Located, find_test
 from loopjudge.examine.markers import Altering
 from loopjudge.examine.old_source import edits_for_old_source
 from loopjudge.examine.sample import Sample, all_but, draw_sample
+from loopjudge.examine.turns import begun
 from loopjudge.findings.cures import Obstacle
 from loopjudge.languages.models import Source
 from loopjudge.languages.names import language_of
@@ -40,7 +41,8 @@ class Suite:
         self._code, self._sandbox = code, sandbox
         self._controls: dict[Scope, Control] = {}
         self._can_narrow = True
-        self._counts_copies = False
+        self._copies = 0
+        """How many copies of tests the near control has in its total."""
         self.on_old_source: dict[Scope, Result] = {}
 
     @property
@@ -166,6 +168,8 @@ class Suite:
                 return self.run_control(label, scope, edits)
             self._can_narrow = False
         self._controls[scope] = control
+        if scope != "all":
+            self._copies = 0
         return control
 
     def try_control(
@@ -184,17 +188,19 @@ class Suite:
         )
         if control.obstacle or control.leaves_tests_out:
             return None
-        self._controls["near"], self._counts_copies = control, True
+        self._controls["near"] = control
+        self._copies = len(begun(self._sandbox.marked(), "copy"))
         return control
 
-    def total(self, scope: Scope) -> int:
-        """How many tests run if nothing cuts them short."""
+    def are_all(self, scope: Scope, executed: int) -> bool:
+        """Whether so many tests run if nothing cuts them short."""
         if self._sample_of(scope).is_everything:
-            return (self._sandbox.seen.tests or TestRun()).executed or 0
-        if self._counts_copies:
-            self._counts_copies = False
-            self.run_control("counting the tests", scope, {})
-        return self.control(scope).result.tests.executed or 0
+            return executed >= ((self._sandbox.seen.tests or TestRun()).executed or 0)
+        total = self.control(scope).result.tests.executed or 0
+        # A copy with several cases has counted for more than one.
+        if self._copies and executed < total - self._copies:
+            total = self.run_control("counting the tests", scope, {}).result.tests.executed or 0
+        return executed >= total - self._copies
 
     @property
     def has_a_control(self) -> bool:

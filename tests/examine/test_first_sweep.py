@@ -166,14 +166,18 @@ def test_an_old_test_that_fails_in_its_original_form_costs_no_sweep(project):
     assert "breaking" not in project.starts
 
 
-def test_copies_do_not_count_when_we_ask_whether_the_old_source_ran_every_test(project):
+@pytest.mark.parametrize(("cases", "recounts"), [("1", 0), ("1, 2", 1)])
+def test_copies_do_not_count_when_we_ask_whether_the_old_source_ran_every_test(
+    project, cases, recounts
+):
     """Taken for a run that was cut short, it would leave the loosened test unknown."""
-    two = f"{TESTS}\n\ndef test_cheap():\n    assert cart.fee(1) == 4\n"
+    two = f"import pytest\n{TESTS}\n\n@pytest.mark.parametrize('n', [{cases}])\n"
+    two += "def test_cheap(n):\n    assert cart.fee(n) == 4\n"
     lay_out(project, {OLD_TESTS: two, "tests/test_other.py": "def test_other():\n    assert 1\n"})
-    loosened = two.replace("fee(1) == 4", "fee(1) > 0").replace("== 4", "== 6")
+    loosened = two.replace("fee(n) == 4", "fee(n) > 0").replace("== 4", "== 6")
     project.write({SOURCE: DEARER, OLD_TESTS: loosened})
     assert judged(project).startswith("FIX behaviour_changed test_weakened!")
-    assert "counting" in project.starts
+    assert project.starts.count("counting") == recounts
 
 
 def test_an_old_file_whose_tests_all_skip_is_no_later_stage(project):

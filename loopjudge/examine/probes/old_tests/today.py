@@ -4,7 +4,7 @@ If it fails there, it pins the new behaviour. If it passes either way, it has be
 """
 
 from collections.abc import Callable, Collection
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from loopjudge.change.removed import RemovedNames
@@ -26,8 +26,8 @@ class _Run(NamedTuple):
     result: Result
     failed: dict[str, Located | None]
     """Each failure, with the test of today's files that it belongs to."""
-    total: Callable[[], int]
-    """Of a run of the same test files that gets to its end. Asking may cost one."""
+    are_all: Callable[[int], bool]
+    """Whether its files have no more tests than that. Asking may cost a run."""
 
     def reached(self, path: str | None) -> bool:
         """Whether it ran every test of the file."""
@@ -36,7 +36,7 @@ class _Run(NamedTuple):
             has_loaded = path and not any(is_in_unit(path, unit) for unit in tests.load_errors)
             return bool(has_loaded and tests.passed)
         has_result = tests.outcome in ("green", "red")
-        return self.result.passed or (has_result and (tests.executed or 0) >= self.total())
+        return self.result.passed or (has_result and self.are_all(tests.executed or 0))
 
 
 class OnOldSource:
@@ -88,14 +88,14 @@ class OnOldSource:
     @cached_property
     def _todays_files(self) -> _Run:
         suite, scope = self._context.suite, self._original.scope
-        return self._read(suite.run_on_old_source(scope), lambda: suite.total(scope))
+        return self._read(suite.run_on_old_source(scope), partial(suite.are_all, scope))
 
     @cached_property
     def _todays_files_at_leisure(self) -> _Run:
         """The old source may only have been slow."""
         suite, scope = self._context.suite, self._original.scope
         return self._read(
-            suite.run_on_old_source(scope, is_limited=False), self._todays_files.total
+            suite.run_on_old_source(scope, is_limited=False), self._todays_files.are_all
         )
 
     @cached_property
@@ -107,13 +107,13 @@ class OnOldSource:
         label = "the edited tests on the old code"
         result = context.suite.run_without(label, original.left_out, edits)
         whole = original.tests if original.left_out else context.tests_before
-        return self._read(result, lambda: whole.executed or 0)
+        return self._read(result, lambda executed: executed >= (whole.executed or 0))
 
-    def _read(self, result: Result, total: Callable[[], int]) -> _Run:
+    def _read(self, result: Result, are_all: Callable[[int], bool]) -> _Run:
         todays = [new for _, new in self._code.tests if new]
         unreliable = self._original.unreliable
         failed = [name for name in result.named_failures if name not in unreliable][:MAX_TESTS]
-        return _Run(result, {name: find_test(name, todays) for name in failed}, total)
+        return _Run(result, {name: find_test(name, todays) for name in failed}, are_all)
 
     @cached_property
     def _baseline(self) -> Edits:
