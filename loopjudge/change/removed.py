@@ -14,6 +14,7 @@ from loopjudge.text import printable
 _PUBLIC_NAME = re.compile(r"(?:--?|/)[A-Za-z][\w/-]*|[A-Z]+_[A-Z\d_]+")
 # A mock's target, or a command.
 _NAME_IN_TEXT = re.compile(r"[\w.-]+")
+_PART = re.compile(r"[A-Za-z][a-z]{2,}")
 
 
 class RemovedNames:
@@ -27,6 +28,7 @@ class RemovedNames:
             for source in code.old.values()
             for function in source.functions
         }
+        self._commands = self._removed_commands()
 
     def used_by(self, old: Located) -> str | None:
         """One that the test uses; a function's, if there is a choice."""
@@ -37,9 +39,8 @@ class RemovedNames:
             # Its whole file went with the feature.
             source = self._code.old[old.path]
             used |= source.names | {stem_of(text) for text in source.literals if "/" in text}
-        return min(
-            self._removed & used, key=lambda name: (name not in self._functions, name), default=None
-        )
+        names = (self._removed & used) | (self._commands & old.test.literals)
+        return min(names, key=lambda name: (name not in self._functions, name), default=None)
 
     @cached_property
     def functions(self) -> set[str]:
@@ -59,6 +60,16 @@ class RemovedNames:
         if users and not any(name in other.defined for other in others):
             return f"is still used in {printable(users[0].path)}"
         return None
+
+    def _removed_commands(self) -> set[str]:
+        """Texts that went with a function named after them, as `next` with `nextCommand`."""
+        code = self._code
+        then, now = (
+            {text for one in files.values() if not code.is_test(one.path) for text in one.literals}
+            for files in (code.old, code.new)
+        )
+        named = {word.lower() for name in self.functions for word in _PART.findall(name)}
+        return named & then - now
 
     def _use_of(self, name: str) -> re.Pattern[bytes]:
         """After a dot, a plain word such as `get` is more likely a method of something else."""

@@ -389,3 +389,19 @@ def test_old_source_that_is_only_slow_still_shows_a_loosened_table(project, monk
     monkeypatch.setattr(Suite, "seconds_on_old_source", 0.01)
     edit(project, *HIDING["a table loses its case"])
     assert "test_weakened!" in judged(project)
+
+
+@pytest.mark.parametrize(
+    ("left", "expected"),
+    [("", "SHIP tests_removed"), ("'next': str", "FIX test_weakened!")],
+    ids=["removed", "still offered"],
+)
+def test_a_test_may_go_with_a_command(project, left, expected):
+    source = "{}def run(word):\n    return {{'page': len, {}}}[word]('next up')\n"
+    handler = "def next_command(text):\n    return 1\n\n\n"
+    test = "\n\ndef test_{0}():\n    assert cart.run('{0}') == {1}\n"
+    stays = "from shop import cart\n" + test.format("page", 7)
+    old = source.format(handler, "'next': next_command")
+    lay_out(project, {SOURCE: old, OLD_TESTS: stays + test.format("next", 1)})
+    project.write({SOURCE: source.format("", left), OLD_TESTS: stays})
+    assert judged(project).startswith(expected)
