@@ -111,10 +111,10 @@ def test_a_line_that_a_helper_gains_is_an_edit(project):
 
 
 def test_nor_is_it_taken_for_part_of_a_new_helper_that_follows(project):
-    helper = "\n\ndef due(amount):\n    global fee\n    fee = cart.fee(amount)\n"
-    test = "\n\ndef test_fee():\n    due(1)\n    assert fee == 4\n"
+    helper = "\n\ndef due(amount):\n    global paid\n    paid = cart.fee(amount)\n"
+    test = "\n\ndef test_fee():\n    due(1)\n    assert paid == 4\n"
     lay_out(project, {OLD_TESTS: f"from shop import cart\n{helper}{test}"})
-    gained = "    fee = min(fee, 4)\n\n\ndef spare():\n    return 1\n"
+    gained = "    paid = 4\n\n\ndef spare():\n    return 1\n"
     tests = f"from shop import cart\n{helper}{gained}{test}\n\n{TAX_TEST}"
     project.write({SOURCE: DEARER + TAX, OLD_TESTS: tests})
     assert judged(project).startswith("FIX test_weakened!")
