@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 
 from loopjudge.change.changeset import ChangeSet
@@ -155,6 +155,14 @@ class CodeChange:
         unread = [place for place in self.unexamined if not self.is_test(place.file)]
         has_unread = any(not place.is_exempt for place in unread)
         return has_unread or not all(map(self.is_exempt, self.changed_source))
+
+    def words(self, of: Callable[[Source], Iterable[str]]) -> tuple[set[str], set[str]]:
+        """Those of the changed files that are no tests: at baseline, and today."""
+        then, now = (
+            {word for path, one in files.items() if not self.is_test(path) for word in of(one)}
+            for files in (self.old, self.new)
+        )
+        return then, now
 
     def parsed(self, path: str) -> Source:
         """Any of today's files in a language that we read, changed or not."""

@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-from collections.abc import Mapping
 from functools import cached_property
 
 from loopjudge.change.code import CodeChange
@@ -20,7 +19,7 @@ _PART = re.compile(r"[A-Za-z][a-z]{2,}")
 class RemovedNames:
     def __init__(self, code: CodeChange) -> None:
         self._code = code
-        then, now = self._defined(code.old), self._defined(code.new)
+        then, now = code.words(_defined)
         self.added = now - then
         self._removed = {name for name in then - now if len(name) > 2}
         self._functions = {
@@ -63,11 +62,7 @@ class RemovedNames:
 
     def _removed_commands(self) -> set[str]:
         """Texts that went with a function named after them, as `next` with `nextCommand`."""
-        code = self._code
-        then, now = (
-            {text for one in files.values() if not code.is_test(one.path) for text in one.literals}
-            for files in (code.old, code.new)
-        )
+        then, now = self._code.words(lambda source: source.literals)
         named = {word.lower() for name in self.functions for word in _PART.findall(name)}
         return named & then - now
 
@@ -85,17 +80,9 @@ class RemovedNames:
         pattern = rf"(?:(?<![.\w])|(?i:{before})\.){re.escape(name)}\b" if is_plain else ""
         return re.compile(pattern.encode(errors="replace"))
 
-    def _defined(self, files: Mapping[str, Source]) -> set[str]:
-        return {
-            name
-            for path, source in files.items()
-            if not self._code.is_test(path)
-            for name in (
-                *source.defined,
-                *filter(_PUBLIC_NAME.fullmatch, source.literals),
-                stem_of(path),
-            )
-        }
+
+def _defined(source: Source) -> set[str]:
+    return {*source.defined, *filter(_PUBLIC_NAME.fullmatch, source.literals), stem_of(source.path)}
 
 
 def stem_of(path: str) -> str:

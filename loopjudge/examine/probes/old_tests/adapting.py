@@ -41,10 +41,7 @@ def was_split(
     pinning: Collection[Located],
 ) -> bool:
     """Whatever failed in it has become one of these new tests, which ask for nothing new."""
-    then, now = (
-        {word for one in files.values() if not code.is_test(one.path) for word in _said_in(one)}
-        for files in (code.old, code.new)
-    )
+    then, now = code.words(_said_in)
     edited = {one.function.name for one in code.functions if one.was and one.statements}
     heirs = [one for one in pinning if (now - then).isdisjoint(one.test.names | one.test.literals)]
     return bool(failures) and all(

@@ -141,7 +141,8 @@ def _skips_as_usual(context: Context, result: Result) -> bool:
         return False
     if len(named) < count:
         return not any(old.tests and _MAY_SKIP.search(old.content) for old in code.old.values())
-    return not any(find_test(name, edited_tests(code)) for name in named)
+    edited = edited_tests(code)
+    return not any(find_test(name, edited) for name in named)
 
 
 def _best_of(context: Context, edits: Edits) -> Result:
