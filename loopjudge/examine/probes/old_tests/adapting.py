@@ -6,9 +6,15 @@ from collections.abc import Collection
 from loopjudge.change.code import CodeChange
 from loopjudge.change.tests import Located, takes_over
 from loopjudge.examine.context import Context
+from loopjudge.examine.probes.old_tests.today import is_idle
 from loopjudge.languages.models import Source
 
 _REPEATS = {"for", "each", "forEach", "parametrize", "ParameterizedTest", "test_case", "rstest"}
+# How Python, Go, Ruby, Rust and Java say that a call has the wrong arguments.
+_CALL_DOES_NOT_FIT = re.compile(
+    r"(?:positional|keyword(?:-only)?|not enough|too many|wrong number of|takes \d+) argument"
+    r"|missing keyword|cannot be applied to given types"
+)
 _CONSTANTS = {"true", "false", "none", "null", "nil", "undefined"}
 
 
@@ -20,6 +26,16 @@ def follows_a_pinned_change(
         return False
     reaching = [tests for tests in context.reach.tests.values() if new in tests]
     return bool(reaching) and not any(tests.isdisjoint(pinning) for tests in reaching)
+
+
+def has_a_successor(code: CodeChange, gone: Located, error: str) -> bool:
+    """Its call no longer fits, and a new test in its file calls the same function."""
+    return bool(_CALL_DOES_NOT_FIT.search(error)) and any(
+        new.path == gone.path
+        and not is_idle(new)
+        and _edited(code) & gone.test.names & new.test.names
+        for new in code.new_tests
+    )
 
 
 def was_merged(gone: Located, pinned: Collection[tuple[Located, Located]]) -> bool:
@@ -42,11 +58,15 @@ def was_split(
 ) -> bool:
     """Whatever failed in it has become one of these new tests, which ask for nothing new."""
     then, now = code.words(_said_in)
-    edited = {one.function.name for one in code.functions if one.was and one.statements}
+    edited = _edited(code)
     heirs = [one for one in pinning if (now - then).isdisjoint(one.test.names | one.test.literals)]
     return bool(failures) and all(
         any(takes_over(heir, failure, old, new, edited) for heir in heirs) for failure in failures
     )
+
+
+def _edited(code: CodeChange) -> set[str]:
+    return {one.function.name for one in code.functions if one.was and one.statements}
 
 
 def _said_in(source: Source) -> frozenset[str]:

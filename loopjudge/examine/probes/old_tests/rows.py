@@ -1,6 +1,5 @@
 """One row for each old test that is gone, emptied, unexamined, or fails in its original form."""
 
-import re
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 
@@ -9,19 +8,13 @@ from loopjudge.change.removed import RemovedNames
 from loopjudge.change.tests import Located, find_test
 from loopjudge.examine.context import Context
 from loopjudge.examine.probes.old_tests import before as baseline
-from loopjudge.examine.probes.old_tests.adapting import (
-    follows_a_pinned_change,
-    was_merged,
-    was_split,
-)
 from loopjudge.examine.probes.old_tests.doubts import could_hide_a_failure, edits_set_up
-from loopjudge.examine.probes.old_tests.dropped import find_dropped_subjects
+from loopjudge.examine.probes.old_tests.excuses import with_excuses
 from loopjudge.examine.probes.old_tests.failures import failures_of, has_stopped, may_have_passed
 from loopjudge.examine.probes.old_tests.original_form import OriginalRun
 from loopjudge.examine.probes.old_tests.placing import file_of, is_a_unit, is_gone, owner_of
 from loopjudge.examine.probes.old_tests.restoring import edited_tests
 from loopjudge.examine.probes.old_tests.row import WHOLE_COMMAND, Before, OldTest, Original, Today
-from loopjudge.examine.probes.old_tests.set_up import still_check_the_code
 from loopjudge.examine.probes.old_tests.today import MAX_TESTS, OnOldSource, is_idle
 from loopjudge.findings.cures import Obstacle
 from loopjudge.findings.finding import Place
@@ -29,12 +22,6 @@ from loopjudge.project.classify.protected import holds_tests
 from loopjudge.runners.ids import MAX_ID_CHARS, is_in_unit, names_test
 from loopjudge.sandbox import obstacles
 from loopjudge.text import one_line, printable
-
-# How Python, Go, Ruby, Rust and Java say that a call has the wrong arguments.
-_CALL_DOES_NOT_FIT = re.compile(
-    r"(?:positional|keyword(?:-only)?|not enough|too many|wrong number of|takes \d+) argument"
-    r"|missing keyword|cannot be applied to given types"
-)
 
 
 def list_old_tests(context: Context, original: OriginalRun | None) -> list[OldTest]:
@@ -94,8 +81,7 @@ class _Rows:
                     row = replace(row, today=on_old_source.result_of([name], None, None))
                 self.others.append(row)
         self._add_doubtful(original)
-        self._clear_those_that_were_not_weakened(original)
-        self._name_dropped_subjects(on_old_source)
+        self.found = with_excuses(self._context, self._removed, original, on_old_source, self.found)
 
     def add_open_failures(self, original: OriginalRun) -> None:
         """Tests that failed at baseline, and have not had their say in the original form."""
@@ -166,33 +152,6 @@ class _Rows:
         ]
         self._add_files(set_up, obstacle)
 
-    def _clear_those_that_were_not_weakened(self, original: OriginalRun) -> None:
-        """Among those that are gone, or now pass with and without the change."""
-        forms = [(old, new) for old in self.found if (new := self._new_form[old])]
-        pinning = {new for old, new in forms if self.found[old].today == "fails_on_baseline"}
-        pairs = [(old, new) for old, new in forms if self.found[old].today == "passes_on_baseline"]
-        unchanged = still_check_the_code(self._context, original, pairs)
-        pinned = [(old, new) for old, new in forms if new in pinning]
-        for old, row in self.found.items():
-            if row.today == "gone" and row.ids and was_merged(old, pinned):
-                self.found[old] = replace(row, today="adapted")
-        for old, new in pairs:
-            if new in unchanged:
-                self.found[old] = replace(self.found[old], today="unchanged")
-            elif follows_a_pinned_change(self._context, old, new, pinning):
-                self.found[old] = replace(self.found[old], today="adapted")
-
-    def _name_dropped_subjects(self, on_old_source: OnOldSource) -> None:
-        gone = [
-            old
-            for old, row in self.found.items()
-            if (row.today, row.before, row.removed_name) == ("gone", "passed", None)
-            if row.original != "passes"
-        ]
-        dropped = find_dropped_subjects(self._context, self._removed, on_old_source, gone)
-        for old, name in dropped.items():
-            self.found[old] = replace(self.found[old], removed_name=one_line(name))
-
     def _add_files(self, paths: Collection[str], obstacle: Obstacle) -> None:
         for path in sorted(paths)[:MAX_TESTS]:
             place = Place(file=path, name=path)
@@ -252,28 +211,10 @@ class _Rows:
         if row.before != "passed" and row.ids:
             return row  # It is weakened, whatever it is today.
         if row.today == "unknown":
-            new = self._new_form[old]
-            today = on_old_source.result_of(list(row.ids), old, new)
-            if new and today == "passes_on_baseline":
-                pinning = list(filter(on_old_source.fails, self._code.new_tests))
-                today = "adapted" if was_split(self._code, old, new, row.ids, pinning) else today
-            return replace(row, today=today)
-        if row.today == "gone" and not row.removed_name and self._has_a_successor(old, row):
-            return replace(row, today="fails_on_baseline")
+            return replace(
+                row, today=on_old_source.result_of(list(row.ids), old, self._new_form[old])
+            )
         return row
-
-    def _has_a_successor(self, old: Located, row: OldTest) -> bool:
-        """Its call no longer fits, and a new test in its file calls the same function."""
-        edited = {
-            changed.function.name
-            for changed in self._code.functions
-            if changed.was and changed.statements
-        }
-        return bool(_CALL_DOES_NOT_FIT.search(row.place.detail)) and any(
-            new.path == old.path and not is_idle(new) and edited & old.test.names & new.test.names
-            for was, new in self._code.tests
-            if new and was is None
-        )
 
     def _lost(self, original: OriginalRun) -> list[Located]:
         """Tests without a failure to their name that are gone, or idle in a file that is broken."""

@@ -1,0 +1,65 @@
+"""Why a test that looks weakened may not be. The excuses that cost a run come last."""
+
+from dataclasses import replace
+
+from loopjudge.change.removed import RemovedNames
+from loopjudge.change.tests import Located
+from loopjudge.examine.context import Context
+from loopjudge.examine.probes.old_tests import adapting
+from loopjudge.examine.probes.old_tests.dropped import find_dropped_subjects
+from loopjudge.examine.probes.old_tests.original_form import OriginalRun
+from loopjudge.examine.probes.old_tests.row import OldTest, Today
+from loopjudge.examine.probes.old_tests.set_up import still_check_the_code
+from loopjudge.examine.probes.old_tests.today import OnOldSource
+from loopjudge.text import one_line
+
+
+def with_excuses(
+    context: Context,
+    removed: RemovedNames,
+    original: OriginalRun,
+    on_old_source: OnOldSource,
+    found: dict[Located, OldTest],
+) -> dict[Located, OldTest]:
+    """The rows, amended for tests that are gone, or now pass with and without the change."""
+    code, rows = context.code, dict(found)
+    new_form = {old: new for old, new in code.tests if old in rows and new}
+
+    def forms(today: Today) -> list[tuple[Located, Located]]:
+        return [
+            (old, new_form[old]) for old in rows if rows[old].today == today and old in new_form
+        ]
+
+    def excuse(old: Located, today: Today) -> None:
+        rows[old] = replace(rows[old], today=today)
+
+    pinned = forms("fails_on_baseline")
+    for old, row in found.items():
+        if row.today != "gone" or (row.ids and row.before != "passed"):
+            continue
+        if not row.removed_name and adapting.has_a_successor(code, old, row.place.detail):
+            excuse(old, "fails_on_baseline")
+        elif row.ids and adapting.was_merged(old, pinned):
+            excuse(old, "adapted")
+
+    for old, new in forms("passes_on_baseline"):
+        heirs = list(filter(on_old_source.fails, code.new_tests))
+        if adapting.was_split(code, old, new, rows[old].ids, heirs):
+            excuse(old, "adapted")
+
+    unchanged = still_check_the_code(context, original, forms("passes_on_baseline"))
+    for old, new in forms("passes_on_baseline"):
+        if new in unchanged:
+            excuse(old, "unchanged")
+        elif adapting.follows_a_pinned_change(context, old, new, {new for _, new in pinned}):
+            excuse(old, "adapted")
+
+    gone = [
+        old
+        for old, row in rows.items()
+        if (row.today, row.before, row.removed_name) == ("gone", "passed", None)
+        if row.original != "passes"
+    ]
+    for old, name in find_dropped_subjects(context, removed, on_old_source, gone).items():
+        rows[old] = replace(rows[old], removed_name=one_line(name))
+    return rows
