@@ -245,8 +245,15 @@ class Suite:
     def _test(
         self, label: str, sample: Sample, edits: Edits | Altering, seconds: float | None = None
     ) -> Result:
-        all_edits = self._edits(sample, edits)
-        return self._sandbox.test(label, all_edits, seconds, is_whole=sample.is_everything)
+        """Only code that is meant to fail has a limit. A terse log may not say in which file."""
+        is_terse = bool(seconds) and not any(one.unreliable for one in self._controls.values())
+        return self._sandbox.test(
+            label,
+            self._edits(sample, edits),
+            seconds,
+            is_whole=sample.is_everything,
+            is_terse=is_terse,
+        )
 
     def _edits(self, sample: Sample, edits: Edits | Altering) -> Edits:
         kept = sample.with_all_of(sample.left_out).kept

@@ -57,10 +57,19 @@ class Sandbox(ExitStack):
             return obstacles.not_made(str(error))
 
     def test(
-        self, label: str, edits: Edits, limit_seconds: float | None = None, *, is_whole: bool = True
+        self,
+        label: str,
+        edits: Edits,
+        limit_seconds: float | None = None,
+        *,
+        is_whole: bool = True,
+        is_terse: bool = False,
     ) -> Result:
-        """Run all the suites, on today's files with these edits, which may leave tests out."""
-        return self._test(label, edits, self.budget.at_most(limit_seconds), is_whole)
+        """Run all the suites, on today's files with these edits, which may leave tests out.
+
+        Of a terse run, nobody asks why a test failed.
+        """
+        return self._test(label, edits, self.budget.at_most(limit_seconds), is_whole, is_terse)
 
     def check(self, label: str, name: str, edits: Edits) -> Result:
         """Run one of the checks."""
@@ -117,7 +126,9 @@ class Sandbox(ExitStack):
         layout.shared.mkdir()
         return layout
 
-    def _test(self, label: str, edits: Edits, budget: TimeBudget, is_whole: bool) -> Result:
+    def _test(
+        self, label: str, edits: Edits, budget: TimeBudget, is_whole: bool, is_terse: bool = False
+    ) -> Result:
         if isinstance(self.choice, Obstacle):
             return Result.prevented(self.choice)
         remove_tree(Path(self.marker_folder))
@@ -125,7 +136,9 @@ class Sandbox(ExitStack):
         label = label if is_whole else f"{label} (some tests)"
         for name in (TEST, *self._suites):
             named = label if name == TEST else f"{label} ({name})"
-            results.append(self._run(named, name, edits, budget, is_whole=is_whole))
+            results.append(
+                self._run(named, name, edits, budget, is_whole=is_whole, is_terse=is_terse)
+            )
             self.output += read_tail(self._layout.log) if results[-1].check else ""
             if results[-1].obstacle:
                 return results[-1]
@@ -143,6 +156,7 @@ class Sandbox(ExitStack):
         command: str | None = None,
         *,
         is_whole: bool = True,
+        is_terse: bool = False,
     ) -> Result:
         if isinstance(self.choice, Obstacle):
             return Result.prevented(self.choice)
@@ -156,7 +170,9 @@ class Sandbox(ExitStack):
             os.makedirs(self.marker_folder, exist_ok=True)
             site = self.choice.method.prepare(edits, self.budget)
             spares_coverage = not is_whole and toolchains.has_pytest_cov(self._root, command)
-            extra = toolchains.environment(site.env, spares_coverage=spares_coverage)
+            extra = toolchains.environment(
+                site.env, spares_coverage=spares_coverage, is_terse=is_terse
+            )
             site = site._replace(env={**site.env, **extra}, memory_limit_bytes=limit_bytes)
             check = run_tests(label, name, command, site, layout.log, budget)
         except TimeoutError:

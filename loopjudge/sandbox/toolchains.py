@@ -23,10 +23,12 @@ _BAILS = re.compile(
 )
 
 
-def environment(env: Mapping[str, str], *, spares_coverage: bool) -> dict[str, str]:
+def environment(env: Mapping[str, str], *, spares_coverage: bool, is_terse: bool) -> dict[str, str]:
     """For every kind of sandbox."""
     # Unless it is verbose, pytest does not say which tests it skipped.
     pytest = f"{PYTEST_GOES_ON} -o verbosity_test_cases=1{' --no-cov' * spares_coverage}"
+    # For its own kind of traceback it parses the files anew, at each failure.
+    pytest += " --tb=native" * is_terse
     return {
         "PYTEST_ADDOPTS": _with(env, "PYTEST_ADDOPTS", pytest),
         # Go would answer with the result of the run in the project, and vet our edits.
