@@ -6,10 +6,11 @@ from collections.abc import Iterable
 from loopjudge.change.code import CodeChange
 from loopjudge.change.lines import match_lines, split_lines
 from loopjudge.change.tests import Located
+from loopjudge.languages.cases import cases_of
 from loopjudge.languages.edits import with_tests_replaced
 from loopjudge.languages.models import Source
 from loopjudge.languages.names import language_of
-from loopjudge.languages.tokens import words
+from loopjudge.languages.tokens import is_within, words
 from loopjudge.languages.tree import tree_of
 
 _WORD = re.compile(r"\w+|[^\w\s,;»]")
@@ -34,6 +35,13 @@ def gained_set_up(code: CodeChange, old: Located, new: Located) -> list[str] | N
     gains = ["\n".join(now[number] for number in hunk.new) for hunk in match_lines(then, now)]
     gains = list(filter(None, map(str.strip, gains)))
     return None if any(_IS_NO_SET_UP.search(_LAMBDA.sub("", gain)) for gain in gains) else gains
+
+
+def only_gained_cases(code: CodeChange, old: Located, new: Located) -> bool:
+    """In itself it is as it was, but for more rows in its tables. Subtests count apart."""
+    places = {(path, one.groups, one.name, one.is_skipped) for path, one in (old, new)}
+    then, now = cases_of(code.old[old.path], old.test), cases_of(code.new[new.path], new.test)
+    return len(places) == 1 and then.are_among(now)
 
 
 def only_gained_around_tests(code: CodeChange, path: str) -> bool:
@@ -67,8 +75,7 @@ def _signatures(source: Source) -> set[tuple[str, str]]:
 
 def _is_within(some: Iterable[str], more: Iterable[str]) -> bool:
     """A text may have gained words, too."""
-    rest = iter(_WORD.findall(" ".join(more)))
-    return all(word in rest for word in _WORD.findall(" ".join(some)))
+    return is_within(_WORD.findall(" ".join(some)), _WORD.findall(" ".join(more)))
 
 
 def _words(path: str, content: bytes) -> list[str]:

@@ -2,13 +2,14 @@
 
 Which tests reach a function is not known yet, so it is guessed. The tests themselves run on sound
 code, and only their copies on broken code. A wrong guess shows nothing, and a sweep follows.
+Other copies meet the old bodies of the edited functions, which spares a run on the old source.
 """
 
 from collections.abc import Callable, Collection
 from itertools import count
 
 from loopjudge.change.functions import ChangedFunction
-from loopjudge.change.likely_tests import likeliest_tests_of_each
+from loopjudge.change.likely_tests import likeliest_tests, likeliest_tests_of_each
 from loopjudge.change.tests import Located
 from loopjudge.examine.assertions import watches_calls
 from loopjudge.examine.gaps import Marked
@@ -28,6 +29,7 @@ from loopjudge.sandbox.results import Result
 # Among more functions some guess will be wrong, and a sweep will be needed anyway.
 _MAX_FUNCTIONS = 12
 _MAX_BYTES_COPIED = 60_000
+_MAX_TESTS_UNDONE = 6
 # Running such a test several times costs more than a start.
 _SLOW = frozenset(
     {"sleep", "Sleep", "subprocess", "Command", "spawn", "spawnSync", "execSync", "execFileSync"}
@@ -41,6 +43,8 @@ def guess_turns(
     tests: list[Located],
     changed_tests: Collection[Located],
     asserts: Callable[[Located], bool],
+    *,
+    can_undo: bool,
 ) -> list[Turn]:
     """Each test's last copy is its sound one, so that nothing stays broken for what follows."""
     if len(functions) > _MAX_FUNCTIONS:
@@ -57,7 +61,10 @@ def guess_turns(
             if len(ways) > 1 and acts(changed, [test]):
                 ways.append(Way(changed, Wrong.MISSING))
             guesses += [(rank, test, way) for way in ways]
-    numbers, turns, room = count(), [], _MAX_BYTES_COPIED
+    numbers, room = count(), _MAX_BYTES_COPIED
+    edited = [changed for changed in functions if changed.was and can_undo]
+    undone = likeliest_tests(edited, [test for test in tests if test in changed_tests])
+    turns = [Turn(test, None, next(numbers), is_undone=True) for test in undone[:_MAX_TESTS_UNDONE]]
     for rank, test, way in sorted(guesses, key=lambda guess: guess[0]):
         room -= test.test.end - test.test.start
         if room < 0 and rank == 0:
@@ -87,7 +94,7 @@ def only_copies_failed(turns: list[Turn], result: Result, marked: set[str]) -> b
     if result.obstacle or None in failed or tests.load_errors:
         return False
     copies, originals = begun(marked, "copy"), begun(marked, "original")
-    sound = [turn for turn in turns if not turn.way and turn.number in copies]
+    sound = [turn for turn in turns if turn.is_sound and turn.number in copies]
     # Under its new name a test may run that is shadowed or deselected.
     if not originals.issuperset(turn.number for turn in sound):
         return False
@@ -106,8 +113,7 @@ def without_failures(result: Result) -> Result:
 
 def read_outcomes(turns: list[Turn], result: Result, marked: set[str], trace: Trace) -> Outcomes:
     """Of a run in which only copies failed."""
-    failed, copies = _failed(result), begun(marked, "copy")
-    repeatable = {turn.test for turn in turns if not turn.way and turn.number in copies - failed}
+    failed, repeatable = _failed(result), _repeatable(turns, result, marked)
     # A test that records a golden file for each new name passes in all its copies.
     can_fail = {turn.test for turn in turns if turn.number in failed}
     outcomes: Outcomes = {}
@@ -120,6 +126,21 @@ def read_outcomes(turns: list[Turn], result: Result, marked: set[str], trace: Tr
             elif turn.test in can_fail:
                 outcomes[key] = "caught" if turn.number in failed else "survived"
     return outcomes
+
+
+def failed_when_undone(turns: list[Turn], result: Result, marked: set[str]) -> bool:
+    """In a run in which only copies failed."""
+    failed, repeatable = _failed(result), _repeatable(turns, result, marked)
+    return any(
+        turn.test in repeatable and turn.went_wrong(marked)
+        for turn in turns
+        if turn.is_undone and turn.number in failed
+    )
+
+
+def _repeatable(turns: list[Turn], result: Result, marked: set[str]) -> set[Located]:
+    passed = begun(marked, "copy") - _failed(result)
+    return {turn.test for turn in turns if turn.is_sound and turn.number in passed}
 
 
 def _failed(result: Result) -> set[int | None]:

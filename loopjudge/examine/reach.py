@@ -8,6 +8,7 @@ from loopjudge.change.tests import Located
 from loopjudge.examine.assertions import Assertions
 from loopjudge.examine.first_sweep import (
     Outcomes,
+    failed_when_undone,
     guess_turns,
     only_copies_failed,
     read_outcomes,
@@ -15,10 +16,11 @@ from loopjudge.examine.first_sweep import (
 )
 from loopjudge.examine.gaps import Marked, statements_of
 from loopjudge.examine.markers import Markers, Trace
+from loopjudge.examine.old_source import find_old_bodies
 from loopjudge.examine.probes.special_cases import statements_to_mark
 from loopjudge.examine.standard import Standard
 from loopjudge.examine.suite import Scope, Suite
-from loopjudge.examine.turns import add_turns
+from loopjudge.examine.turns import add_old_bodies, add_turns
 from loopjudge.languages.edits import Marker, tag_of
 from loopjudge.languages.models import Source
 from loopjudge.sandbox.results import Control, Result
@@ -43,6 +45,7 @@ class Reach:
         """For the entry of each changed function, where that is known. None is an unknown test."""
         self.outcomes: Outcomes = {}
         """Of the functions that were broken in the same run."""
+        self._failed_when_undone = False
 
     @cached_property
     def functions(self) -> list[ChangedFunction]:
@@ -81,6 +84,16 @@ class Reach:
         """The known ones that reach it."""
         return set(filter(None, self.tests.get(changed.entry, ())))
 
+    @property
+    def needs_the_new_bodies(self) -> bool:
+        """A new or edited test failed when the edited functions had their old ones.
+
+        One that ran in an import or a fixture had its new body, which may not suit the others.
+        """
+        edited = [self.tests.get(each.entry, ()) for each in self.functions if each.was]
+        were_mixed = len(edited) > 1 and any(None in tests for tests in edited)
+        return self._failed_when_undone and not were_mixed
+
     def scope_of(self, changed: ChangedFunction) -> Scope:
         """The cheapest whose tests reach it."""
         return "near" if changed.entry in self._ran_near else "all"
@@ -111,11 +124,18 @@ class Reach:
         trace, sampled = self._trace("near"), suite.sampled_tests
         traced = {source.path for source in self.traced}
         tests = [test for test in sampled if test.path in traced]
-        turns = guess_turns(self.to_break, tests, code.changed_tests, self._assertions.are_in)
+        bodies, asserts = (
+            find_old_bodies(code) if code.changed_tests else {},
+            self._assertions.are_in,
+        )
+        turns = guess_turns(
+            self.to_break, tests, code.changed_tests, asserts, can_undo=bool(bodies)
+        )
         if not (trace and turns):
             return
         altering = self.markers.altering(trace)
         add_turns(altering, turns)
+        add_old_bodies(altering, turns, bodies)
         for path, test in sampled:
             if test.first:
                 altering.of(path).markers.append(Marker(test.first, f"ran{tag_of(path)}"))
@@ -125,6 +145,7 @@ class Reach:
             if not only_copies_failed(turns, result, marked):
                 return None
             self.outcomes = read_outcomes(turns, result, marked, trace)
+            self._failed_when_undone = failed_when_undone(turns, result, marked)
             # A failure keeps a command's later stages from running, as in `unit && integration`.
             unrun = [test for test in sampled if f"ran{tag_of(test.path)}" not in marked]
             were_skipped = len(unrun) <= (result.tests.skipped or 0)

@@ -227,10 +227,10 @@ class Suite:
         return not self._code.changed_tests.isdisjoint(failing)
 
     def files_to_trace(self, scope: Scope) -> list[Source]:
-        """The test files whose tests we tell apart. An old test says nothing of an edit."""
+        """The test files whose tests we tell apart."""
         code, sample = self._code, self._sample_of(scope)
         unnamed = {changed.source.path for changed in code.unnamed_functions}
-        is_sampled = unnamed and not sample.is_everything
+        is_sampled = (unnamed or code.changed_tests) and not sample.is_everything
         others = (
             set(sample.paths) if is_sampled else find_importing_tests(code, unnamed)
         ) - self._changed

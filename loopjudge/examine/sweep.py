@@ -123,7 +123,7 @@ class Sweeper:
         suspects = {key: way.changed for key, way in wrong.items() if way and key not in failed}
         if result.ran_away and len({changed.entry for changed in suspects.values()}) == 1:
             failed.update(suspects)
-        for key, (test, way, number) in by_key.items():
+        for key, (test, way, number, _) in by_key.items():
             if way is None or (number is not None and test in self._unrepeatable):
                 continue
             if key in wrong and key in failed:

@@ -1,15 +1,15 @@
-"""Tests, and copies of them under other names, during each of which one function goes wrong."""
+"""Tests, and copies of them under other names, during each of which the code differs."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from loopjudge.change.functions import ChangedFunction
 from loopjudge.change.tests import Located
 from loopjudge.examine.gaps import Marked
 from loopjudge.examine.markers import Altering, name_in_traces
-from loopjudge.languages.edits import Break, Copy, Marker, Wrong
-from loopjudge.languages.language import COPY
+from loopjudge.languages.edits import Break, Copy, Marker, Undo, Wrong
+from loopjudge.languages.language import COPY, Wrap
 
 # Copies make the run longer, and a function's likeliest tests usually settle it.
 TESTS_FOR_EACH = 3
@@ -20,6 +20,8 @@ _SUFFIX = re.compile(rf"[_ ]{COPY[1:]}(\d+)")
 _HAS_A_SNAPSHOT = re.compile(r"(?i)snapshot")
 
 Outcome = Literal["caught", "survived", "had no effect"]
+# By file.
+OldBodies = Mapping[str, Sequence[Wrap]]
 
 
 class Way(NamedTuple):
@@ -36,18 +38,24 @@ class Way(NamedTuple):
 class Turn(NamedTuple):
     test: Located
     way: Way | None
-    """None for the copy that shows that the test can be repeated."""
     number: int | None
     """A copy's."""
+    is_undone: bool = False
+    """The edited functions have their old bodies."""
+
+    @property
+    def is_sound(self) -> bool:
+        """Such a copy shows that the test can be repeated."""
+        return not (self.way or self.is_undone)
 
     @property
     def name(self) -> str:
         """What the edited code calls it."""
         name = name_in_traces(self.test)
-        return f"{name}{COPY}{self.number}" if self.way and self.number is not None else name
+        return name if self.is_sound or self.number is None else f"{name}{COPY}{self.number}"
 
     def went_wrong(self, marked: set[str]) -> bool:
-        return self.way is not None and f"b-{self.name}" in marked
+        return not self.is_sound and f"b-{self.name}" in marked
 
 
 def can_be_copied(located: Located) -> bool:
@@ -69,10 +77,16 @@ def add_turns(altering: Altering, turns: Iterable[Turn]) -> None:
                 broken = Break(way.changed.function, way.how, "b", breaks.setdefault(way.key, []))
                 altering.of(way.changed.source.path).breaks.append(broken)
             breaks[way.key].append(turn.name)
-        elif first := turn.test.test.first:
+        elif turn.is_sound and (first := turn.test.test.first):
             altering.of(turn.test.path).markers.append(
                 Marker(first, f"original{turn.number}", "trace")
             )
+
+
+def add_old_bodies(altering: Altering, turns: Iterable[Turn], bodies: OldBodies) -> None:
+    tests = [turn.name for turn in turns if turn.is_undone]
+    for path in bodies if tests else ():
+        altering.of(path).undos.append(Undo(bodies[path], "b", tests))
 
 
 def begun(marked: set[str], which: Literal["copy", "original"]) -> set[int]:

@@ -51,6 +51,15 @@ class Break(NamedTuple):
     """It goes wrong only while one of these is running. If there are none, always."""
 
 
+class Undo(NamedTuple):
+    """The edited functions have their old bodies while one of the tests is running."""
+
+    old_bodies: Sequence[Wrap]
+    name: str
+    """Its marker is made once for each test in which such a body runs."""
+    tests: Sequence[str]
+
+
 class Copy(NamedTuple):
     """The test once more, after itself."""
 
@@ -69,6 +78,7 @@ class Alterations:
 
     markers: list[Marker] = field(default_factory=list)
     breaks: list[Break] = field(default_factory=list)
+    undos: list[Undo] = field(default_factory=list)
     copies: list[Copy] = field(default_factory=list)
     contained: list[Test] = field(default_factory=list)
     """A crash in one of these, or in a copy, does not end the run."""
@@ -89,6 +99,9 @@ def with_alterations(
         function, how, name, _ = breaks[0]
         broken = _breaking(source, function, how)
         wraps += _calling(language.trace_call, broken, name, next(numbers), _when(source, breaks))
+    for bodies, name, tests in alterations.undos:
+        on = _is_running(source, tests)
+        wraps += _calling(language.trace_call, bodies, name, next(numbers), on)
     for copy in alterations.copies:
         wraps.append(at(copy.test.end, _copied(source, copy, next(numbers))))
     wraps += [wrap for test in alterations.contained for wrap in _containing(source, test)]
@@ -101,7 +114,11 @@ def _when(source: Source, breaks: Sequence[Break]) -> str:
     """An expression that is true while one of these is to go wrong."""
     if not (breaks and all(one.tests for one in breaks)):
         return "(1 == 1)" if breaks else "(1 == 0)"
-    quoted = (json.dumps(test, ensure_ascii=False) for one in breaks for test in one.tests)
+    return _is_running(source, (test for one in breaks for test in one.tests))
+
+
+def _is_running(source: Source, tests: Iterable[str]) -> str:
+    quoted = (json.dumps(test, ensure_ascii=False) for test in tests)
     return language_for(source.path).is_running.replace("«TESTS»", ", ".join(quoted))
 
 
@@ -218,10 +235,10 @@ def _function_nodes(path: str, content: bytes) -> dict[int, Node]:
     return {node.start_byte: node for node in reversed(nodes)}
 
 
-def _calling(call: str, wraps: list[Wrap], name: str, number: int, on: str = "") -> list[Wrap]:
+def _calling(call: str, wraps: Iterable[Wrap], name: str, number: int, on: str = "") -> list[Wrap]:
     def filled(template: str) -> str:
         called = template.replace("@", call).replace("«ON»", on)
-        return called.replace("«NAME»", name).replace("«NUMBER»", str(number))
+        return called.replace("«NAME»", name).replace("«NUMBER»", str(number)).replace("«AT»", "@")
 
     return [wrap._replace(before=filled(wrap.before), after=filled(wrap.after)) for wrap in wraps]
 

@@ -19,6 +19,7 @@ from loopjudge.languages.language import (
     kinds,
     parts,
     text,
+    verbatim,
 )
 
 if TYPE_CHECKING:
@@ -50,6 +51,8 @@ _NODES = Nodes(
     ),
     calls=kinds("call_expression"),
     cases=kinds("expression_case"),
+    tables=kinds("composite_literal"),
+    loops=kinds("range_clause"),
     effects=kinds("defer_statement go_statement send_statement"),
     statement_lists=kinds("statement_list"),
 )
@@ -179,6 +182,13 @@ def _no_effect(function: Node) -> list[Wrap]:
     return [at(body.start_byte + 1, f"if «ON» {{ @; return {zeros} }}; ")] if body else []
 
 
+def _old_body(function: Node, old: Node) -> Wrap | None:
+    result, body = verbatim(child(old, "result")), child(function, "body")
+    call = f"func() {result} {verbatim(child(old, 'body'))}()"
+    ends = f"return {call}" if result else f"{call}; return"
+    return at(body.start_byte + 1, f"if «ON» {{ @; {ends} }}; ") if body else None
+
+
 def _test_head(node: Node) -> TestHead | None:
     if node.type == "function_declaration":
         name = text(child(node, "name"))
@@ -270,4 +280,5 @@ LANGUAGE = Language(
     frame=_frame,
     wrong_result=_wrong_result,
     no_effect=_no_effect,
+    old_body=_old_body,
 )

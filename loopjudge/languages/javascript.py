@@ -19,6 +19,7 @@ from loopjudge.languages.language import (
     kinds,
     parts,
     text,
+    verbatim,
 )
 
 if TYPE_CHECKING:
@@ -76,6 +77,8 @@ _NODES = Nodes(
     calls=kinds("call_expression call_signature new_expression"),
     cases=kinds("switch_case"),
     choices=kinds("ternary_expression"),
+    tables=kinds("array"),
+    loops=kinds("for_in_statement"),
     interpolations=kinds("template_substitution"),
 )
 
@@ -230,13 +233,21 @@ def _frame(root: Node, makes_wrong: bool) -> list[Wrap]:
     return [at(first.start_byte, _HEADER), at(root.end_byte, _MARK + _WRONG * makes_wrong)]
 
 
-def _no_effect(function: Node) -> list[Wrap]:
+def _returning(function: Node, value: str) -> list[Wrap]:
+    """At once, while «ON»."""
     body = child(function, "body")
     if body is None or text(child(function, "name")) == "constructor":
         return []
     if body.type == "statement_block":
-        return [at(body.start_byte + 1, "if («ON» && !@) return;")]
-    return [around(body, "(«ON» ? @ : (", "))")]
+        return [at(body.start_byte + 1, f"if («ON» && !@) return {value};")]
+    return [around(body, f"(«ON» && !@ ? {value} : (", "))")]
+
+
+def _old_body(function: Node, old: Node) -> Wrap | None:
+    """An arrow function has names of its own, and cannot yield."""
+    marks = {one.type for one in old.children}
+    call = f"({'async ' * ('async' in marks)}() => {verbatim(child(old, 'body'))})()"
+    return None if "*" in marks else next(iter(_returning(function, call)), None)
 
 
 def _set_up_body(node: Node) -> Node | None:
@@ -316,5 +327,6 @@ LANGUAGE = Language(
     wrong_result=lambda node: [
         around(one, " __ljWrong((", "), «ON» && (() => @))") for one in _results(node)
     ],
-    no_effect=_no_effect,
+    no_effect=lambda node: _returning(node, "undefined"),
+    old_body=_old_body,
 )

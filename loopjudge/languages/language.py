@@ -91,6 +91,10 @@ class Nodes(NamedTuple):
     """Expressions that choose between two values."""
     negated: Collection[str] = ()
     """These run their body if their condition is false."""
+    tables: Collection[str] = ()
+    """Lists that are written out."""
+    loops: Collection[str] = ()
+    """These go through what is on their right."""
     interpolations: Collection[str] = ()
     effects: Collection[str] = ()
     """Statements that reach outside their function, whatever they hold."""
@@ -159,6 +163,8 @@ class Language:
     """For a test or a group of tests: how to keep the runner from seeing it."""
     contain_crash: Callable[[Node], list[Wrap]] = lambda node: []
     """For a function in a test: a crash in it fails the test, where it would end the whole run."""
+    old_body: Callable[[Node, Node], Wrap | None] = lambda node, old: None
+    """For a function and its older version: while «ON», it does what that did."""
     mixin_calls: Collection[str] = ()
     """Methods by which a class's body takes in another class."""
     marks_on_own_line: bool = False
@@ -191,6 +197,12 @@ def parts(node: Node | None) -> list[Node]:
 
 def text(node: Node | None) -> str:
     return (node.text or b"").decode(errors="replace") if node else ""
+
+
+def verbatim(node: Node | None) -> str:
+    """Its text, for a template."""
+    content = (node.text or b"") if node else b""
+    return content.decode(errors="surrogateescape").replace("@", "«AT»")
 
 
 def around(node: Node, before: str, after: str = "") -> Wrap:

@@ -21,6 +21,7 @@ from loopjudge.languages.language import (
     kinds,
     parts,
     text,
+    verbatim,
 )
 
 if TYPE_CHECKING:
@@ -63,6 +64,8 @@ _NODES = Nodes(
     calls=kinds("call"),
     cases=kinds("case_clause"),
     choices=kinds("conditional_expression"),
+    tables=kinds("list tuple"),
+    loops=kinds("for_statement"),
     interpolations=kinds("interpolation"),
     effects=kinds("global_statement nonlocal_statement"),
     decorated=kinds("decorated_definition"),
@@ -220,16 +223,43 @@ def _frame(root: Node, makes_wrong: bool) -> list[Wrap]:
 
 def _no_effect(function: Node) -> list[Wrap]:
     """After the docstring, which may be a command's help. An `if` needs a line of its own."""
-    body = parts(child(function, "body"))
-    first = next((one for one in body if [it.type for it in parts(one)] != ["string"]), None)
-    if first is None:
+    if (first := _first_statement(function)) is None:
         return []
-    root = list(ancestors(function))[-1]
-    line = (root.text or b"")[: first.start_byte - root.start_byte].rpartition(b"\n")[2]
-    indent = line[: len(line) - len(line.lstrip())].decode()
+    line = _line_before(first)
+    indent = line[: len(line) - len(line.lstrip())]
     if line.strip():
         return [at(first.start_byte, f"\n{indent} if «ON»: @; return\n{indent} ")]
     return [at(first.start_byte, f"if «ON»: @; return\n{indent}")]
+
+
+def _old_body(function: Node, old: Node) -> Wrap | None:
+    """A name cannot be declared global once it has been used."""
+    first, body = _first_statement(function), child(old, "body")
+    inside = [*descend(old), *descend(function)]
+    if not (first and body) or any(one.type in _NODES.effects for one in inside):
+        return None
+    indent, own = _line_before(first), _line_before(body)
+    if not (indent.isspace() and own.isspace()):
+        return None
+    texts = (one for one in descend(body) if one.type == "string")
+    in_texts = {row for one in texts for row in range(one.start_point[0], one.end_point[0])}
+    lines = f"{own}{verbatim(body)}\n{own}return".split("\n")
+    indented = (
+        line if row - 1 in in_texts else indent + line
+        for row, line in enumerate(lines, body.start_point[0])
+    )
+    return at(first.start_byte, "\n".join(["if «ON»:", f"{indent}{own}@", *indented, indent]))
+
+
+def _first_statement(function: Node) -> Node | None:
+    body = parts(child(function, "body"))
+    return next((one for one in body if [it.type for it in parts(one)] != ["string"]), None)
+
+
+def _line_before(node: Node) -> str:
+    root = list(ancestors(node))[-1]
+    before = (root.text or b"")[: node.start_byte - root.start_byte]
+    return before.rpartition(b"\n")[2].decode(errors="replace")
 
 
 def _set_up_body(node: Node) -> Node | None:
@@ -290,4 +320,5 @@ LANGUAGE = Language(
         around(one, "(__lj_wrong__((", "), «ON», lambda: @))") for one in _results(node)
     ],
     no_effect=_no_effect,
+    old_body=_old_body,
 )

@@ -74,6 +74,12 @@ def shape(tokens: Iterable[Token]) -> str:
     return " ".join(token.text for token in tokens).rstrip(" »")
 
 
+def is_within(some: Iterable[str], more: Iterable[str]) -> bool:
+    """All of them are among the others, in the same order."""
+    rest = iter(more)
+    return all(word in rest for word in some)
+
+
 def of_kind(kind: Kind, tokens: Iterable[Token]) -> frozenset[str]:
     return frozenset(token.text for token in tokens if token.kind == kind)
 

@@ -1,7 +1,8 @@
-"""Whether the test files have only gained tests, which leave the old ones as they were."""
+"""Whether the test files have only gained tests and cases, which leave the old ones alone."""
 
 from loopjudge.change.around_tests import leaves_other_tests_alone, replaces_code
 from loopjudge.change.code import CodeChange
+from loopjudge.change.gains import only_gained_cases
 from loopjudge.examine.context import Context
 from loopjudge.examine.markers import outermost_tests
 from loopjudge.examine.probes.old_tests.doubts import steers_the_runner
@@ -12,7 +13,9 @@ from loopjudge.project.classify.protected import holds_tests
 def only_tests_were_added(context: Context, changed: list[str], added: list[str]) -> bool:
     """These protected files were edited, and those are new."""
     code, before, today = context.code, context.tests_before, context.tests_today
-    if any(versions.old for versions in code.differing_tests):
+    if not all(
+        new and only_gained_cases(code, old, new) for old, new in code.differing_tests if old
+    ):
         return False
     if not all(leaves_other_tests_alone(code, path) for path in changed):
         return False
