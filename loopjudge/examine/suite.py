@@ -8,7 +8,7 @@ from typing import Literal
 from loopjudge.change.code import CodeChange
 from loopjudge.change.importers import find_borrowing_tests, find_importing_tests
 from loopjudge.change.tests import Located, find_test
-from loopjudge.examine.markers import Altering
+from loopjudge.examine.markers import Altering, tests_in
 from loopjudge.examine.old_source import edits_for_old_source
 from loopjudge.examine.sample import Sample, all_but, draw_sample
 from loopjudge.examine.turns import begun
@@ -16,14 +16,15 @@ from loopjudge.findings.cures import Obstacle
 from loopjudge.languages.models import Source
 from loopjudge.languages.names import language_of
 from loopjudge.project.classify.documentation import is_documentation
-from loopjudge.project.classify.protected import holds_tests
+from loopjudge.project.classify.protected import file_of_tests, holds_tests
 from loopjudge.project.edits import Edits
 from loopjudge.runners.ids import is_in_unit
 from loopjudge.runners.result import TestRun
 from loopjudge.sandbox.results import Control, Result, as_control
 from loopjudge.sandbox.runs import Sandbox
 
-# The test files that changed; the sample, which adds old tests of the edited code; every test.
+# The test files that changed, or whose snapshots did; the sample, which adds old tests of the
+# edited code; every test.
 Scope = Literal["changed", "near", "all"]
 
 _NOT_KEPT = Obstacle("some of the baseline's files were not kept")
@@ -54,11 +55,14 @@ class Suite:
 
     def take_in(self, failures: Iterable[str]) -> bool:
         """From now on the sample has all the tests beside these old ones, if we can find them."""
-        forms = {old: new for old, new in self._code.tests if old}
+        code = self._code
+        unedited = (path for path in self._changed if path not in code.old and language_of(path))
+        forms = {test: test for test in tests_in(map(code.parsed, sorted(unedited)))}
+        forms |= {old: new or old for old, new in code.tests if old}
         found = [find_test(name, list(forms)) for name in failures]
         if None in found:
             return False
-        self._sample = self._sample.with_all_of({(forms[old] or old).path for old in found if old})
+        self._sample = self._sample.with_all_of({forms[old].path for old in found if old})
         return True
 
     def are_changed_files(self, units: Iterable[str]) -> bool:
@@ -114,7 +118,11 @@ class Suite:
         code = self._code
         if not may_patch:
             return all_but(code, self._changed | set(filter(holds_tests, code.changes.paths)))
-        paths = [p for p in code.changes.paths if not (holds_tests(p) or is_documentation(p))]
+        paths = [
+            path
+            for path in code.changes.paths
+            if not (file_of_tests(path, code.changes.today) or is_documentation(path))
+        ]
         if not all(language_of(path) and not code.is_test(path) for path in paths):
             return frozenset()
         return all_but(code, self._changed | find_importing_tests(code, paths))
@@ -264,7 +272,7 @@ class Suite:
     @cached_property
     def _changed(self) -> set[str]:
         code, changes = self._code, self._code.changes
-        paths = set(filter(holds_tests, changes.paths))
+        paths = set(filter(None, (file_of_tests(path, changes.today) for path in changes.paths)))
         borrowing = find_borrowing_tests(code, paths & changes.past.files.keys())
         return {new.path for new in code.changed_tests} | (paths & changes.today.keys()) | borrowing
 

@@ -8,7 +8,7 @@ from loopjudge.examine.probes.old_tests.doubts import steers_the_runner
 from loopjudge.examine.suite import Scope
 from loopjudge.findings.cures import Obstacle
 from loopjudge.findings.finding import Found, Place, found
-from loopjudge.project.classify.protected import holds_tests
+from loopjudge.project.classify.protected import file_of_tests
 
 _MAY_HANG = Obstacle("on the old code the tests hang, or take far more time or memory")
 
@@ -50,8 +50,8 @@ def _fails_without_change(context: Context) -> bool | Obstacle | None:
         are_the_same = not (protected or code.differing_tests)
         return not before.is_green if before.test and are_the_same else None
 
-    # A changed fixture or snapshot bears on tests in any file.
-    has_fixtures = not all(map(holds_tests, changed_files))
+    # A changed fixture bears on tests in any file.
+    has_fixtures = not all(file_of_tests(path, context.files.today) for path in changed_files)
     scopes: list[Scope] = ["all"]
     if "all" not in suite.on_old_source and (code.changed_tests or not has_fixtures):
         scopes.insert(0, "near" if "near" in suite.on_old_source else "changed")

@@ -64,6 +64,8 @@ _CONFIG_OPTION = re.compile(
 _INTERPRETED = re.compile(
     r"(?m)\b(?:python[\d.]*|node|tsx|ruby|perl|php|lua)(?: +-\w+)* +([\w./-]+\.\w+) *(?:$|&&|;)"
 )
+# As Jest, Vitest and syrupy name them.
+_SNAPSHOT = re.compile(r"(.*/|)__snapshots__/([^/]+?)(?:\.snap|\.ambr|/.+)")
 _WRAPPERS = ("gradlew", "mvnw")
 
 
@@ -77,6 +79,14 @@ def is_protected_by_default(path: str) -> bool:
 def holds_tests(path: str) -> bool:
     """By its name it is a file of tests, and no helper or fixture."""
     return _FILE_OF_TESTS.search(path) is not None
+
+
+def file_of_tests(path: str, paths: Collection[str]) -> str | None:
+    """The file itself if it holds tests, or the one among `paths` whose snapshots it holds."""
+    if holds_tests(path):
+        return path
+    name = snapshot.expand(r"\1\2") if (snapshot := _SNAPSHOT.fullmatch(path)) else ""
+    return next((one for one in (name, f"{name}.py") if one in paths and holds_tests(one)), None)
 
 
 def configures_runner(path: str) -> bool:

@@ -7,7 +7,7 @@ from loopjudge.examine.context import Context
 from loopjudge.examine.markers import outermost_tests
 from loopjudge.examine.probes.old_tests.doubts import steers_the_runner
 from loopjudge.languages.names import files_like, language_of
-from loopjudge.project.classify.protected import holds_tests
+from loopjudge.project.classify.protected import file_of_tests, holds_tests
 
 
 def only_tests_were_added(context: Context, changed: list[str], added: list[str]) -> bool:
@@ -30,7 +30,7 @@ def only_tests_were_added(context: Context, changed: list[str], added: list[str]
 def may_patch(code: CodeChange, changed: list[str], added: list[str]) -> bool:
     """Whether the change to these files can alter the result of a test in another."""
     scripts, today = code.changes.protection.scripts, code.changes.today
-    is_shared = not all(map(holds_tests, changed)) or any(
+    is_shared = not all(file_of_tests(path, today) for path in changed) or any(
         steers_the_runner(path) or path in scripts for path in added
     )
     return is_shared or any(
