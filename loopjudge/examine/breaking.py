@@ -114,10 +114,10 @@ class Breaker:
         return self._trials[changed.entry, how]
 
     def _tests_of(self, changed: ChangedFunction) -> list[Located]:
-        """Those that could catch it, the likeliest first. An old test says nothing of an edit."""
+        """Those that could catch it, the likeliest first."""
         context, new_tests = self._context, self._context.code.changed_tests
         control = context.suite.control("near")
-        tests = context.reach.tests_of(changed)
+        tests = context.reach.checkers_of(changed)
         if control.obstacle:
             return []
         tests -= {
@@ -129,8 +129,7 @@ class Breaker:
             is_named = changed.function.name in located.test.tokens
             return located not in new_tests, not is_named, located.path, located.test.start
 
-        useful = (test for test in tests if changed.is_new or test in new_tests)
-        return sorted(filter(self._context.assertions.are_in, useful), key=rank)
+        return sorted(filter(self._context.assertions.are_in, tests), key=rank)
 
     def _settle(self, group: list[ChangedFunction], how: Wrong, scope: Scope) -> None:
         """If the tests pass with them all broken, none is checked. Else they are split up."""

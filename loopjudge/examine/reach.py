@@ -84,15 +84,19 @@ class Reach:
         """The known ones that reach it."""
         return set(filter(None, self.tests.get(changed.entry, ())))
 
+    def checkers_of(self, changed: ChangedFunction) -> set[Located]:
+        """Those that should notice a wrong result. An old test says nothing of an edit."""
+        tests = self.tests_of(changed)
+        return tests if changed.is_new else tests & self._code.changed_tests
+
     @property
     def needs_the_new_bodies(self) -> bool:
         """A new or edited test failed when the edited functions had their old ones.
 
-        One that ran in an import or a fixture had its new body, which may not suit the others.
+        One that ran in an import or a fixture had its new body, so old and new were mixed.
         """
-        edited = [self.tests.get(each.entry, ()) for each in self.functions if each.was]
-        were_mixed = len(edited) > 1 and any(None in tests for tests in edited)
-        return self._failed_when_undone and not were_mixed
+        edited = (self.tests.get(each.entry, ()) for each in self.functions if each.was)
+        return self._failed_when_undone and not any(None in tests for tests in edited)
 
     def scope_of(self, changed: ChangedFunction) -> Scope:
         """The cheapest whose tests reach it."""
@@ -124,12 +128,9 @@ class Reach:
         trace, sampled = self._trace("near"), suite.sampled_tests
         traced = {source.path for source in self.traced}
         tests = [test for test in sampled if test.path in traced]
-        bodies, asserts = (
-            find_old_bodies(code) if code.changed_tests else {},
-            self._assertions.are_in,
-        )
+        bodies = find_old_bodies(code) if code.changed_tests else {}
         turns = guess_turns(
-            self.to_break, tests, code.changed_tests, asserts, can_undo=bool(bodies)
+            self.to_break, tests, code.changed_tests, self._assertions.are_in, can_undo=bool(bodies)
         )
         if not (trace and turns):
             return

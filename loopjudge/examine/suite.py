@@ -56,7 +56,7 @@ class Suite:
     def take_in(self, failures: Iterable[str]) -> bool:
         """From now on the sample has all the tests beside these old ones, if we can find them."""
         code = self._code
-        unedited = (path for path in self._changed if path not in code.old and language_of(path))
+        unedited = filter(language_of, self._changed.difference(code.changes.paths))
         forms = {test: test for test in tests_in(map(code.parsed, sorted(unedited)))}
         forms |= {old: new or old for old, new in code.tests if old}
         found = [find_test(name, list(forms)) for name in failures]
@@ -188,12 +188,14 @@ class Suite:
         # Past this, a plain run is the quicker way, whether or not broken code has hung.
         seconds = self._real_seconds + _SLACK_SECONDS
         began = time.monotonic()
-        result = sound(self._test(label, sample, edits, seconds))
+        all_edits, is_whole = self._edits(sample, edits), sample.is_everything
+        result = sound(
+            self._sandbox.test(label, all_edits, seconds, is_whole=is_whole, is_terse=True)
+        )
         if result is None:
             return None
-        control = as_control(
-            result, time.monotonic() - began, real.tests or TestRun(), is_whole=sample.is_everything
-        )
+        took = time.monotonic() - began
+        control = as_control(result, took, real.tests or TestRun(), is_whole=is_whole)
         if control.obstacle or control.leaves_tests_out:
             return None
         self._controls["near"] = control
@@ -253,15 +255,8 @@ class Suite:
     def _test(
         self, label: str, sample: Sample, edits: Edits | Altering, seconds: float | None = None
     ) -> Result:
-        """Only code that is meant to fail has a limit. A terse log may not say in which file."""
-        is_terse = bool(seconds) and not any(one.unreliable for one in self._controls.values())
-        return self._sandbox.test(
-            label,
-            self._edits(sample, edits),
-            seconds,
-            is_whole=sample.is_everything,
-            is_terse=is_terse,
-        )
+        all_edits = self._edits(sample, edits)
+        return self._sandbox.test(label, all_edits, seconds, is_whole=sample.is_everything)
 
     def _edits(self, sample: Sample, edits: Edits | Altering) -> Edits:
         kept = sample.with_all_of(sample.left_out).kept

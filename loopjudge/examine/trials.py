@@ -31,7 +31,7 @@ def try_functions(
     `would_bar` is given the functions that have been caught so far.
     """
     breaker, reach = Breaker(context, would_bar), context.reach
-    breaker.sweep([way for each in functions for way in first_ways(each, reach.tests_of(each))])
+    breaker.sweep([way for each in functions for way in first_ways(each, reach.checkers_of(each))])
 
     def is_caught(changed: ChangedFunction) -> bool:
         wrong = breaker.so_far(changed, Wrong.SLIGHTLY)
@@ -109,7 +109,7 @@ def _by_its_effects(idle: Fate, missing: Fate | None) -> Trial:
 
 
 def _acts(context: Context, changed: ChangedFunction) -> bool:
-    return acts(changed, context.reach.tests_of(changed))
+    return acts(changed, context.reach.checkers_of(changed))
 
 
 def _last_statement(function: Function) -> Statement:

@@ -67,7 +67,7 @@ class Sandbox(ExitStack):
     ) -> Result:
         """Run all the suites, on today's files with these edits, which may leave tests out.
 
-        Of a terse run, nobody asks why a test failed.
+        A terse run may not say why a test failed, or in which file.
         """
         return self._test(label, edits, self.budget.at_most(limit_seconds), is_whole, is_terse)
 

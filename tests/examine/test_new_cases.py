@@ -58,6 +58,30 @@ GAINS = {
         "set_rate(1)",
         False,
     ),
+    "a step before the others": (
+        "test_a.py",
+        PY("for n in [MORE 1]:\n        assert add(n)"),
+        "0,",
+        False,
+    ),
+    "a loop that must raise": (
+        "test_a.py",
+        PY("with raises(E):\n        for n in [1, MORE]:\n            fee(n)"),
+        "2",
+        False,
+    ),
+    "a loop that seeks": (
+        "test_a.py",
+        PY("for n in [4, MORE]:\n        if fee() == n: break\n    else:\n        assert 0"),
+        "6",
+        False,
+    ),
+    "a subtest before the others": (
+        "a.test.js",
+        JS("MORE\nawait t.test('adds', () => { add() })"),
+        "await t.test('clears', () => { clear() })",
+        False,
+    ),
     "each": (
         "a.test.js",
         "it.each([[1, 4], MORE])('fee', (n, due) => { check(n, due) })",
@@ -88,6 +112,12 @@ def test_what_is_a_case(what):
     assert then.are_among(now) == is_a_case
     if "subtest" not in what:
         assert not now.are_among(then)
+
+
+def test_a_row_that_loses_its_quotes_is_another():
+    texts = (PY(f"for n in [{rows}]:\n        assert fee() == n") for rows in ("'2'", "2, 3"))
+    old, new = (parse_source("test_a.py", one.encode(), is_test_file=True) for one in texts)
+    assert not cases_of(old, old.tests[0]).are_among(cases_of(new, new.tests[0]))
 
 
 TABLE = """import pytest

@@ -77,6 +77,35 @@ TIDIED = {
         "def two(n):\n    return n\ndef fee():\n    return two(2)\n",
     ),
     "an object is made as the file loads": (TILL.format("a"), TILL.format("b")),
+    "a constant is edited": (
+        "A = 1\ndef fee():\n    return A * 2\n",
+        "A = 1 * 2\ndef fee():\n    return A\n",
+    ),
+    "an import is edited": (
+        "import datetime\ndef fee():\n    return datetime.datetime(1, 2, 3).month\n",
+        "from datetime import datetime\ndef fee():\n    return datetime(1, 2, 3).month\n",
+    ),
+    "an import is moved": (
+        "def fee():\n    import json\n    return json.loads('2')\n",
+        "import json\ndef fee():\n    return json.loads('1') + 1\n",
+    ),
+    "a decorator is added": (
+        "class A:\n    def two(self):\n        return 2\ndef fee():\n    return A().two()\n",
+        "class A:\n    @property\n    def two(self):\n        return 2\n"
+        "def fee():\n    return A().two + 0\n",
+    ),
+    "a variable hides a function": (
+        "def fee():\n    return sum([1, 1])\n",
+        "def fee():\n    sum = 1 + 1\n    return sum\n",
+    ),
+    "it becomes a generator": (
+        "def due():\n    return [2]\ndef fee():\n    return sum(due())\n",
+        "def due():\n    yield 2\ndef fee():\n    return sum(due())\n",
+    ),
+    "a table is made as the file loads": tuple(
+        f"def key():\n    return '{key}'\nALL = {{key(): 2}}\ndef fee():\n    return ALL[key()]\n"
+        for key in "ab"
+    ),
     "a global is set": (
         "def fee():\n    global due\n    due = 2\n    return due\n",
         "def fee():\n    global due\n    due = 1 + 1\n    return due\n",
@@ -102,6 +131,23 @@ def test_nor_is_an_edit_that_follows_its_data(project):
     )
     project.write({"shop/fee.txt": "200"})
     assert (judged(project), proof(project)[-1]) == ("SHIP unproven_change", False)
+
+
+def test_a_fix_may_import_more(project):
+    old = "from math import floor\ndef fee():\n    return floor(1.5)\n"
+    new = "from math import ceil, floor\ndef fee():\n    return ceil(1.5)\n"
+    fix(project, old, new, "cart.fee() == 2")
+    assert (judged(project), project.starts) == ("SHIP", ["test", "seeing"])
+
+
+def test_an_old_test_that_watches_a_mock_excuses_no_new_test(project):
+    source = "def fee(all):\n    return {}\ndef report(log):\n    log(fee([1]))\n"
+    watches = "from unittest.mock import Mock\nfrom shop import cart\ndef test_report():\n"
+    watches += "    log = Mock()\n    cart.report(log)\n    log.assert_called_once()\n"
+    files = {"tests/test_a.py": watches, "tests/test_z.py": "def test_z():\n    assert len('z')\n"}
+    old, new = source.format("1 / len(all)"), source.format("1 / max(len(all), 1)")
+    fix(project, old, new, "[cart.fee([])]", files)
+    assert "unchecked_result!" in judged(project)
 
 
 def test_where_proof_is_required_the_old_source_itself_gives_it(project):

@@ -135,7 +135,7 @@ def _is_tried(context: Context, changed: ChangedFunction) -> bool:
     """Each new function that ran, and each edited one that a new or edited test reaches."""
     if changed.is_new:
         return context.reach.has_run(changed)
-    return not context.reach.tests_of(changed).isdisjoint(context.code.changed_tests)
+    return bool(context.reach.checkers_of(changed))
 
 
 def _unless_unknown(context: Context, changed: ChangedFunction) -> Obstacle | None:
