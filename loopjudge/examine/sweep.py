@@ -10,6 +10,7 @@ from itertools import count
 
 from loopjudge.change.tests import Located, find_test
 from loopjudge.examine.context import Context
+from loopjudge.examine.gaps import Marked
 from loopjudge.examine.markers import Altering, tests_in
 from loopjudge.examine.suite import limit_seconds
 from loopjudge.examine.turns import (
@@ -27,6 +28,7 @@ from loopjudge.text import counted
 # One long test of many functions is copied over several runs, so that each run ends.
 _MAX_BYTES_COPIED = 200_000
 _MAX_FAILURES_TRACED = 1000
+_MAX_FATAL = 3
 
 
 @dataclass(eq=False)
@@ -52,11 +54,14 @@ class Trial:
 class Sweeper:
     context: Context
     _unrepeatable: set[Located] = field(default_factory=set)
+    _fatal: set[Marked] = field(default_factory=set)
+    """Functions that seem to end the whole run when they are broken."""
     _is_useless: bool = False
     """The edits do not build together, or the runner does not say which test failed."""
 
     def sweep(self, trials: Collection[Trial]) -> bool:
         """One run. True if it told us something."""
+        trials = [trial for trial in trials if trial.way.changed.entry not in self._fatal]
         turns = [] if self._is_useless else list(self._plan(trials))
         if not turns:
             return False
@@ -73,8 +78,18 @@ class Sweeper:
         by_way = {trial.way.key: trial for trial in trials}
         for way, test, outcome in outcomes:
             by_way[way.key].meet(test, outcome)
-        self._is_useless = not outcomes
+        was_cut_short = result.ran_away or bool(result.tests.load_errors)
+        self._is_useless = not (outcomes or (was_cut_short and self._leave_out_the_last(turns)))
         return not self._is_useless
+
+    def _leave_out_the_last(self, turns: list[Turn]) -> bool:
+        """The function that went wrong last. That is a guess, so it is not taken for caught."""
+        sandbox, marked = self.context.sandbox, self.context.sandbox.marked()
+        wrong = {turn.marker: turn.way for turn in turns if turn.way and turn.went_wrong(marked)}
+        if not wrong or len(self._fatal) >= _MAX_FATAL:
+            return False
+        self._fatal.add(wrong[max(wrong, key=sandbox.marked_at)].changed.entry)
+        return True
 
     def _plan(self, trials: Collection[Trial]) -> Iterator[Turn]:
         """Each trial gets its likeliest test before any gets a second."""

@@ -54,8 +54,13 @@ class Turn(NamedTuple):
         name = name_in_traces(self.test)
         return name if self.is_sound or self.number is None else f"{name}{COPY}{self.number}"
 
+    @property
+    def marker(self) -> str:
+        """The edited code leaves it as it goes wrong."""
+        return f"b-{self.name}"
+
     def went_wrong(self, marked: set[str]) -> bool:
-        return not self.is_sound and f"b-{self.name}" in marked
+        return not self.is_sound and self.marker in marked
 
 
 def can_be_copied(located: Located) -> bool:

@@ -118,6 +118,9 @@ class Sandbox(ExitStack):
             return set(os.listdir(self.marker_folder))
         return set()
 
+    def marked_at(self, name: str) -> int:
+        return os.stat(os.path.join(self.marker_folder, name)).st_mtime_ns
+
     @cached_property
     def _layout(self) -> Layout:
         junit, network = self._settings.evidence.junit, self._settings.sandbox.network

@@ -16,7 +16,7 @@ from tests.examine.shop import (
     lay_out,
     proof,
 )
-from tests.examine.test_toolchains import Pieces
+from tests.examine.test_toolchains import Pieces, begin
 from tests.examine.toolchains import set_up, write
 
 pytestmark = pytest.mark.needs_sandbox
@@ -97,7 +97,21 @@ def test_a_panic_on_broken_code_ends_only_its_test(project):
     assert project.starts == ["test", "seeing"]
 
 
-def test_so_does_an_exception_under_tape(project):
+def test_a_function_that_ends_the_whole_run_is_left_out_of_the_next(project):
+    toolchain, pieces = begin(project, "go")
+    last = "func Last(all []int) int {\n\treturn len(all) - 1\n}\n"
+    test = (
+        "func TestLast(t *testing.T) {\n\tall, got := []int{7}, make(chan int)\n"
+        "\tgo func() { got <- all[Last(all)] }()\n\tif <-got != 7 {\n\t\tt.Fail()\n\t}\n}\n"
+    )
+    steps = [pieces.giving(f"step{n}", f"n + {n}") for n in range(5)]
+    tests = [pieces.exact(f"step{n}", 1, n + 1) for n in range(5)]
+    write(project, toolchain, [pieces.fee, last, *steps], [pieces.fee_test, test, *tests])
+    assert (judged(project), proof(project)[2:4]) == ("SHIP", [6, 6])
+    assert project.starts.count("breaking") == 3
+
+
+def test_an_exception_under_tape_ends_only_its_test(project):
     set_up(project, "jest")
     head = "const test = require('tape')\nconst app = require('./app')\n"
     fee = "test('fee', (t) => { t.equal(app.fee(3), 7); t.end() })\n"
