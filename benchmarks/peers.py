@@ -104,7 +104,9 @@ def main() -> None:
         with borrowed(clone):
             for case in cases:
                 probes, said = case["cpu"] - case["suite_cpu"], "no peer gave a result"
-                if best := _fastest(clone, case["commit"], options.times * probes):
+                if probes <= 0:
+                    said = "that is less than the suite's own noise"
+                elif best := _fastest(clone, case["commit"], options.times * probes):
                     shares.append(probes / best.cpu_seconds)
                     over = "over " if best.was_ended else ""
                     said = f"{best.peer} {over}{best.cpu_seconds:.1f} s; {shares[-1]:.2f}"
