@@ -9,8 +9,8 @@ from loopjudge.change.lines import match_lines, split_lines
 from loopjudge.change.tests import Located
 from loopjudge.languages.edits import with_tests_replaced
 from loopjudge.languages.models import Source
+from loopjudge.languages.tokens import is_import
 
-_IMPORT = re.compile(r"\s*(?:import|from|use|require(?:_relative)?)\b(?!\.)|.*= require\(")
 _IMPORTS_A_LIST = re.compile(
     rb"(?m)^[ \t]*(?:(?:import|from|use) [^\n({]*[({][^(){}]*[)}]|const \{[^{}]*\} = require\()"
 )
@@ -24,10 +24,6 @@ _HOOK = re.compile(
 )
 # These can change any object for good.
 _REFLECTS = r"(?<![.\w])(?:setattr|vars|globals)\(|__dict__|defineProperty"
-
-
-def is_import(line: str) -> bool:
-    return _IMPORT.match(line) is not None
 
 
 def leaves_other_tests_alone(code: CodeChange, path: str) -> bool:

@@ -1,11 +1,11 @@
 """The edits that put the baseline's source under today's tests: in its place, or beside it."""
 
 from loopjudge.change.code import CodeChange
-from loopjudge.change.old_bodies import old_bodies
 from loopjudge.examine.moved_source import find_moves
 from loopjudge.examine.turns import OldBodies
 from loopjudge.languages.edits import with_tests_of
 from loopjudge.languages.names import files_like
+from loopjudge.languages.old_bodies import old_bodies
 from loopjudge.project.classify.documentation import is_documentation
 from loopjudge.project.classify.generated import is_source
 from loopjudge.project.edits import Edits

@@ -10,6 +10,7 @@ from tree_sitter import Node
 from loopjudge.languages.language import Nodes, text
 
 _LAYOUT = frozenset("(){},;") | {"", "\n", "\\\n"}
+_IMPORT = re.compile(r"\s*(?:import|from|use|require(?:_relative)?)\b(?!\.)|.*= require\(")
 _QUOTED = re.compile(r"""(?s)[a-zA-Z]{0,2}#*("{3}|'{3}|["'`])(.*)\1#*|:(.*)""")
 
 Kind = Literal["name", "literal", "other", "group"]
@@ -72,6 +73,10 @@ def words(tokens: Iterable[Token]) -> str:
 
 def shape(tokens: Iterable[Token]) -> str:
     return " ".join(token.text for token in tokens).rstrip(" »")
+
+
+def is_import(line: str) -> bool:
+    return _IMPORT.match(line) is not None
 
 
 def is_within(some: Iterable[str], more: Iterable[str]) -> bool:

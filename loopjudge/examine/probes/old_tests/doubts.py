@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from loopjudge.change.around_tests import is_import
 from loopjudge.change.changeset import ChangeSet
 from loopjudge.change.lines import split_lines
 from loopjudge.examine.context import Context
 from loopjudge.examine.probes.old_tests.restoring import edited_tests
 from loopjudge.findings.cures import Obstacle
 from loopjudge.languages.edits import Alterations, load_markers, with_alterations
+from loopjudge.languages.tokens import is_import
 from loopjudge.project.classify.generated import is_source
 from loopjudge.project.classify.manifests import is_manifest
 from loopjudge.project.classify.protected import configures_runner

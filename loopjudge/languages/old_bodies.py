@@ -6,11 +6,10 @@ from itertools import groupby
 
 from tree_sitter import Node
 
-from loopjudge.change.around_tests import is_import
 from loopjudge.languages.language import Wrap, child, descend
 from loopjudge.languages.models import Source
 from loopjudge.languages.outline import Outline
-from loopjudge.languages.tokens import is_within, of_kind, shape, words
+from loopjudge.languages.tokens import is_import, is_within, of_kind, shape, words
 from loopjudge.languages.tree import tree_of
 
 # The types of node that give a name its meaning.
