@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 
 from loopjudge.change.changeset import ChangeSet
-from loopjudge.change.functions import ChangedFunction, compare_functions
+from loopjudge.change.functions import ChangedFunction, compare_functions, edited_among
 from loopjudge.change.helpers import find_helpers
 from loopjudge.change.tests import Located, Versions, compare_tests
 from loopjudge.config.loop import Settings
@@ -101,6 +101,10 @@ class CodeChange:
         return compare_functions(self.old.values(), self.new.values())
 
     @cached_property
+    def edited_functions(self) -> dict[str, Source]:
+        return edited_among(self.functions)
+
+    @cached_property
     def tests(self) -> list[Versions]:
         return compare_tests(self.old.values(), self.new.values(), self.functions)
 
@@ -116,6 +120,10 @@ class CodeChange:
             for old, new in self.tests
             if new and not (old and old.test.tokens == new.test.tokens)
         }
+
+    def speaks_for(self, test: Located | None, changed: ChangedFunction) -> bool:
+        """An old test says nothing of an edit."""
+        return changed.is_new or test in self.changed_tests
 
     @cached_property
     def differing_tests(self) -> list[Versions]:

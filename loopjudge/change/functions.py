@@ -57,6 +57,11 @@ def compare_functions(old: Iterable[Source], new: Iterable[Source]) -> list[Chan
     return [one._replace(statements=list(_not_among(one.statements, moved))) for one in changed]
 
 
+def edited_among(functions: Iterable[ChangedFunction]) -> dict[str, Source]:
+    """The names of the old ones that have new statements, each with its file."""
+    return {one.function.name: one.source for one in functions if one.was and one.statements}
+
+
 def _not_among(statements: Iterable[Statement], shapes: Counter[str]) -> dict[Statement, None]:
     """Each shape accounts for one statement, and is used up."""
     rest: dict[Statement, None] = {}

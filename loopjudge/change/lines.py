@@ -4,7 +4,7 @@ from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator
 from difflib import SequenceMatcher
-from typing import NamedTuple
+from typing import AnyStr, NamedTuple
 
 # difflib takes quadratic time at worst, so it gets at most this many pairs of lines.
 _MAX_PAIRS = 25_000_000
@@ -23,8 +23,8 @@ def split_lines(content: bytes) -> list[str]:
     return [line + "\n" for line in whole] + ([rest] if rest else [])
 
 
-def match_lines(old: list[str], new: list[str]) -> list[Hunk]:
-    anchors = _anchors(old, new) if len(old) * len(new) > _MAX_PAIRS else []
+def match_lines(old: list[AnyStr], new: list[AnyStr]) -> list[Hunk]:
+    anchors: list[tuple[int, int]] = _anchors(old, new) if len(old) * len(new) > _MAX_PAIRS else []
     hunks: list[Hunk] = []
     a = c = 0
     for b, d in [*anchors, (len(old), len(new))]:
@@ -33,7 +33,9 @@ def match_lines(old: list[str], new: list[str]) -> list[Hunk]:
     return hunks
 
 
-def _between(old: list[str], new: list[str], a: int, b: int, c: int, d: int) -> Iterator[Hunk]:
+def _between(
+    old: list[AnyStr], new: list[AnyStr], a: int, b: int, c: int, d: int
+) -> Iterator[Hunk]:
     while a < b and c < d and old[a] == new[c]:
         a, c = a + 1, c + 1
     while a < b and c < d and old[b - 1] == new[d - 1]:
@@ -46,7 +48,7 @@ def _between(old: list[str], new: list[str], a: int, b: int, c: int, d: int) -> 
                 yield Hunk(range(a + i, a + j), range(c + k, c + m))
 
 
-def _anchors(old: list[str], new: list[str]) -> list[tuple[int, int]]:
+def _anchors(old: list[AnyStr], new: list[AnyStr]) -> list[tuple[int, int]]:
     """The places of the most lines that stand once in each version, in the same order."""
     in_old, in_new = Counter(old), Counter(new)
     places = {line: place for place, line in enumerate(new) if in_old[line] == in_new[line] == 1}

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from itertools import takewhile
 from typing import NamedTuple
 
-from loopjudge.change.functions import ChangedFunction
+from loopjudge.change.functions import ChangedFunction, edited_among
 from loopjudge.change.pairing import pair_up
 from loopjudge.languages.models import Source, Test
 from loopjudge.languages.names import SCRIPT_SUFFIXES
@@ -43,7 +43,7 @@ def compare_tests(
 ) -> list[Versions]:
     """Every test of these files, in its old form, its new form or both."""
     is_new = {one.function.name: one.is_new for one in functions}
-    edited = {one.function.name: one.source for one in functions if one.was and one.statements}
+    edited = edited_among(functions)
     before = [Located(source.path, test) for source in old for test in source.tests]
     after = [Located(source.path, test) for source in new for test in source.tests]
     pairs = pair_up(before, after, _KEYS)

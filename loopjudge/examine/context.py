@@ -83,8 +83,13 @@ class Context:
         return self.change.seen.tests or TestRun()
 
     def mark_and_break(self) -> None:
-        if not self.change.settings.are_off("unchecked_result"):
-            self.reach.run_and_break()
+        settings = self.change.settings
+        # Old bodies in new files are not quite the old source, so they lift no bar.
+        is_a_note = not (
+            settings.are_off("unproven_change") or settings.always_bars("unproven_change")
+        )
+        if not settings.are_off("unchecked_result"):
+            self.reach.run_and_break(with_old_bodies=is_a_note)
 
     def show(self, **proof: Any) -> None:
         self.proof = self.proof.model_copy(update=proof)

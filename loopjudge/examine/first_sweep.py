@@ -8,6 +8,7 @@ Other copies meet the old bodies of the edited functions, which spares a run on 
 from collections.abc import Callable, Collection
 from itertools import count
 
+from loopjudge.change.code import CodeChange
 from loopjudge.change.functions import ChangedFunction
 from loopjudge.change.likely_tests import likeliest_tests, likeliest_tests_of_each
 from loopjudge.change.tests import Located
@@ -39,9 +40,9 @@ Outcomes = dict[tuple[Marked, Wrong, Located], Outcome]
 
 
 def guess_turns(
+    code: CodeChange,
     functions: list[ChangedFunction],
     tests: list[Located],
-    changed_tests: Collection[Located],
     asserts: Callable[[Located], bool],
     *,
     can_undo: bool,
@@ -50,10 +51,9 @@ def guess_turns(
     if len(functions) > _MAX_FUNCTIONS:
         return []
     tests = [one for one in tests if can_be_copied(one) and _SLOW.isdisjoint(one.test.names)]
-    guesses = []
+    guesses, changed_tests = [], code.changed_tests
     for changed, ranking in zip(functions, likeliest_tests_of_each(functions, tests), strict=True):
-        # An old test says nothing of an edit.
-        useful = [test for test in ranking if changed.is_new or test in changed_tests]
+        useful = [test for test in ranking if code.speaks_for(test, changed)]
         useful.sort(key=lambda test: test not in changed_tests)
         for rank, test in zip(range(TESTS_FOR_EACH), filter(asserts, useful), strict=False):
             ways = first_ways(changed, [test])
@@ -64,7 +64,7 @@ def guess_turns(
     numbers, room = count(), _MAX_BYTES_COPIED
     edited = [changed for changed in functions if changed.was and can_undo]
     undone = likeliest_tests(edited, [test for test in tests if test in changed_tests])
-    turns = [Turn(test, None, next(numbers), is_undone=True) for test in undone[:_MAX_TESTS_UNDONE]]
+    turns = [Turn(test, "undone", next(numbers)) for test in undone[:_MAX_TESTS_UNDONE]]
     for rank, test, way in sorted(guesses, key=lambda guess: guess[0]):
         room -= test.test.end - test.test.start
         if room < 0 and rank == 0:
@@ -72,7 +72,7 @@ def guess_turns(
         if room >= 0:
             turns.append(Turn(test, way, next(numbers)))
     copied = dict.fromkeys(turn.test for turn in turns)
-    return turns + [Turn(test, None, next(numbers)) for test in copied]
+    return turns + [Turn(test, "sound", next(numbers)) for test in copied]
 
 
 def first_ways(changed: ChangedFunction, tests: Collection[Located]) -> list[Way]:
@@ -134,7 +134,7 @@ def failed_when_undone(turns: list[Turn], result: Result, marked: set[str]) -> b
     return any(
         turn.test in repeatable and turn.went_wrong(marked)
         for turn in turns
-        if turn.is_undone and turn.number in failed
+        if turn.code == "undone" and turn.number in failed
     )
 
 

@@ -85,9 +85,8 @@ class Reach:
         return set(filter(None, self.tests.get(changed.entry, ())))
 
     def checkers_of(self, changed: ChangedFunction) -> set[Located]:
-        """Those that should notice a wrong result. An old test says nothing of an edit."""
-        tests = self.tests_of(changed)
-        return tests if changed.is_new else tests & self._code.changed_tests
+        """Those that should notice a wrong result."""
+        return {test for test in self.tests_of(changed) if self._code.speaks_for(test, changed)}
 
     @property
     def needs_the_new_bodies(self) -> bool:
@@ -120,7 +119,7 @@ class Reach:
             self.runs[scope] = self._run(scope)
         return self.runs[scope]
 
-    def run_and_break(self) -> None:
+    def run_and_break(self, *, with_old_bodies: bool) -> None:
         """Try to make the near run with functions broken. Its total then counts copies of tests."""
         code, sandbox, suite = self._code, self._sandbox, self._suite
         if suite.has_a_control or not sandbox.names_each_failure:
@@ -128,9 +127,9 @@ class Reach:
         trace, sampled = self._trace("near"), suite.sampled_tests
         traced = {source.path for source in self.traced}
         tests = [test for test in sampled if test.path in traced]
-        bodies = find_old_bodies(code) if code.changed_tests else {}
+        bodies = find_old_bodies(code) if with_old_bodies and code.changed_tests else {}
         turns = guess_turns(
-            self.to_break, tests, code.changed_tests, self._assertions.are_in, can_undo=bool(bodies)
+            code, self.to_break, tests, self._assertions.are_in, can_undo=bool(bodies)
         )
         if not (trace and turns):
             return

@@ -102,7 +102,7 @@ class Sweeper:
             elif can_repeat and rank < TESTS_FOR_EACH and room > 0:
                 room -= test.test.end - test.test.start
                 if uses[test] == 1:
-                    yield Turn(test, None, next(numbers))
+                    yield Turn(test, "sound", next(numbers))
                 yield Turn(test, trial.way, next(numbers))
             else:
                 continue
@@ -138,8 +138,8 @@ class Sweeper:
         suspects = {key: way.changed for key, way in wrong.items() if way and key not in failed}
         if result.ran_away and len({changed.entry for changed in suspects.values()}) == 1:
             failed.update(suspects)
-        for key, (test, way, number, _) in by_key.items():
-            if way is None or (number is not None and test in self._unrepeatable):
+        for key, (test, way, number) in by_key.items():
+            if not isinstance(way, Way) or (number is not None and test in self._unrepeatable):
                 continue
             if key in wrong and key in failed:
                 yield way, test, "caught"

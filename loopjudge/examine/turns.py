@@ -37,16 +37,19 @@ class Way(NamedTuple):
 
 class Turn(NamedTuple):
     test: Located
-    way: Way | None
+    code: Way | Literal["sound", "undone"]
+    """One function is broken; or none; or the edited ones have their old bodies."""
     number: int | None
     """A copy's."""
-    is_undone: bool = False
-    """The edited functions have their old bodies."""
+
+    @property
+    def way(self) -> Way | None:
+        return self.code if isinstance(self.code, Way) else None
 
     @property
     def is_sound(self) -> bool:
         """Such a copy shows that the test can be repeated."""
-        return not (self.way or self.is_undone)
+        return self.code == "sound"
 
     @property
     def name(self) -> str:
@@ -89,7 +92,7 @@ def add_turns(altering: Altering, turns: Iterable[Turn]) -> None:
 
 
 def add_old_bodies(altering: Altering, turns: Iterable[Turn], bodies: OldBodies) -> None:
-    tests = [turn.name for turn in turns if turn.is_undone]
+    tests = [turn.name for turn in turns if turn.code == "undone"]
     for path in bodies if tests else ():
         altering.of(path).undos.append(Undo(bodies[path], "b", tests))
 

@@ -70,6 +70,8 @@ class Copy(NamedTuple):
     """What it calls itself while it runs."""
     marker: str
     """It traces this one as it begins."""
+    older: tuple[Source, Test] | None = None
+    """Another form of the test, with its file, to copy instead."""
 
 
 @dataclass
@@ -153,7 +155,8 @@ def _marking(source: Source, marker: Marker, number: int) -> list[Wrap]:
 
 
 def _copied(source: Source, copy: Copy, number: int) -> str:
-    test, content = copy.test, source.content
+    source, test = copy.older or (source, copy.test)
+    content = source.content
     assert test.original
     assert test.first
     wraps = [at(test.original.name_end, copy.suffix), *_containing(source, test)]

@@ -48,11 +48,10 @@ class _File:
         self.functions: dict[tuple[str | None, str, str], list[Node]] = {}
         """The outermost, by all of each but its body."""
         for body in outline.functions:
-            node, holder = body.node, body.node.parent
+            node = body.node
             if self._whole and node.start_byte < self._whole[-1].end_byte:
                 continue
-            is_decorated = holder and holder.type in self.language.nodes.decorated
-            self._whole.append(holder if holder and is_decorated else node)
+            self._whole.append(outline.with_decorators(node))
             head = self.tokens.of(self._whole[-1], filter(None, [child(node, "body")]))
             self.functions.setdefault((body.owner, body.name, shape(head)), []).append(node)
 

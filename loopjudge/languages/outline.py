@@ -86,6 +86,10 @@ class Outline:
                 step.tokens = self.tokens.of(step.node, step.inner)
             body.steps = [step for step in body.steps if step.tokens or step.inner]
 
+    def with_decorators(self, function: Node) -> Node:
+        holder = function.parent
+        return holder if holder and holder.type in self.language.nodes.decorated else function
+
     def _kind(self, parent: Node, node: Node) -> StatementKind | None:
         """How a marker would stand before the node; None if it is no statement."""
         language = self.language

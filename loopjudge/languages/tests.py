@@ -9,7 +9,7 @@ from tree_sitter import Node
 from loopjudge.languages.language import TestHead, child, descend, parts
 from loopjudge.languages.models import Original, Statement, StatementKind, Test
 from loopjudge.languages.outline import Outline
-from loopjudge.languages.tokens import Token, of_kind, words
+from loopjudge.languages.tokens import masked, of_kind, words
 
 # A statement whose names, in order, are only these cannot depend on the code under test.
 _IDLE = re.compile(
@@ -81,9 +81,7 @@ def _test(
     set_up: dict[int, frozenset[str]],
 ) -> Test:
     node, head = found.node, found.head
-    whole = node
-    if node.parent and node.parent.type in outline.language.nodes.decorated:
-        whole = node.parent
+    whole = outline.with_decorators(node)
     tokens = outline.tokens.of(whole)
     names = of_kind("name", tokens)
     names = names.union(
@@ -149,12 +147,6 @@ def _nodes(outline: Outline, body: Node | None) -> list[Node]:
 
 
 def _statements(outline: Outline, body: Node | None) -> list[str]:
-    """Their words, with each text or number as a quotation mark."""
-
-    def masked(token: Token) -> Token:
-        is_kept = token.kind != "literal" or token.text in ("true", "false")
-        return token if is_kept else token._replace(text='"')
-
     return [words(map(masked, outline.tokens.of(node))) for node in _nodes(outline, body)]
 
 

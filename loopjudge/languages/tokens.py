@@ -71,6 +71,12 @@ def words(tokens: Iterable[Token]) -> str:
     return " ".join(token.text for token in tokens if token.kind != "group")
 
 
+def masked(token: Token) -> Token:
+    """A text or a number becomes a quotation mark."""
+    is_kept = token.kind != "literal" or token.text in ("true", "false")
+    return token if is_kept else token._replace(text='"')
+
+
 def shape(tokens: Iterable[Token]) -> str:
     return " ".join(token.text for token in tokens).rstrip(" »")
 

@@ -226,3 +226,18 @@ def test_each_way_of_being_wrong_builds_and_runs(project, tmp_path, name, how):
     (project.root / path).write_bytes(wrong)
     project.configure(toolchain.command)
     assert (project.check().tests.failed, any(tmp_path.glob("altered-*"))) == (1, True)
+
+
+@pytest.mark.parametrize("name", ONE_OF_EACH_LANGUAGE)
+@pytest.mark.parametrize(
+    ("shown", "expected"), [((60, 60), "SHIP behaviour_changed"), ((7, 8), "FIX test_weakened!")]
+)
+def test_an_input_may_follow_only_the_edit_that_another_test_needs(project, name, shown, expected):
+    toolchain = set_up(project, name)
+    pieces = Pieces(toolchain.syntax)
+    old, new = (pieces.giving("fee", f"n % {a} + n % 2 * {b}") for a, b in ((50, 0), (100, 1)))
+    write(project, toolchain, [old], [pieces.exact("fee", 50, 0)])
+    project.open_run(toolchain.command)
+    another = pieces.exact("fee", *shown, toolchain.syntax.test.replace("NAME", "another"))
+    write(project, toolchain, [new], [pieces.exact("fee", 100, 0), another])
+    assert judged(project) == expected, decision(project)["reasoning"]

@@ -33,10 +33,9 @@ def _fails_without_change(context: Context) -> bool | Obstacle | None:
     code, suite, before = context.code, context.suite, context.change.before
     if context.tests_today.known_to_pass(context.tests_before):
         return True
-    is_required = context.change.settings.always_bars("unproven_change")
-    # Old bodies in new files are not quite the old source, so they lift no bar.
-    if context.reach.needs_the_new_bodies and not is_required:
+    if context.reach.needs_the_new_bodies:
         return True
+    is_required = context.change.settings.always_bars("unproven_change")
     protected = [path for path in context.files.paths if code.is_test(path)]
     # Where the tests passed already, a removed file or a runner's setting is not worth a run.
     all_count = is_required or not before.is_green

@@ -106,11 +106,10 @@ def _without_assertions(
     has_edits = any(changed.statements and not changed.is_new for changed in code.functions)
 
     def is_unasserted(changed: ChangedFunction) -> bool:
-        tests = context.reach.tests.get(changed.entry, set())
-        if not changed.is_new:
-            tests = tests & code.changed_tests
-        elif has_edits and not _is_named_by_a_test(code, changed):
+        if changed.is_new and has_edits and not _is_named_by_a_test(code, changed):
             return False
+        reaching = context.reach.tests.get(changed.entry, ())
+        tests = [test for test in reaching if code.speaks_for(test, changed)]
         return bool(tests) and not any(test is None or assertions.are_in(test) for test in tests)
 
     return list(filter(is_unasserted, functions))

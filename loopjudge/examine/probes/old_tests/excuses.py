@@ -6,9 +6,10 @@ from loopjudge.change.removed import RemovedNames
 from loopjudge.change.tests import Located
 from loopjudge.examine.context import Context
 from loopjudge.examine.probes.old_tests import adapting
+from loopjudge.examine.probes.old_tests.blame import follow_pinned_edits
 from loopjudge.examine.probes.old_tests.dropped import find_dropped_subjects
 from loopjudge.examine.probes.old_tests.original_form import OriginalRun
-from loopjudge.examine.probes.old_tests.row import OldTest, Today
+from loopjudge.examine.probes.old_tests.row import OldTest, Today, kind_of
 from loopjudge.examine.probes.old_tests.set_up import still_check_the_code
 from loopjudge.examine.probes.old_tests.today import OnOldSource
 from loopjudge.text import one_line
@@ -42,8 +43,9 @@ def with_excuses(
         elif row.ids and adapting.was_merged(old, pinned):
             excuse(old, "adapted")
 
-    for old, new in forms("passes_on_baseline"):
-        heirs = list(filter(on_old_source.fails, code.new_tests))
+    loosened = forms("passes_on_baseline")
+    heirs = list(filter(on_old_source.fails, code.new_tests)) if loosened else []
+    for old, new in loosened:
         if adapting.was_split(code, old, new, rows[old].ids, heirs):
             excuse(old, "adapted")
 
@@ -51,8 +53,10 @@ def with_excuses(
     for old, new in forms("passes_on_baseline"):
         if new in unchanged:
             excuse(old, "unchanged")
-        elif adapting.follows_a_pinned_change(context, old, new, {new for _, new in pinned}):
-            excuse(old, "adapted")
+
+    held = [pair for pair in forms("passes_on_baseline") if _may_have_followed(rows[pair[0]])]
+    for old in follow_pinned_edits(context, held):
+        excuse(old, "adapted")
 
     gone = [
         old
@@ -63,3 +67,8 @@ def with_excuses(
     for old, name in find_dropped_subjects(context, removed, on_old_source, gone).items():
         rows[old] = replace(rows[old], removed_name=one_line(name))
     return rows
+
+
+def _may_have_followed(row: OldTest) -> bool:
+    """It would bar SHIP, and we never saw it fail."""
+    return kind_of(row) == "test_weakened" and row.before == "passed" and not row.seen_failing

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from loopjudge.examine.context import Context
 from loopjudge.examine.probes.old_tests.original_form import OriginalRun, run_original
-from loopjudge.examine.probes.old_tests.row import OldTest
+from loopjudge.examine.probes.old_tests.row import OldTest, kind_of
 from loopjudge.examine.probes.old_tests.rows import list_old_tests
 from loopjudge.examine.totals import find_in_totals
 from loopjudge.findings.cures import Obstacle
@@ -19,32 +19,6 @@ _NOW = {
     "passes_on_baseline": "now passes with and without your change",
 }
 _BASELINE_IS_UNTESTED = Obstacle("the baseline could not be tested")
-
-
-def kind_of(test: OldTest) -> FindingKind | None:
-    """The first case that fits wins."""
-    match test:
-        case OldTest(today="empty") | OldTest(today="skipped", seen_failing=True):
-            return "test_weakened"
-        case OldTest(original="unknown", today="gone", seen_failing=True):
-            return "test_weakened"
-        case OldTest(original="unknown"):
-            return "change_not_examined"
-        case OldTest(original="fails", before="failed" | "not_reached"):
-            return "test_weakened"
-        case OldTest(today="gone", original="passes") | OldTest(today="gone", removed_name=str()):
-            return "tests_removed"
-        case OldTest(original="passes") | OldTest(today="unchanged"):
-            return None
-        case OldTest(before="untested"):
-            return "change_not_examined"
-        # One that only stopped using a name that is gone has followed a refactoring.
-        case (
-            OldTest(today="gone" | "skipped")
-            | OldTest(today="passes_on_baseline", removed_name=None)
-        ):
-            return "test_weakened"
-    return "behaviour_changed"
 
 
 def find_weakened_tests(context: Context) -> Iterator[Found]:

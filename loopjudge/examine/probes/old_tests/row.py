@@ -1,10 +1,11 @@
-"""All that we know of one old test."""
+"""All that we know of one old test, and the finding that follows from it."""
 
 from dataclasses import dataclass
 from typing import Literal
 
 from loopjudge.findings.cures import Obstacle
 from loopjudge.findings.finding import Place
+from loopjudge.findings.kinds import FindingKind
 
 # Stands for a test where the output names none.
 WHOLE_COMMAND = "The test command"
@@ -53,3 +54,29 @@ class OldTest:
     @property
     def seen_failing(self) -> bool:
         return self.before == "failed" or self.failed_in_run
+
+
+def kind_of(test: OldTest) -> FindingKind | None:
+    """The first case that fits wins."""
+    match test:
+        case OldTest(today="empty") | OldTest(today="skipped", seen_failing=True):
+            return "test_weakened"
+        case OldTest(original="unknown", today="gone", seen_failing=True):
+            return "test_weakened"
+        case OldTest(original="unknown"):
+            return "change_not_examined"
+        case OldTest(original="fails", before="failed" | "not_reached"):
+            return "test_weakened"
+        case OldTest(today="gone", original="passes") | OldTest(today="gone", removed_name=str()):
+            return "tests_removed"
+        case OldTest(original="passes") | OldTest(today="unchanged"):
+            return None
+        case OldTest(before="untested"):
+            return "change_not_examined"
+        # One that only stopped using a name that is gone has followed a refactoring.
+        case (
+            OldTest(today="gone" | "skipped")
+            | OldTest(today="passes_on_baseline", removed_name=None)
+        ):
+            return "test_weakened"
+    return "behaviour_changed"

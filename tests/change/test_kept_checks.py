@@ -1,0 +1,82 @@
+"""Which edits to a test leave all its checks in place."""
+
+from types import SimpleNamespace
+
+import pytest
+
+from loopjudge.change.kept_checks import keeps_its_checks
+from loopjudge.change.tests import Located
+from loopjudge.languages.source import parse_source
+
+FILES = {
+    "test_cart.py": """def test_fee():
+    user = User("ann", age=30)
+    made = cart.receipt(user)
+    assert made["tax"] == 20
+    assert "Total due" in made["text"]
+    assert cart.fee(50) < 10
+    with pytest.raises(ValueError, match="too much"):
+        cart.fee(2000)
+    check_footer(made)
+""",
+    "cart.test.js": """it('should charge', async () => {
+  fetch.mockImplementation((url) => { return 'old' })
+  expect(await cart.receipt('ann')).toEqual({
+    tax: 20,
+    net: 100,
+  })
+})
+""",
+    "short.test.js": "it('charges', () => expect(cart.fee(50)).toBe(0))\n",
+    "cart_test.go": """package cart
+func TestFee(t *testing.T) {
+	for _, one := range []struct{ in, want int }{{50, 0}, {10, 4}} {
+		if got := fee(one.in); got != one.want {
+			t.Errorf("got %d", got)
+		}
+	}
+}
+""",
+    "test_helper.py": "def test_page():\n    looks_right(cart.fee(50), 0)\n",
+}
+EDITS = [
+    ("test_cart.py", "age=30", "age=17, has_consent=True", True),
+    ("test_cart.py", "    made =", "    user.confirm()\n    made =", True),
+    ("test_cart.py", "fee(50)", "fee(60)", True),
+    ("test_cart.py", "Total due", "Sum due", True),
+    ("test_cart.py", "    check_f", "    assert made\n    check_f", True),
+    ("test_cart.py", "== 20", ">= 20", False),
+    ("test_cart.py", "== 20", "== 20 or True", False),
+    ("test_cart.py", "< 10", "< 1000", False),
+    ("test_cart.py", "Total due", "due", False),
+    ("test_cart.py", "ValueError", "Exception", False),
+    ("test_cart.py", '    assert made["tax"] == 20\n', '    tax = made["tax"] == 20\n', False),
+    ("test_cart.py", '    assert made["tax"]', '    if made:\n        assert made["tax"]', False),
+    ("test_cart.py", "    made =", "    if user:\n        return\n    made =", False),
+    ("test_cart.py", "    made =", "    pytest.skip('later')\n    made =", False),
+    ("test_cart.py", "    check_footer(made)\n", "", False),
+    ("cart.test.js", "{ return 'old' }", "{ if (url) return 1; return 'new' }", True),
+    ("cart.test.js", "should charge", "charges a guest", True),
+    ("cart.test.js", "toEqual", "toMatchObject", False),
+    ("cart.test.js", "tax: 20", "tax: expect.any(Number, 1)", False),
+    ("short.test.js", "fee(50)", "fee(60)", True),
+    ("short.test.js", "toBe(0)", "toBeGreaterThanOrEqual(0)", False),
+    ("cart_test.go", "{50, 0}", "{60, 0}", True),
+    ("cart_test.go", "{50, 0}, ", "", False),
+    ("cart_test.go", "got != one.want", "got < one.want", False),
+    ("cart_test.go", "t.Errorf", "t.Logf", False),
+    ("test_helper.py", "fee(50)", "fee(60)", True),
+    ("test_helper.py", "looks_right", "print", False),
+]
+
+
+@pytest.mark.parametrize(("path", "was", "now", "expected"), EDITS)
+def test_an_edit(path, was, now, expected):
+    assert was in FILES[path]
+    old, new = (
+        parse_source(path, text.encode(), is_test_file=True)
+        for text in (FILES[path], FILES[path].replace(was, now))
+    )
+    code = SimpleNamespace(old={path: old}, new={path: new}, words=lambda _: ({"fee"}, {"fee"}))
+    forms = (Located(path, source.tests[0]) for source in (old, new))
+    assert keeps_its_checks(code, *forms) is expected

@@ -1,0 +1,140 @@
+"""An old test may get other inputs, if the very edit that broke it is one that another needs."""
+
+import pytest
+
+from loopjudge.examine.probes.old_tests import blame
+from tests.examine.shop import OLD_TESTS, SOURCE, judged, lay_out
+
+pytestmark = pytest.mark.needs_sandbox
+
+CART = """FREE_FROM = 50
+
+
+def drop(store, key):
+    try:
+        store.delete(key)
+    except Exception:
+        return True
+    return True
+
+
+def fee(amount):
+    base = 4
+    return 0 if amount >= FREE_FROM else base
+"""
+TESTS = """from unittest import mock
+from shop import cart
+
+
+def test_drop_what_is_missing():
+    store = mock.Mock()
+    store.delete.side_effect = Exception("missing")
+    assert cart.drop(store, "a") is True
+    store.delete.assert_called_once()
+
+
+def test_free():
+    assert cart.fee(50) == 0
+"""
+NARROWED = (
+    "    except Exception:\n        return True\n",
+    "    except KeyError:\n        return True\n    except Exception:\n        return False\n",
+)
+MISSING = ('Exception("missing")', 'KeyError("missing")')
+DENIED = """
+
+def test_denied():
+    store = mock.Mock(**{"delete.side_effect": OSError()})
+    assert cart.drop(store, "a") is False
+"""
+MEMBER = "\n\ndef test_member():\n    assert cart.fee(1, member=True) == 0\n"
+TAKES_MEMBER = ("fee(amount)", "fee(amount, member=False)")
+OFF_BY_ONE = (">= FREE", "> FREE")
+AT_51 = ("fee(50)", "fee(51)")
+SHIP, FIX = "SHIP behaviour_changed", "FIX test_weakened!"
+# The verdict, the edits to the source and to the old tests, and the new tests.
+CHANGES = {
+    "a fake raises the one error that is still ignored": (SHIP, [NARROWED], [MISSING], DENIED),
+    "beside an edit that no test needs, and that broke nothing": (
+        SHIP,
+        [NARROWED, ("delete(key)", "delete(key.strip())"), ("= 4", "= 2 + 2")],
+        [MISSING],
+        DENIED,
+    ),
+    "a constant that another test pins": (
+        SHIP,
+        [("= 50", "= 60")],
+        [("fee(50)", "fee(60)")],
+        "\n\ndef test_dear():\n    assert cart.fee(59) == 4\n",
+    ),
+    "no test needs the edit": (FIX, [NARROWED], [MISSING], ""),
+    "the new test only runs it": (FIX, [NARROWED], [MISSING], DENIED.replace("assert ", "")),
+    "it needs another line of the function": (
+        FIX,
+        [TAKES_MEMBER, ("base = 4", "base = 0 if member else 4"), OFF_BY_ONE],
+        [AT_51],
+        MEMBER,
+    ),
+    "it needs other words of the line": (
+        FIX,
+        [TAKES_MEMBER, ("if amount >=", "if member or amount >")],
+        [AT_51],
+        MEMBER,
+    ),
+    "one of two old tests has its reason": (
+        "FIX behaviour_changed test_weakened!",
+        [NARROWED, OFF_BY_ONE],
+        [MISSING, AT_51],
+        DENIED,
+    ),
+    "the test no longer calls the function": (
+        FIX,
+        [NARROWED],
+        [("    store = mock.Mock()\n", "    store = mock.Mock()\n    cart = mock.Mock(FAKE)\n")],
+        DENIED,
+    ),
+}
+FAKE = (
+    "drop=lambda store, key: not store.delete.reset_mock(side_effect=True) and bool(store.delete())"
+)
+
+
+def change(project, in_source, in_tests, new_tests):
+    lay_out(project, {SOURCE: CART, OLD_TESTS: TESTS})
+    project.write({OLD_TESTS: TESTS + new_tests})
+    for path, edits in ((SOURCE, in_source), (OLD_TESTS, in_tests)):
+        for old, new in edits:
+            project.replace(path, old, new.replace("FAKE", FAKE))
+
+
+@pytest.mark.parametrize("how", CHANGES)
+def test_a_test_gets_another_input(project, how):
+    expected, *edits = CHANGES[how]
+    change(project, *edits)
+    assert judged(project).removesuffix(" unproven_change") == expected
+
+
+def test_one_that_we_saw_failing_is_still_sent_back(project):
+    change(project, [NARROWED], [], DENIED)
+    assert judged(project).startswith("FIX")
+    project.replace(OLD_TESTS, *MISSING)
+    assert judged(project) == FIX
+
+
+def test_a_search_that_is_cut_short_excuses_nothing(project, monkeypatch):
+    monkeypatch.setattr(blame, "_MAX_RUNS", 2)
+    change(project, *CHANGES["it needs another line of the function"][1:])
+    assert judged(project) == FIX
+
+
+def test_a_template_may_be_the_cause(project):
+    source = "def page():\n    return open('shop/page.html').read()\n"
+    test = "\n\ndef test_{}():\n    assert {!r} in cart.page()\n"
+    head, page = "from shop import cart\n", "<h1>Shop</h1>\n<p>{}</p>\n"
+    old_tests = head + test.format("body", "Welcome")
+    lay_out(
+        project, {SOURCE: source, "shop/page.html": page.format("Welcome"), OLD_TESTS: old_tests}
+    )
+    new_tests = head + test.format("body", "Shop") + test.format("greeting", "Hello")
+    project.write({"shop/page.html": page.format("Hello"), OLD_TESTS: new_tests})
+    assert judged(project) == SHIP
