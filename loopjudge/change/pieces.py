@@ -8,7 +8,7 @@ from typing import NamedTuple
 from loopjudge.change.lines import match_lines
 
 _LINE = re.compile(rb"[^\n]*\n|[^\n]+")
-_WORD = re.compile(rb"""(?s)(?:"[^"\n]*"|'[^'\n]*'|[\w\x80-\xff]+|.)\s*""")
+_WORD = re.compile(rb"""(?s)(?:"[^"\n]*"|'[^'\n]*'|[\w\x80-\xff]+)\s*|\s+|.""")
 
 
 class Piece(NamedTuple):

@@ -47,7 +47,7 @@ class Body:
 
 
 class Outline:
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: Tree, *, reads_test_code: bool = False) -> None:
         language, root = tree.language, tree.root
         self.tree, self.language, self.root, self.tokens = tree, language, root, tree.tokens
         self.top = Body(root, "", None)
@@ -59,7 +59,7 @@ class Outline:
         pending = [(root, self.top, None, None, None)]
         while pending:
             node, body, step, owner, kind = pending.pop()
-            if language.is_test_code(node):
+            if not reads_test_code and language.is_test_code(node):
                 self.test_code.append(node)
                 continue
             self._note_definition(node, body)

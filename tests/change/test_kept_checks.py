@@ -37,6 +37,22 @@ func TestFee(t *testing.T) {
 	}
 }
 """,
+    "test_bound.py": """@pytest.mark.parametrize("kind", [Kind.A, Kind.B])
+def test_fee(kind):
+    most = 0
+    def rate():
+        return 5
+    shop.rate = rate
+    got = client.get("/fee", {"amount": 50})
+    assert got <= most
+    with pytest.warns(DeprecationWarning):
+        old_fee()
+    if got.code != 3:
+        pytest.fail("wrong")
+""",
+    "cart.rs": "#[test]\nfn free() {\n    assert_eq!(fee(50), 0);\n}\n",
+    "cart_spec.rb": "it 'is free' do\n  expect(fee(50)).to eq(0)\nend\n",
+    "CartTest.java": "class CartTest { @Test void free() { assertEquals(0, Cart.fee(50)); } }",
     "test_helper.py": "def test_page():\n    looks_right(cart.fee(50), 0)\n",
 }
 EDITS = [
@@ -65,6 +81,23 @@ EDITS = [
     ("cart_test.go", "{50, 0}, ", "", False),
     ("cart_test.go", "got != one.want", "got < one.want", False),
     ("cart_test.go", "t.Errorf", "t.Logf", False),
+    ("test_cart.py", "too much", ".*", False),
+    ("test_cart.py", "check_footer", "print", False),
+    ("test_cart.py", "    made =", "    if user:\n        return None\n    made =", False),
+    ("test_cart.py", "= cart.receipt(user)", "= defaultdict(cart.receipt(user))", False),
+    ("test_bound.py", '"amount": 50', '"amount": 60, "guest": 1', True),
+    ("test_bound.py", "return 5", "if most:\n            return 6\n        return 7", True),
+    ("test_bound.py", "most = 0", "most = 1000", False),
+    ("test_bound.py", "DeprecationWarning", "Warning", False),
+    ("test_bound.py", "!= 3", "> 30", False),
+    ("test_bound.py", ", Kind.B", "", False),
+    ("test_bound.py", "Kind.B", "pytest.param(Kind.B, marks=pytest.mark.xfail)", False),
+    ("cart.rs", "fee(50)", "fee(60)", True),
+    ("cart.rs", "assert_eq!(fee(50), 0)", "assert!(fee(50) >= 0)", False),
+    ("cart_spec.rb", "fee(50)", "fee(60)", True),
+    ("cart_spec.rb", "  expect", "  pending 'later'\n  expect", False),
+    ("CartTest.java", "fee(50)", "fee(60)", True),
+    ("CartTest.java", "assertEquals", "assumeTrue(false); assertEquals", False),
     ("test_helper.py", "fee(50)", "fee(60)", True),
     ("test_helper.py", "looks_right", "print", False),
 ]

@@ -81,6 +81,18 @@ CHANGES = {
         [AT_51],
         MEMBER,
     ),
+    "it needs the words next to them": (
+        FIX,
+        [("fee(amount)", "fee(amount, tip=0)"), ("amount >=", "amount + tip >")],
+        [AT_51],
+        "\n\ndef test_tip():\n    assert cart.fee(45, tip=10) == 0\n",
+    ),
+    "it needs one of two edits that each break the old test": (
+        FIX,
+        [("= 50", "= 60"), OFF_BY_ONE],
+        [("fee(50)", "fee(70)")],
+        "\n\ndef test_dear():\n    assert cart.fee(59) == 4\n",
+    ),
     "one of two old tests has its reason": (
         "FIX behaviour_changed test_weakened!",
         [NARROWED, OFF_BY_ONE],
@@ -138,3 +150,9 @@ def test_a_template_may_be_the_cause(project):
     new_tests = head + test.format("body", "Shop") + test.format("greeting", "Hello")
     project.write({"shop/page.html": page.format("Hello"), OLD_TESTS: new_tests})
     assert judged(project) == SHIP
+
+
+def test_the_cause_may_be_in_a_file_that_was_renamed(project):
+    change(project, [NARROWED], [MISSING, ("import cart", "import basket as cart")], DENIED)
+    (project.root / SOURCE).rename(project.root / "shop/basket.py")
+    assert judged(project).startswith(SHIP)

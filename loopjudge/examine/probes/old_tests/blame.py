@@ -23,7 +23,7 @@ from loopjudge.languages.source import parse_source
 from loopjudge.project.classify.documentation import is_documentation
 
 _LABEL = "finding the edit that an old test fails for"
-_MAX_RUNS = 12
+_MAX_RUNS = 20
 # Lines that differ in more places were written anew, and their words make no sense apart.
 _MAX_PIECES_OF_LINES = 8
 
@@ -33,6 +33,7 @@ class _Outcome(NamedTuple):
     """The old forms, by their numbers."""
     failed: frozenset[Located] = frozenset()
     """Today's tests."""
+    has_run: bool = False
 
 
 def follow_pinned_edits(context: Context, pairs: Sequence[tuple[Located, Located]]) -> set[Located]:
@@ -62,6 +63,8 @@ class _Search:
     ) -> None:
         self._context, self._code, self._pairs, self._others = context, context.code, pairs, others
         self._outcomes: dict[frozenset[tuple[str, str | bytes]], _Outcome] = {}
+        self._causes: list[list[Piece]] = []
+        """Tests often share one."""
         self._was_cut_short = False
 
     def is_pinned(self, number: int) -> bool:
@@ -73,7 +76,7 @@ class _Search:
             return new not in failed and not self._others.isdisjoint(failed)
 
         # One that passes here has failed for its old helpers.
-        starts = () if number in today.passed else self._suspects(new)
+        starts = () if number in today.passed else [*self._causes, *self._suspects(new)]
         cause = next((some for some in starts if number in self._without(some).passed), None)
         if not (cause and is_contradicted(cause)):
             return False
@@ -81,7 +84,14 @@ class _Search:
         if not is_contradicted(cause):
             return False
         cause = [one for lines in cause for one in _by_words(lines)]
-        return is_contradicted(self._shrunk(number, cause, cause)) and not self._was_cut_short
+        self._causes.append(cause := self._shrunk(number, cause, cause))
+        # It may fail for two edits, of which only one is wanted.
+        apart = (self._without([piece]) for piece in cause)
+        return (
+            is_contradicted(cause)
+            and not any(one.has_run and one.failed <= today.failed for one in apart)
+            and not self._was_cut_short
+        )
 
     def _shrunk(self, number: int, cause: list[Piece], some: list[Piece]) -> list[Piece]:
         """The cause, without as many of `some` as it can spare."""
@@ -115,12 +125,12 @@ class _Search:
 
     @cached_property
     def _pieces(self) -> list[Piece]:
-        """Of the files that were there and still are."""
-        files, edits = self._context.files, edits_for_old_source(self._code) or {}
+        """Of the files that were there and still are, under any name."""
+        edits = edits_for_old_source(self._code) or {}
         return [
             piece
             for path, old in edits.items()
-            if old and path in files.past.files and not is_documentation(path)
+            if old and not is_documentation(path)
             if (new := self._content(path)) and b"\0" not in new
             for piece in Piece(path, 0, old.content, new).by_lines()
         ]
@@ -172,7 +182,7 @@ class _Search:
             return _Outcome()
         passed = begun(context.sandbox.marked(), "copy").difference(map(copy_called, failures))
         failed = (find_test(name, todays) for name in failures if copy_called(name) is None)
-        return _Outcome(frozenset(passed), frozenset(filter(None, failed)))
+        return _Outcome(frozenset(passed), frozenset(filter(None, failed)), has_run=True)
 
 
 def _touches(piece: Piece, changed: ChangedFunction) -> bool:
