@@ -17,7 +17,8 @@ _IMPORTS_A_LIST = re.compile(
 _SAYS_NOTHING = re.compile(r"\W*$|\s*(?:end$|await\W*$|#(?!\[|!\[)|#\[[\w:]*test\]|/[/*]|\*)")
 _GROUP = re.compile(r"\s*(?:(?:RSpec\.)?(?:describe|context|suite)\b|class |@)")
 _DEFINES = re.compile(
-    r"(?:\s*(?:async )?(?:def|function)|func(?: \(.*?\))?|const|let|var|type) (\w+)|(\w+) = "
+    r"(?:\s*(?:async )?(?:def|function)|func(?: \((?:\w+ )?\*?(\w+).*?\))?|const|let|var|type)"
+    r" (\w+)|(\w+) = "
 )
 _HOOK = re.compile(
     r"(?i)autouse|set_?up|tear_?down|@before|pytestmark|load_tests|TestMain|\binit\b"
@@ -52,7 +53,8 @@ def leaves_other_tests_alone(code: CodeChange, path: str) -> bool:
             if is_import(line):
                 is_inert = edited.isdisjoint(set(re.findall(r"\w+", line)) - words_lost)
             elif defines := _DEFINES.match(line):
-                is_inert = (defines[1] or defines[2]) not in used and not _HOOK.search(defines[0])
+                is_used = used.issuperset(filter(None, defines.groups()))
+                is_inert = not (is_used or _HOOK.search(defines[0]))
             else:
                 is_inert = bool(_GROUP.match(line)) and not (
                     line[depth] == "@" and _HOOK.search(line)

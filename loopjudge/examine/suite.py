@@ -8,13 +8,14 @@ from typing import Literal
 from loopjudge.change.code import CodeChange
 from loopjudge.change.importers import find_borrowing_tests, find_importing_tests
 from loopjudge.change.tests import Located, find_test
+from loopjudge.examine.go_packages import GoPackages
 from loopjudge.examine.markers import Altering, tests_in
 from loopjudge.examine.old_source import edits_for_old_source
 from loopjudge.examine.sample import Sample, all_but, draw_sample
 from loopjudge.examine.turns import begun
 from loopjudge.findings.cures import Obstacle
 from loopjudge.languages.models import Source
-from loopjudge.languages.names import language_of
+from loopjudge.languages.names import files_like, language_of
 from loopjudge.project.classify.documentation import is_documentation
 from loopjudge.project.classify.protected import file_of_tests, holds_tests
 from loopjudge.project.edits import Edits
@@ -22,6 +23,7 @@ from loopjudge.runners.ids import is_in_unit
 from loopjudge.runners.result import TestRun
 from loopjudge.sandbox.results import Control, Result, as_control
 from loopjudge.sandbox.runs import Sandbox
+from loopjudge.sandbox.toolchains import Extent
 
 # The test files that changed, or whose snapshots did; the sample, which adds old tests of the
 # edited code; every test.
@@ -31,15 +33,22 @@ _NOT_KEPT = Obstacle("some of the baseline's files were not kept")
 _MAX_TESTS_TRACED, _MAX_CHANGED_TRACED, _MAX_OTHERS_TRACED = 200, 100, 20
 # Broken code may never end. It gets this much longer than the unaltered code took.
 _TIMES_AS_LONG, _SLACK_SECONDS = 3, 10
+# The project's own run found its build in a cache, and says nothing of how long one takes.
+_BUILD_SECONDS = 40
 
 
 def limit_seconds(control: Control, times_the_tests: float = 1) -> float:
     return _TIMES_AS_LONG * control.seconds * times_the_tests + _SLACK_SECONDS
 
 
+def _extent(sample: Sample) -> Extent:
+    return "whole" if sample.is_everything else "some, tersely"
+
+
 class Suite:
     def __init__(self, code: CodeChange, sandbox: Sandbox) -> None:
         self._code, self._sandbox = code, sandbox
+        self._go_packages = GoPackages(code)
         self._controls: dict[Scope, Control] = {}
         self._can_narrow = True
         self._copies = 0
@@ -117,7 +126,9 @@ class Suite:
         """
         code = self._code
         if not may_patch:
-            return all_but(code, self._changed | set(filter(holds_tests, code.changes.paths)))
+            helpers = list(filter(code.is_an_imported_helper, code.changes.paths))
+            files = set(filter(holds_tests, code.changes.paths))
+            return all_but(code, self._changed | files | find_importing_tests(code, helpers))
         paths = [
             path
             for path in code.changes.paths
@@ -130,7 +141,9 @@ class Suite:
     def run_without(
         self, label: str, left_out: frozenset[str], edits: Edits, seconds: float | None = None
     ) -> Result:
-        return self._test(label, Sample(left_out), edits, seconds)
+        """Unlike other runs of some tests, it says why each failed."""
+        all_edits = self._edits(Sample(left_out), edits)
+        return self._sandbox.test(label, all_edits, seconds, "some" if left_out else "whole")
 
     @property
     def seconds_on_old_source(self) -> float | None:
@@ -165,9 +178,7 @@ class Suite:
     def run_control(self, label: str, scope: Scope, edits: Edits | Altering) -> Control:
         """`edits` must leave the code's behaviour as it is."""
         sample = Sample() if scope == "all" else self._sample
-        control = self._sandbox.run_control(
-            label, self._edits(sample, edits), is_whole=sample.is_everything
-        )
+        control = self._sandbox.run_control(label, self._edits(sample, edits), _extent(sample))
         if scope != "all" and control.obstacle:
             # A test may need one that ran before it in its file.
             if sample.kept and not (control.result.obstacle or control.result.refused):
@@ -186,16 +197,14 @@ class Suite:
         """A near run with `edits` that alter behaviour. `sound` takes their effects out."""
         sample, real = self._sample, self._sandbox.seen
         # Past this, a plain run is the quicker way, whether or not broken code has hung.
-        seconds = self._real_seconds + _SLACK_SECONDS
+        is_built = any(not files_like(path).are_scripts for path in self._code.changed_source)
+        seconds = self._real_seconds + _SLACK_SECONDS + _BUILD_SECONDS * is_built
         began = time.monotonic()
-        all_edits, is_whole = self._edits(sample, edits), sample.is_everything
-        result = sound(
-            self._sandbox.test(label, all_edits, seconds, is_whole=is_whole, is_terse=True)
-        )
+        result = sound(self._test(label, sample, edits, seconds))
         if result is None:
             return None
         took = time.monotonic() - began
-        control = as_control(result, took, real.tests or TestRun(), is_whole=is_whole)
+        control = as_control(result, took, real.tests or TestRun(), is_whole=sample.is_everything)
         if control.obstacle or control.leaves_tests_out:
             return None
         self._controls["near"] = control
@@ -256,13 +265,14 @@ class Suite:
         self, label: str, sample: Sample, edits: Edits | Altering, seconds: float | None = None
     ) -> Result:
         all_edits = self._edits(sample, edits)
-        return self._sandbox.test(label, all_edits, seconds, is_whole=sample.is_everything)
+        return self._sandbox.test(label, all_edits, seconds, _extent(sample))
 
     def _edits(self, sample: Sample, edits: Edits | Altering) -> Edits:
-        kept = sample.with_all_of(sample.left_out).kept
-        if isinstance(edits, Altering):
-            return edits.edits(kept) | dict.fromkeys(sample.left_out)
-        return self._edits(sample, Altering(self._code, self._sandbox)) | edits
+        altering = edits if isinstance(edits, Altering) else Altering(self._code, self._sandbox)
+        made = altering.edits(sample.with_all_of(sample.left_out).kept)
+        made |= dict.fromkeys(sample.left_out)
+        made |= {} if isinstance(edits, Altering) else edits
+        return made if sample.is_everything else self._go_packages.sparing(made)
 
     @cached_property
     def _changed(self) -> set[str]:

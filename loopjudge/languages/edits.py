@@ -70,8 +70,6 @@ class Copy(NamedTuple):
     """What it calls itself while it runs."""
     marker: str
     """It traces this one as it begins."""
-    older: tuple[Source, Test] | None = None
-    """Another form of the test, with its file, to copy instead."""
 
 
 @dataclass
@@ -138,7 +136,7 @@ def _cuts(path: str, content: bytes, kept: Sequence[int]) -> Iterator[Cut]:
 
 
 def tag_of(path: str) -> str:
-    """An edited script makes the marker `loaded-TAG` as it is imported."""
+    """An edited script, or file of Go, makes the marker `loaded-TAG` as it is loaded."""
     return f"{zlib.crc32(path.encode(errors='replace')):08x}"
 
 
@@ -155,8 +153,7 @@ def _marking(source: Source, marker: Marker, number: int) -> list[Wrap]:
 
 
 def _copied(source: Source, copy: Copy, number: int) -> str:
-    source, test = copy.older or (source, copy.test)
-    content = source.content
+    test, content = copy.test, source.content
     assert test.original
     assert test.first
     wraps = [at(test.original.name_end, copy.suffix), *_containing(source, test)]

@@ -65,6 +65,8 @@ _MORE_IMPORTS = '; import ljreflect "reflect"; import ljunsafe "unsafe"'
 _MARK = """
 var ljSeen«TAG» [«COUNT»]uint32
 
+var _ = ljos.Mkdir(«FOLDER»+"loaded-«TAG»", 0777)
+
 func ljMark«TAG»(number int, name string) {
 	if ljatomic.LoadUint32(&ljSeen«TAG»[number]) == 0 &&
 		!ljstrings.Contains(ljos.Getenv("LOOPJUDGE_RUNNING"), "«COPY»") {

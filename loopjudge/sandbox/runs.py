@@ -21,6 +21,7 @@ from loopjudge.sandbox.choice import Choice, choose
 from loopjudge.sandbox.launcher.plan import FAILED, REFUSED, read_report, report_path
 from loopjudge.sandbox.method import Layout
 from loopjudge.sandbox.results import Control, Result, as_control
+from loopjudge.sandbox.toolchains import Extent
 from loopjudge.system.budget import TimeBudget
 from loopjudge.system.process import FillsDiskError
 from loopjudge.system.temporary import end_orphans, remove_tree, temporary_folder
@@ -61,15 +62,24 @@ class Sandbox(ExitStack):
         label: str,
         edits: Edits,
         limit_seconds: float | None = None,
-        *,
-        is_whole: bool = True,
-        is_terse: bool = False,
+        extent: Extent = "whole",
     ) -> Result:
-        """Run all the suites, on today's files with these edits, which may leave tests out.
-
-        A terse run may not say why a test failed, or in which file.
-        """
-        return self._test(label, edits, self.budget.at_most(limit_seconds), is_whole, is_terse)
+        """Run all the suites, on today's files with these edits, which may leave tests out."""
+        if isinstance(self.choice, Obstacle):
+            return Result.prevented(self.choice)
+        remove_tree(Path(self.marker_folder))
+        budget, results, self.output = self.budget.at_most(limit_seconds), [], ""
+        label = label if extent == "whole" else f"{label} (some tests)"
+        for name in (TEST, *self._suites):
+            named = label if name == TEST else f"{label} ({name})"
+            results.append(self._run(named, name, edits, budget, extent=extent))
+            self.output += read_tail(self._layout.log) if results[-1].check else ""
+            if results[-1].obstacle:
+                return results[-1]
+        suites = _without_empty([result.check for result in results if result.check])
+        whole = combined(suites, self.seen.excused)
+        refused = {server: None for result in results for server in result.refused}
+        return Result(whole, whole.tests, refused=tuple(refused))
 
     def check(self, label: str, name: str, edits: Edits) -> Result:
         """Run one of the checks."""
@@ -85,10 +95,10 @@ class Sandbox(ExitStack):
             self._control = self.run_control("checking that the tests run in the sandbox", {})
         return self._control
 
-    def run_control(self, label: str, edits: Edits, *, is_whole: bool = True) -> Control:
+    def run_control(self, label: str, edits: Edits, extent: Extent = "whole") -> Control:
         """`edits` must leave the code's behaviour as it is."""
-        began = time.monotonic()
-        result = self._test(label, edits, self.budget, is_whole)
+        began, is_whole = time.monotonic(), extent == "whole"
+        result = self.test(label, edits, extent=extent)
         if is_whole and not (result.passed or result.timed_out) and self.leaves_files_out:
             assert isinstance(self.choice, Choice)
             self.choice.method.widen()
@@ -129,27 +139,6 @@ class Sandbox(ExitStack):
         layout.shared.mkdir()
         return layout
 
-    def _test(
-        self, label: str, edits: Edits, budget: TimeBudget, is_whole: bool, is_terse: bool = False
-    ) -> Result:
-        if isinstance(self.choice, Obstacle):
-            return Result.prevented(self.choice)
-        remove_tree(Path(self.marker_folder))
-        results, self.output = [], ""
-        label = label if is_whole else f"{label} (some tests)"
-        for name in (TEST, *self._suites):
-            named = label if name == TEST else f"{label} ({name})"
-            results.append(
-                self._run(named, name, edits, budget, is_whole=is_whole, is_terse=is_terse)
-            )
-            self.output += read_tail(self._layout.log) if results[-1].check else ""
-            if results[-1].obstacle:
-                return results[-1]
-        suites = _without_empty([result.check for result in results if result.check])
-        whole = combined(suites, self.seen.excused)
-        refused = {server: None for result in results for server in result.refused}
-        return Result(whole, whole.tests, refused=tuple(refused))
-
     def _run(
         self,
         label: str,
@@ -157,9 +146,7 @@ class Sandbox(ExitStack):
         edits: Edits,
         budget: TimeBudget,
         command: str | None = None,
-        *,
-        is_whole: bool = True,
-        is_terse: bool = False,
+        extent: Extent = "whole",
     ) -> Result:
         if isinstance(self.choice, Obstacle):
             return Result.prevented(self.choice)
@@ -172,10 +159,7 @@ class Sandbox(ExitStack):
             remove_tree(Path(report_path(str(layout.scratch))))
             os.makedirs(self.marker_folder, exist_ok=True)
             site = self.choice.method.prepare(edits, self.budget)
-            spares_coverage = not is_whole and toolchains.has_pytest_cov(self._root, command)
-            extra = toolchains.environment(
-                site.env, spares_coverage=spares_coverage, is_terse=is_terse
-            )
+            extra = toolchains.environment(site.env, self._root, command, extent)
             site = site._replace(env={**site.env, **extra}, memory_limit_bytes=limit_bytes)
             check = run_tests(label, name, command, site, layout.log, budget)
         except TimeoutError:

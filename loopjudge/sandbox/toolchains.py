@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import Literal
 
 from loopjudge.checks.run import PYTEST_GOES_ON
 from loopjudge.project.classify.protected import is_protected_by_default
@@ -23,12 +24,19 @@ _BAILS = re.compile(
 )
 
 
-def environment(env: Mapping[str, str], *, spares_coverage: bool, is_terse: bool) -> dict[str, str]:
+# How many of the tests are run. A terse run may not say why one failed.
+Extent = Literal["whole", "some", "some, tersely"]
+
+
+def environment(
+    env: Mapping[str, str], project: Path, command: str, extent: Extent
+) -> dict[str, str]:
     """For every kind of sandbox."""
+    spares_coverage = extent != "whole" and _has_pytest_cov(project, command)
     # Unless it is verbose, pytest does not say which tests it skipped.
     pytest = f"{PYTEST_GOES_ON} -o verbosity_test_cases=1{' --no-cov' * spares_coverage}"
-    # For its own kind of traceback it parses the files anew, at each failure.
-    pytest += " --tb=native" * is_terse
+    # To explain failures it rewrites each edited test file, and parses files anew at each one.
+    pytest += " --assert=plain --tb=native" * (extent == "some, tersely")
     return {
         "PYTEST_ADDOPTS": _with(env, "PYTEST_ADDOPTS", pytest),
         # Go would answer with the result of the run in the project, and vet our edits.
@@ -40,7 +48,7 @@ def environment(env: Mapping[str, str], *, spares_coverage: bool, is_terse: bool
     }
 
 
-def has_pytest_cov(project: Path, command: str) -> bool:
+def _has_pytest_cov(project: Path, command: str) -> bool:
     """Measuring can double the time of a run. Without the plugin, `--no-cov` would be an error."""
     return any(map(_ASKS_FOR_COVERAGE.search, _options(project, [command], _PYTEST_SETTINGS)))
 

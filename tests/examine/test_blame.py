@@ -2,7 +2,7 @@
 
 import pytest
 
-from loopjudge.examine.probes.old_tests import blame
+from loopjudge.examine.probes.old_tests import undoing
 from tests.examine.shop import OLD_TESTS, SOURCE, judged, lay_out
 
 pytestmark = pytest.mark.needs_sandbox
@@ -134,7 +134,7 @@ def test_one_that_we_saw_failing_is_still_sent_back(project):
 
 
 def test_a_search_that_is_cut_short_excuses_nothing(project, monkeypatch):
-    monkeypatch.setattr(blame, "_MAX_RUNS", 2)
+    monkeypatch.setattr(undoing, "_MAX_RUNS", 2)
     change(project, *CHANGES["it needs another line of the function"][1:])
     assert judged(project) == FIX
 
@@ -156,3 +156,24 @@ def test_the_cause_may_be_in_a_file_that_was_renamed(project):
     change(project, [NARROWED], [MISSING, ("import cart", "import basket as cart")], DENIED)
     (project.root / SOURCE).rename(project.root / "shop/basket.py")
     assert judged(project).startswith(SHIP)
+
+
+@pytest.mark.parametrize(
+    ("edit", "expected"),
+    [(MISSING, SHIP), (("assert result is True", "assert result is not None"), FIX)],
+    ids=["its input", "its assertion"],
+)
+@pytest.mark.parametrize("path", [OLD_TESTS, "tests/helpers.py"])
+def test_a_helper_may_change_as_the_test_itself_may(project, path, edit, expected):
+    helper = (
+        "from unittest import mock\nfrom shop import cart\n\n\ndef drops():\n"
+        """    store = mock.Mock(**{"delete.side_effect": Exception("missing")})\n"""
+        "    result = cart.drop(store, 'a')\n    assert result is True\n"
+    )
+    head = helper if path == OLD_TESTS else "from helpers import *\n"
+    tests = f"{head}\n\ndef test_missing():\n    drops()\n"
+    lay_out(project, {SOURCE: CART, "tests/helpers.py": helper, OLD_TESTS: tests})
+    project.write({OLD_TESTS: tests + DENIED})
+    project.replace(SOURCE, *NARROWED)
+    project.replace(path, *edit)
+    assert judged(project) == expected
