@@ -8,6 +8,7 @@ from typing import NamedTuple
 from loopjudge.change.lines import match_lines
 
 _LINE = re.compile(rb"[^\n]*\n|[^\n]+")
+_HAS_A_WORD = re.compile(rb"\w")
 _WORD = re.compile(rb"""(?s)(?:"[^"\n]*"|'[^'\n]*'|[\w\x80-\xff]+)\s*|\s+|.""")
 
 
@@ -21,6 +22,11 @@ class Piece(NamedTuple):
     @property
     def end(self) -> int:
         return self.start + len(self.new)
+
+    def is_like(self, other: "Piece") -> bool:
+        """One word put for another throughout a file is one edit. An operator is not a word."""
+        are_words = all(map(_HAS_A_WORD.search, (self.old, self.new)))
+        return other == (self._replace(start=other.start) if are_words else self)
 
     def by_lines(self) -> list["Piece"]:
         return self._split(_LINE)

@@ -177,3 +177,16 @@ def test_a_helper_may_change_as_the_test_itself_may(project, path, edit, expecte
     project.replace(SOURCE, *NARROWED)
     project.replace(path, *edit)
     assert judged(project) == expected
+
+
+@pytest.mark.parametrize(
+    ("check", "expected"), [("n >= 60", SHIP), ("n > 50", FIX)], ids=["a value", "an operator"]
+)
+def test_the_same_edit_in_two_places_of_which_a_test_needs_one(project, check, expected):
+    source = "def fee(n):\n    post = 0 if {0} else 4\n    n += 0\n    return [post, {0}]\n"
+    test = "\n\ndef test_free():\n    assert cart.fee({}) == [0, True]\n"
+    head = "from shop import cart\n"
+    lay_out(project, {SOURCE: source.format("n >= 50"), OLD_TESTS: head + test.format(50)})
+    pins = "\n\ndef test_fifty_pays():\n    assert cart.fee(50)[0] == 4\n"
+    project.write({SOURCE: source.format(check), OLD_TESTS: head + test.format(60) + pins})
+    assert judged(project) == expected

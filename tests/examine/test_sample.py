@@ -31,14 +31,14 @@ NO_FEE = CART.replace("def fee(amount):\n    return 0 if amount >= 50 else 4\n",
 @pytest.fixture
 def sizes(monkeypatch):
     """How many tests each run in the sandbox executes."""
-    found, real = [], Sandbox._test
+    found, real = [], Sandbox.test
 
-    def counting(*arguments):
-        result = real(*arguments)
+    def counting(*arguments, **options):
+        result = real(*arguments, **options)
         found.append(result.tests.executed)
         return result
 
-    monkeypatch.setattr(Sandbox, "_test", counting)
+    monkeypatch.setattr(Sandbox, "test", counting)
     return found
 
 

@@ -60,7 +60,7 @@ class _Search:
             cause = self._shrunk(old, cause, cause)
             self._causes += [cause] if undoing.runs_refused == refused else []
         # It may fail for two edits, of which only one is wanted.
-        apart = [[piece] for piece in cause]
+        apart = [[one for one in cause if one.is_like(piece)] for piece in cause]
         return (
             all(undoing.failures(some) != set() for some in apart)
             and any(self._is_contradicted(new, some) for some in (*apart, cause))
