@@ -25,8 +25,9 @@ class Piece(NamedTuple):
 
     def is_like(self, other: "Piece") -> bool:
         """One word put for another throughout a file is one edit. An operator is not a word."""
+        ours, theirs = ((one.path, one.old.strip(), one.new.strip()) for one in (self, other))
         are_words = all(map(_HAS_A_WORD.search, (self.old, self.new)))
-        return other == (self._replace(start=other.start) if are_words else self)
+        return ours == theirs if are_words else self == other
 
     def by_lines(self) -> list["Piece"]:
         return self._split(_LINE)
