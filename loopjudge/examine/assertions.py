@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Collection, Iterator
 from functools import cache
-from itertools import islice
+from itertools import chain, groupby, islice
 
 from loopjudge.change.code import MAX_SOURCE_BYTES, CodeChange
 from loopjudge.change.tests import Located
@@ -59,16 +59,28 @@ class Assertions:
         self._has_one = cache(self._look)
 
     def are_in(self, located: Located) -> bool:
-        return self._has_one(located) or not self._is_understood(language_of(located.path) or "")
+        language, folder = language_of(located.path), posixpath.dirname(located.path)
+        return self._has_one(located) or not self._is_understood(language, folder)
 
-    def _sees_them_in_old_tests(self, language: str) -> bool:
-        """A project may assert in a way of its own, or be content with tests that only run."""
-        files = islice(
-            filter(lambda s: s.tests, self._code.others(language, tests=True)), _FILES_SAMPLED
-        )
-        tests = (Located(source.path, test) for source in files for test in source.tests)
-        old = [test for test in tests if test not in self._code.changed_tests]
-        return 2 * sum(map(self._has_one, old)) >= len(old)
+    def _sees_them_in_old_tests(self, language: str | None, folder: str) -> bool:
+        """A suite may assert in a way of its own, or be content with tests that only run.
+
+        The nearest files tell, since another folder may hold scripts that are only named as tests.
+        """
+        code = self._code
+
+        def distance(path: str) -> int:
+            return -len(posixpath.commonpath([folder, posixpath.dirname(path)]))
+
+        paths = [one for one in code.changes.today if language_of(one) == language]
+        for _, place in groupby(sorted(filter(code.is_test, paths), key=distance), distance):
+            files = (
+                {Located(path, test) for test in code.parsed(path).tests} - code.changed_tests
+                for path in place
+            )
+            if old := list(chain(*islice(filter(None, files), _FILES_SAMPLED))):
+                return 2 * sum(map(self._has_one, old)) >= len(old)
+        return True
 
     def _look(self, located: Located) -> bool:
         path, test = located

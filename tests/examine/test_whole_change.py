@@ -358,3 +358,10 @@ def test_a_function_that_hands_on_a_result_can_be_checked_by_its_call(project, c
     source = "\n\ndef post(send, euros):\n    return send(euros * 100)\n"
     add(project, source, f"from unittest import mock\n\n\n{test}")
     assert judged(project) == expected
+
+
+def test_scripts_that_are_named_as_tests_do_not_set_the_standard_for_assertions(project):
+    scripts = {f"manual/test_{n}.py": "def test_by_hand():\n    input()\n" for n in range(6)}
+    lay_out(project, scripts, command=f"{PYTEST} tests")
+    add(project, "\n\nRATE = 5\n", "def test_rate():\n    abs(cart.RATE)\n")
+    assert judged(project) == "FIX unchecked_result!"
