@@ -12,7 +12,7 @@ from loopjudge.change.tests import Located, Versions, compare_tests
 from loopjudge.config.loop import Settings
 from loopjudge.findings.finding import Place
 from loopjudge.languages.models import Source, Statement
-from loopjudge.languages.names import DECLARATION_SUFFIXES, files_like, language_of
+from loopjudge.languages.names import DECLARATION_SUFFIXES, language_of
 from loopjudge.languages.source import parse_source
 from loopjudge.project.classify.exempt import (
     is_exempt,
@@ -58,11 +58,6 @@ class CodeChange:
 
     def is_test(self, path: str) -> bool:
         return self.changes.protection.covers(path)
-
-    def is_an_imported_helper(self, path: str) -> bool:
-        """Of the tests. In Go, one bears only on the packages that import it."""
-        is_built = files_like(path).are_compiled_by_folder and "/testdata/" not in f"/{path}"
-        return is_built and self.is_test(path) and not holds_tests(path)
 
     def is_set_aside(self, path: str) -> bool:
         """By the settings. Nothing in such a file bars SHIP."""

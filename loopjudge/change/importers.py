@@ -59,6 +59,27 @@ def find_importing_tests(code: CodeChange, paths: Collection[str]) -> set[str]:
     return reached & every_test
 
 
+def find_imported_helpers(code: CodeChange) -> set[str]:
+    """Changed helpers of the tests that bear only on those that import them, as packages of Go do.
+
+    A file that none imports may be read as data.
+    """
+    changes = code.changes
+    helpers = [
+        path
+        for path in changes.paths
+        if files_like(path).are_compiled_by_folder and code.is_test(path) and not holds_tests(path)
+    ]
+    languages = set(map(language_of, helpers))
+    imports = b" ".join(
+        found
+        for path in (changes.today if helpers else ())
+        if language_of(path) in languages and not is_exempt(path, (), changes.today)
+        for found in _NAMES_A_MODULE.findall(changes.new(path, MAX_SOURCE_BYTES) or b"")
+    )
+    return {path for path in helpers if b'/%s"' % _names_of(path)[0] in imports}
+
+
 def find_borrowing_tests(code: CodeChange, paths: Collection[str]) -> set[str]:
     """The test files that import or extend one of these test files, directly or not."""
     rest = {path for path in code.changes.today if paths and holds_tests(path)} - set(paths)

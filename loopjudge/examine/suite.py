@@ -6,7 +6,11 @@ from functools import cached_property
 from typing import Literal
 
 from loopjudge.change.code import CodeChange
-from loopjudge.change.importers import find_borrowing_tests, find_importing_tests
+from loopjudge.change.importers import (
+    find_borrowing_tests,
+    find_imported_helpers,
+    find_importing_tests,
+)
 from loopjudge.change.tests import Located, find_test
 from loopjudge.examine.go_packages import GoPackages
 from loopjudge.examine.markers import Altering, tests_in
@@ -126,7 +130,7 @@ class Suite:
         """
         code = self._code
         if not may_patch:
-            helpers = list(filter(code.is_an_imported_helper, code.changes.paths))
+            helpers = find_imported_helpers(code)
             files = set(filter(holds_tests, code.changes.paths))
             return all_but(code, self._changed | files | find_importing_tests(code, helpers))
         paths = [

@@ -84,3 +84,14 @@ def test_a_new_fake_may_have_a_method_whose_name_old_tests_use(project):
     tests = FEE_TESTS + CHECK.format("Tax", "Tax(100) != 20") + fake
     project.write({"fees/fees.go": FEES + IDLE + TAX, "fees/fees_test.go": tests})
     assert (judged(project), project.starts) == ("SHIP", ["test", "seeing"])
+
+
+def test_a_file_of_go_that_is_read_as_data_may_bear_on_any_test(project):
+    tests = 'package till\n\nimport (\n\t"os"\n\t"testing"\n)\n\nfunc wanted() int {\n'
+    tests += '\ttext, _ := os.ReadFile("../golden/due.go")\n\treturn len(text) - 15\n}\n'
+    tests += CHECK.format("Due", "Due() < wanted()")
+    lay_out(project, **{"golden/due.go": "package golden\n//12\n", "till/till_test.go": tests})
+    project.write({"till/till.go": USES_FEES.format("till", "fees.Fee(0)")})
+    project.write({"golden/due.go": "package golden\n"})
+    project.write({"fees/fees_test.go": FEE_TESTS.replace("Fee(3) != 7", "Fee(4) != 8")})
+    assert "test_weakened!" in judged(project)

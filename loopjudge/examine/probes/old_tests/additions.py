@@ -1,10 +1,9 @@
 """Whether the test files have only gained tests and cases, which leave the old ones alone."""
 
-from itertools import filterfalse
-
 from loopjudge.change.around_tests import leaves_other_tests_alone, replaces_code
 from loopjudge.change.code import CodeChange
 from loopjudge.change.gains import only_gained_cases
+from loopjudge.change.importers import find_imported_helpers
 from loopjudge.examine.context import Context
 from loopjudge.examine.markers import outermost_tests
 from loopjudge.examine.probes.old_tests.doubts import steers_the_runner
@@ -32,9 +31,8 @@ def only_tests_were_added(context: Context, changed: list[str], added: list[str]
 def may_patch(code: CodeChange, changed: list[str], added: list[str]) -> bool:
     """Whether the change to these files can alter the result of a test in another."""
     scripts, today = code.changes.protection.scripts, code.changes.today
-    changed, added = (
-        list(filterfalse(code.is_an_imported_helper, paths)) for paths in (changed, added)
-    )
+    helpers = find_imported_helpers(code)
+    changed, added = ([one for one in paths if one not in helpers] for paths in (changed, added))
     is_shared = not all(file_of_tests(path, today) for path in changed) or any(
         steers_the_runner(path) or path in scripts for path in added
     )

@@ -38,7 +38,8 @@ def follow_pinned_edits(
         for test in (code.changed_tests if pairs else ())
         if not any(_holds(test, new) for _, new in pairs) and context.assertions.are_in(test)
     }
-    search = _Search(context, Undoing(context, [old for old, _ in pairs]), others)
+    undoing = Undoing(context, [old for old, _ in pairs], original.unreliable)
+    search = _Search(context, undoing, others)
     return {old for old, new in pairs if others and search.is_pinned(old, new)}
 
 

@@ -1,6 +1,6 @@
 """The old tests, or today's, on today's source less some pieces of the change."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from functools import cached_property
 
 from loopjudge.change.pieces import Piece, undone
@@ -22,8 +22,9 @@ _Outcome = tuple[set[Located | None], set[str]] | None
 
 
 class Undoing:
-    def __init__(self, context: Context, watched: Sequence[Located]) -> None:
-        """`watched` are the old tests that will be asked about."""
+    def __init__(self, context: Context, watched: Sequence[Located], unreliable: Set[str]) -> None:
+        """`watched` are the old tests that will be asked about. The `unreliable` fail anyway."""
+        self._unreliable = unreliable
         self._context, self._code, self._watched = context, context.code, watched
         self._outcomes: dict[tuple[bool, frozenset[tuple[str, str | bytes]]], _Outcome] = {}
         self.runs_refused = 0
@@ -106,4 +107,5 @@ class Undoing:
         has_passed = result.passed or result.tests.outcome == "green"
         if result.obstacle or not (failures or has_passed):
             return None
-        return {find_test(name, tests) for name in failures}, self._context.sandbox.marked()
+        failed = {find_test(name, tests) for name in failures.keys() - self._unreliable}
+        return failed, self._context.sandbox.marked()
