@@ -17,6 +17,9 @@ from loopjudge.system.process import run_captured
 
 _ASKING_SECONDS = 30
 _PYTEST_SETTINGS = ("pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg")
+# To explain failures it rewrites each edited test file, and parses files anew at each one.
+# Under `python -O` only rewritten assertions run, so its warning of that must end the run.
+_PYTEST_IS_TERSE = "--assert=plain --tb=native -W 'error:ASSERTIONS ARE NOT EXECUTED'"
 _ASKS_FOR_COVERAGE = re.compile(rb"(?m)^[^#\n]*--cov\b")
 _BAILS = re.compile(
     rb"-(?:-exitfirst|-maxfail|-bail|-?fail-?fast)\b"
@@ -35,8 +38,7 @@ def environment(
     spares_coverage = extent != "whole" and _has_pytest_cov(project, command)
     # Unless it is verbose, pytest does not say which tests it skipped.
     pytest = f"{PYTEST_GOES_ON} -o verbosity_test_cases=1{' --no-cov' * spares_coverage}"
-    # To explain failures it rewrites each edited test file, and parses files anew at each one.
-    pytest += " --assert=plain --tb=native" * (extent == "some, tersely")
+    pytest += f" {_PYTEST_IS_TERSE}" * (extent == "some, tersely")
     return {
         "PYTEST_ADDOPTS": _with(env, "PYTEST_ADDOPTS", pytest),
         # Go would answer with the result of the run in the project, and vet our edits.

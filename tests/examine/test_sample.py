@@ -321,3 +321,12 @@ def test_nor_does_one_that_jest_does_not_name_unless_its_file_was_edited(project
     project.write({"cart.js": "exports.fee = () => 2 + 2\n"})
     project.replace("cart.test.js", head, f"{head}jest.setTimeout(9000)\n")
     assert (judged(project), project.starts.count("the")) == ("SHIP unproven_change", runs)
+
+
+@pytest.mark.parametrize("command", [f"PYTHONOPTIMIZE=1 {PYTEST}", PYTEST.replace("-m", "-O -m")])
+def test_assertions_stay_on_where_python_would_drop_them(project, command):
+    lay_out(project, {OLD_TESTS: TESTS + FILLER}, command=command)
+    new = "\n\ndef test_dearer():\n    assert cart.fee(1) == 4 and cart.fee(2000) == 1\n"
+    dearer = CART.replace("return 0 if", "return amount // 2000 if")
+    project.write({SOURCE: dearer, OLD_TESTS: TESTS + FILLER + new})
+    assert judged(project) == "SHIP"
