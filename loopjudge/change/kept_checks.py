@@ -6,9 +6,10 @@ from itertools import accumulate
 
 from loopjudge.change.code import CodeChange
 from loopjudge.change.tests import Located
-from loopjudge.languages.checking import ASSERTS, Check, Checking, said
+from loopjudge.languages.checking import ASSERTS, Check, Checking
+from loopjudge.languages.edits import spans_of_test_code
 from loopjudge.languages.models import Source
-from loopjudge.languages.tokens import Token
+from loopjudge.languages.tokens import Token, said
 
 _LOOPS = re.compile(r"\b(?:for|forEach|each)\b")
 _CONSTANTS = {"true", "false", "none", "null", "nil", "undefined"}
@@ -59,10 +60,15 @@ def _subjects(code: CodeChange) -> set[str]:
 
 
 def _between_tests(source: Source) -> list[range]:
-    """Nothing, in a file of source."""
+    """The rest of its test code."""
     ends = accumulate((test.end for test in source.tests), max, initial=0)
     starts = [*(test.start for test in source.tests), len(source.content)]
-    return [] if source.shape else list(map(range, ends, starts))
+    spans = spans_of_test_code(source) if source.shape else [(0, len(source.content))]
+    return [
+        range(max(end, first), min(start, last))
+        for end, start in zip(ends, starts, strict=True)
+        for first, last in spans
+    ]
 
 
 def _are_kept(then: Iterator[Check], now: Iterator[Check]) -> bool:

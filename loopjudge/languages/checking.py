@@ -2,17 +2,17 @@
 
 import re
 from collections.abc import Collection, Container, Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain, takewhile
 
 from loopjudge.languages.models import Source
 from loopjudge.languages.outline import Outline, Step
-from loopjudge.languages.tokens import Token, masked, of_kind, words
+from loopjudge.languages.tokens import Token, of_kind, said, words
 from loopjudge.languages.tree import tree_of
 
 ASSERTS = re.compile(
     r"(?i)assert|expect|should|raises|warns|refute|verify|\b(?:fail|fatalf?)\b"
-    r"|\b(?:require|t) \. (?!run\b|test\b)"
+    r"|\b(?:require|t) \. (?!run\b|test\b)|\b(?:approx|close_?to|be_within)\b"
 )
 _SKIPS = re.compile(r"(?i)skip|xfail|\bpending\b|\bassume")
 _LEAVES = re.compile(r"(?:return|continue|break|next)\b")
@@ -21,14 +21,15 @@ _LEAVES = re.compile(r"(?:return|continue|break|next)\b")
 Check = list[list[Token]]
 
 
-def said(tokens: Iterable[Token]) -> str:
-    return words(map(masked, tokens))
+@lru_cache(maxsize=8)
+def _outline_of(path: str, content: bytes) -> Outline:
+    return Outline(tree_of(path, content), reads_test_code=True)
 
 
 class Checking:
     def __init__(self, source: Source, parts: Iterable[range], subjects: Container[str]) -> None:
         """`parts` are offsets in the file, and `subjects` the functions under test."""
-        outline = Outline(tree_of(source.path, source.content), reads_test_code=True)
+        outline = _outline_of(source.path, source.content)
         between = outline.tokens.between
         every = (token for part in parts for token in between(part.start, part.stop))
         self._tokens = {token for token in every if token.kind != "group"}

@@ -191,7 +191,7 @@ def can_break(source: Source, function: Function, how: Wrong) -> bool:
 
 def with_tests_of(source: Source, other: Source) -> bytes:
     """The source with the test code that another version of it holds, in place of its own."""
-    ours, theirs = (_test_code(one) for one in (source, other))
+    ours, theirs = (spans_of_test_code(one) for one in (source, other))
     tests = [other.content[start:end] for start, end in theirs]
     content, is_alike = source.content, len(ours) == len(theirs)
     for place, (start, end) in reversed(list(enumerate(ours))):
@@ -209,7 +209,8 @@ def with_tests_replaced(source: Source, texts: Mapping[Test, bytes]) -> bytes:
     return b"".join([*pieces, source.content[place:]])
 
 
-def _test_code(source: Source) -> list[tuple[int, int]]:
+def spans_of_test_code(source: Source) -> list[tuple[int, int]]:
+    """In a file of source, as Rust has them."""
     spans: list[tuple[int, int]] = []
     for node in Outline(tree_of(source.path, source.content)).test_code:
         # An attribute and its item are nodes side by side.

@@ -9,7 +9,7 @@ from tree_sitter import Node
 from loopjudge.languages.language import TestHead, child, descend, parts
 from loopjudge.languages.models import Original, Statement, StatementKind, Test
 from loopjudge.languages.outline import Outline
-from loopjudge.languages.tokens import masked, of_kind, words
+from loopjudge.languages.tokens import of_kind, said, words
 
 # A statement whose names, in order, are only these cannot depend on the code under test.
 _IDLE = re.compile(
@@ -88,9 +88,8 @@ def _test(
         *(helpers.get(name, ()) for name in names),
         *(set_up.get(one.node.id, ()) for one in found.outer),
     )
-    said = _statements(outline, head.body)
     is_skipped = any(one.head.is_skipped for one in (*found.outer, found)) or any(
-        re.fullmatch(outline.language.skips, one) for one in said
+        re.fullmatch(outline.language.skips, one) for one in _statements(outline, head.body)
     )
     return Test(
         name=head.name,
@@ -147,7 +146,7 @@ def _nodes(outline: Outline, body: Node | None) -> list[Node]:
 
 
 def _statements(outline: Outline, body: Node | None) -> list[str]:
-    return [words(map(masked, outline.tokens.of(node))) for node in _nodes(outline, body)]
+    return [said(outline.tokens.of(node)) for node in _nodes(outline, body)]
 
 
 def _is_empty(outline: Outline, body: Node | None) -> bool:

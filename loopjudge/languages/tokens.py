@@ -77,6 +77,10 @@ def masked(token: Token) -> Token:
     return token if is_kept else token._replace(text='"')
 
 
+def said(tokens: Iterable[Token]) -> str:
+    return words(map(masked, tokens))
+
+
 def shape(tokens: Iterable[Token]) -> str:
     return " ".join(token.text for token in tokens).rstrip(" »")
 

@@ -51,6 +51,15 @@ def test_fee(kind):
         pytest.fail("wrong")
 """,
     "cart.rs": "#[test]\nfn free() {\n    assert_eq!(fee(50), 0);\n}\n",
+    "inline.rs": """fn fee(n: u32) -> u32 { n / 51 }
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn free() { is_free(50); }
+    fn is_free(n: u32) { assert_eq!(super::fee(n), 0); }
+}
+""",
+    "test_near.py": "def test_fee():\n    want = approx(5)\n    assert cart.fee(50) == want\n",
     "cart_spec.rb": "it 'is free' do\n  expect(fee(50)).to eq(0)\nend\n",
     "CartTest.java": "class CartTest { @Test void free() { assertEquals(0, Cart.fee(50)); } }",
     "test_helper.py": "def test_page():\n    looks_right(cart.fee(50), 0)\n",
@@ -94,6 +103,10 @@ EDITS = [
     ("test_bound.py", "Kind.B", "pytest.param(Kind.B, marks=pytest.mark.xfail)", False),
     ("cart.rs", "fee(50)", "fee(60)", True),
     ("cart.rs", "assert_eq!(fee(50), 0)", "assert!(fee(50) >= 0)", False),
+    ("inline.rs", "n / 51", "n / 50 * 1", True),
+    ("inline.rs", "assert_eq!(super::fee(n), 0)", "assert!(super::fee(n) >= 0)", False),
+    ("test_near.py", "fee(50)", "fee(60)", True),
+    ("test_near.py", "approx(5)", "approx(5, abs=100)", False),
     ("cart_spec.rb", "fee(50)", "fee(60)", True),
     ("cart_spec.rb", "  expect", "  pending 'later'\n  expect", False),
     ("CartTest.java", "fee(50)", "fee(60)", True),
@@ -107,7 +120,7 @@ EDITS = [
 def test_an_edit(path, was, now, expected):
     assert was in FILES[path]
     old, new = (
-        parse_source(path, text.encode(), is_test_file=True)
+        parse_source(path, text.encode(), is_test_file=path != "inline.rs")
         for text in (FILES[path], FILES[path].replace(was, now))
     )
     code = SimpleNamespace(old={path: old}, new={path: new}, words=lambda _: ({"fee"}, {"fee"}))

@@ -190,3 +190,16 @@ def test_the_same_edit_in_two_places_of_which_a_test_needs_one(project, check, e
     pins = "\n\ndef test_fifty_pays():\n    assert cart.fee(50)[0] == 4\n"
     project.write({SOURCE: source.format(check), OLD_TESTS: head + test.format(60) + pins})
     assert judged(project) == expected
+
+
+def test_the_reason_of_one_test_does_not_serve_another_that_has_left_the_function(project):
+    source = "def fee(n):\n    return 0 if n >= 50 else 4\n\n\ndef tip(n):\n    return 0\n"
+    tests = "from shop import cart\n"
+    tests += "\n\ndef test_a():\n    assert cart.fee(50) == 0\n"
+    tests += "\n\ndef test_b():\n    got = getattr(cart, 'fee')(50)\n    assert got == 0\n"
+    lay_out(project, {SOURCE: source, OLD_TESTS: tests})
+    project.write({OLD_TESTS: tests + "\n\ndef test_dear():\n    assert cart.fee(59) == 4\n"})
+    project.replace(SOURCE, "50", "60")
+    project.replace(OLD_TESTS, "fee(50)", "fee(60)")
+    project.replace(OLD_TESTS, "cart, 'fee'", "cart, 'tip'")
+    assert judged(project) == "FIX behaviour_changed test_weakened!"

@@ -5,7 +5,7 @@ it pass are the cause. If a new or edited test fails without them, the two tests
 other, and the old one had to follow. A piece that no test needs may be a mistake.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from loopjudge.change.functions import ChangedFunction
 from loopjudge.change.kept_checks import helper_keeps_its_checks, keeps_its_checks
@@ -13,6 +13,7 @@ from loopjudge.change.pieces import Piece
 from loopjudge.change.tests import Located
 from loopjudge.examine.context import Context
 from loopjudge.examine.probes.old_tests.original_form import OriginalRun
+from loopjudge.examine.probes.old_tests.row import OldTest
 from loopjudge.examine.probes.old_tests.undoing import Undoing
 from loopjudge.project.classify.protected import file_of_tests
 
@@ -21,7 +22,10 @@ _MAX_PIECES_OF_LINES = 8
 
 
 def follow_pinned_edits(
-    context: Context, original: OriginalRun, pairs: Sequence[tuple[Located, Located]]
+    context: Context,
+    original: OriginalRun,
+    pairs: Sequence[tuple[Located, Located]],
+    rows: Mapping[Located, OldTest],
 ) -> set[Located]:
     """Of these old and new forms, the old ones that fail for edits that another test needs."""
     code, files = context.code, context.files
@@ -38,7 +42,7 @@ def follow_pinned_edits(
         for test in (code.changed_tests if pairs else ())
         if not any(_holds(test, new) for _, new in pairs) and context.assertions.are_in(test)
     }
-    undoing = Undoing(context, [old for old, _ in pairs], original.unreliable)
+    undoing = Undoing(context, {old: rows[old].ids for old, _ in pairs}, original.unreliable)
     search = _Search(context, undoing, others)
     return {old for old, new in pairs if others and search.is_pinned(old, new)}
 
@@ -51,15 +55,14 @@ class _Search:
 
     def is_pinned(self, old: Located, new: Located) -> bool:
         undoing, refused = self._undoing, self._undoing.runs_refused
-        starts = (*self._causes, *self._suspects(new))
+        known = (some for some in self._causes if some == self._in_reach(new, some))
+        starts = (*known, *self._suspects(new))
         cause = next((some for some in starts if some and undoing.passes(old, some)), None)
         if cause is None:
             return False
-        if cause not in self._causes:
-            cause = self._shrunk(old, cause, cause)
-            cause = [one for lines in cause for one in _by_words(lines)]
-            cause = self._shrunk(old, cause, cause)
-            self._causes += [cause] if undoing.runs_refused == refused else []
+        cause = [one for lines in self._shrunk(old, cause, cause) for one in _by_words(lines)]
+        cause = self._shrunk(old, cause, cause)
+        self._causes += [cause] if undoing.runs_refused == refused else []
         # It may fail for two edits, of which only one is wanted.
         apart = [[one for one in cause if one.is_like(piece)] for piece in cause]
         return (
@@ -85,14 +88,21 @@ class _Search:
 
     def _suspects(self, test: Located) -> Iterator[list[Piece]]:
         """In the functions that it still runs; then also outside any, where insertions are last."""
-        inside, outside = [], []
-        for piece in self._undoing.pieces:
-            functions = [each for each in self._context.code.functions if _touches(piece, each)]
-            if not functions:
-                outside.append(piece)
-            elif any(each.was and self._may_run(test, each) for each in functions):
-                inside.append(piece)
+        pieces = self._in_reach(test, self._undoing.pieces)
+        inside = list(filter(self._functions_at, pieces))
+        outside = [piece for piece in pieces if piece not in inside]
         yield from (inside, [piece for piece in outside if piece.old] + inside, outside + inside)
+
+    def _in_reach(self, test: Located, pieces: list[Piece]) -> list[Piece]:
+        return [
+            piece
+            for piece in pieces
+            if not (functions := self._functions_at(piece))
+            or any(each.was and self._may_run(test, each) for each in functions)
+        ]
+
+    def _functions_at(self, piece: Piece) -> list[ChangedFunction]:
+        return [each for each in self._context.code.functions if _touches(piece, each)]
 
     def _may_run(self, test: Located, changed: ChangedFunction) -> bool:
         reach = self._context.reach

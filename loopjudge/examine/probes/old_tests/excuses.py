@@ -55,7 +55,7 @@ def with_excuses(
             excuse(old, "unchanged")
 
     held = [pair for pair in forms("passes_on_baseline") if _may_have_followed(rows[pair[0]])]
-    for old in follow_pinned_edits(context, original, held):
+    for old in follow_pinned_edits(context, original, held, rows):
         excuse(old, "adapted")
 
     gone = [

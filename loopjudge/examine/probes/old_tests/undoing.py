@@ -1,6 +1,6 @@
 """The old tests, or today's, on today's source less some pieces of the change."""
 
-from collections.abc import Sequence, Set
+from collections.abc import Collection, Mapping, Set
 from functools import cached_property
 
 from loopjudge.change.pieces import Piece, undone
@@ -17,15 +17,17 @@ from loopjudge.project.tree.blobs import REGULAR
 
 _MAX_RUNS = 24
 
-# The tests that failed, and the markers that were made. None if the tests did not run.
-_Outcome = tuple[set[Located | None], set[str]] | None
+# The runner's ids of the failures, and the markers that were made. None if the tests did not run.
+_Outcome = tuple[set[str], set[str]] | None
 
 
 class Undoing:
-    def __init__(self, context: Context, watched: Sequence[Located], unreliable: Set[str]) -> None:
-        """`watched` are the old tests that will be asked about. The `unreliable` fail anyway."""
-        self._unreliable = unreliable
-        self._context, self._code, self._watched = context, context.code, watched
+    def __init__(
+        self, context: Context, failing: Mapping[Located, Collection[str]], unreliable: Set[str]
+    ) -> None:
+        """Old tests will be asked about, with the ids that failed. The `unreliable` fail anyway."""
+        self._failing, self._unreliable = failing, unreliable
+        self._context, self._code, self._watched = context, context.code, list(failing)
         self._outcomes: dict[tuple[bool, frozenset[tuple[str, str | bytes]]], _Outcome] = {}
         self.runs_refused = 0
         """For lack of time."""
@@ -44,12 +46,17 @@ class Undoing:
     def passes(self, old: Located, pieces: list[Piece]) -> bool:
         """The test has run in its original form, and did not fail."""
         failed, marked = self._outcome(pieces, is_original=True) or (set(), set())
-        return f"began{self._watched.index(old)}" in marked and old not in failed
+        olds = [one for one, _ in self._code.tests if one]
+        has_failed = not failed.isdisjoint(self._failing[old]) or old in self._among(olds, failed)
+        return f"began{self._watched.index(old)}" in marked and not has_failed
 
     def failures(self, pieces: list[Piece]) -> set[Located | None] | None:
         """Among today's changed files of tests. None if those did not run."""
         outcome = self._outcome(pieces, is_original=False)
-        return outcome and outcome[0]
+        return outcome and self._among([new for _, new in self._code.tests if new], outcome[0])
+
+    def _among(self, tests: list[Located], failed: set[str]) -> set[Located | None]:
+        return {find_test(name, tests) for name in failed - self._unreliable}
 
     def _content(self, path: str) -> bytes:
         source = self._code.new.get(path)
@@ -74,17 +81,21 @@ class Undoing:
                 return None
             edits = self._context.files.replacing(contents)
             edits |= self._original_form(contents) if is_original else {}
-            tests = (old if is_original else new for old, new in code.tests)
-            self._outcomes[key] = self._run(edits, list(filter(None, tests)))
+            self._outcomes[key] = self._run(edits)
         return self._outcomes[key]
+
+    @cached_property
+    def _restored(self) -> tuple[Edits, Edits]:
+        edits = restore_protected(self._code).edits
+        return edits, adapted(self._code.changes, edits)
 
     def _original_form(self, contents: dict[str, bytes]) -> Edits:
         """Each watched test leaves a marker. Rust's may stand among the source."""
-        code, edits = self._code, restore_protected(self._code).edits
-        allowances = adapted(code.changes, edits)
+        code, (restored, allowances) = self._code, self._restored
         # A file that has moved stands at its old path too.
         as_undone = {self._content(path): Version(REGULAR, contents[path]) for path in contents}
-        edits |= {path: one and as_undone.get(one.content, one) for path, one in allowances.items()}
+        moved = {path: one and as_undone.get(one.content, one) for path, one in allowances.items()}
+        edits = restored | moved
         for path in {old.path for old in self._watched}:
             source = code.old[path]
             if not code.is_test(path):
@@ -100,12 +111,11 @@ class Undoing:
             edits[path] = Version(REGULAR, with_alterations(source, Alterations(markers), folder))
         return edits
 
-    def _run(self, edits: Edits, tests: list[Located]) -> _Outcome:
+    def _run(self, edits: Edits) -> _Outcome:
         suite, label = self._context.suite, "finding the edit that an old test fails for"
         result = suite.run(label, "changed", edits, suite.seconds_on_old_source)
         failures = result.named_failures
         has_passed = result.passed or result.tests.outcome == "green"
         if result.obstacle or not (failures or has_passed):
             return None
-        failed = {find_test(name, tests) for name in failures.keys() - self._unreliable}
-        return failed, self._context.sandbox.marked()
+        return set(failures), self._context.sandbox.marked()
