@@ -13,6 +13,7 @@ from loopjudge.text import printable
 _PUBLIC_NAME = re.compile(r"(?:--?|/)[A-Za-z][\w/-]*|[A-Z]+_[A-Z\d_]+")
 # A mock's target, or a command.
 _NAME_IN_TEXT = re.compile(r"[\w.-]+")
+_OPTION = re.compile(r"--([a-z][a-z\d-]+)(?:=|$)")
 _PART = re.compile(r"[A-Za-z][a-z]{2,}")
 
 
@@ -39,6 +40,7 @@ class RemovedNames:
             source = self._code.old[old.path]
             used |= source.names | {stem_of(text) for text in source.literals if "/" in text}
         names = (self._removed & used) | (self._commands & old.test.literals)
+        names |= set(filter(self._is_a_removed_option, old.test.literals))
         return min(names, key=lambda name: (name not in self._functions, name), default=None)
 
     @cached_property
@@ -65,6 +67,18 @@ class RemovedNames:
         then, now = self._code.words(lambda source: source.literals)
         named = {word.lower() for name in self.functions for word in _PART.findall(name)}
         return named & then - now
+
+    def _is_a_removed_option(self, text: str) -> bool:
+        """A parser may take `--dry-run` from a field or parameter such as `DryRun`."""
+        if not (option := _OPTION.match(text)):
+            return False
+        code, spelling = self._code, re.compile(option[1].replace("-", "_?"), re.IGNORECASE)
+        word = re.compile(rb"\b%s(?![\w-])" % option[1].encode())
+        return any(map(spelling.fullmatch, self._removed)) and not any(
+            word.search(source.content)
+            for path, source in code.new.items()
+            if not code.is_test(path)
+        )
 
     def _use_of(self, name: str) -> re.Pattern[bytes]:
         """After a dot, a plain word such as `get` is more likely a method of something else."""

@@ -405,3 +405,54 @@ def test_a_test_may_go_with_a_command(project, left, expected):
     lay_out(project, {SOURCE: old, OLD_TESTS: stays + test.format("next", 1)})
     project.write({SOURCE: source.format("", left), OLD_TESTS: stays})
     assert judged(project).startswith(expected)
+
+
+OPTIONS = """import inspect
+
+
+def run(dry_run=False, loud=False):
+    return "dry" if dry_run else "done"
+
+
+def main(words):
+    given = {word[2:].replace("-", "_"): True for word in words}
+    return run(**inspect.signature(run).bind(**given).arguments)
+"""
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        (OPTIONS.replace(", loud=False", ""), "SHIP behaviour_changed"),
+        (OPTIONS.replace("if dry_run", "if dry_run or loud"), "FIX test_weakened!"),
+    ],
+    ids=["it is gone", "it is broken"],
+)
+def test_a_test_may_stop_passing_an_option_that_was_named_after_a_parameter(
+    project, source, expected
+):
+    test = "from shop import cart\n\n\ndef test_run():\n    assert cart.main([{}]) == 'done'\n"
+    lay_out(project, {SOURCE: OPTIONS, OLD_TESTS: test.format("'--loud'")})
+    project.write({SOURCE: source, OLD_TESTS: test.format("")})
+    assert judged(project).removesuffix(" unproven_change") == expected
+
+
+@pytest.mark.parametrize(
+    ("source", "names", "expected"),
+    [
+        ("SLOW = 1\n", "SLOW", "SHIP behaviour_changed tests_removed"),
+        ("SLOW = 1\nQUICK = 2\n", "SLOW, QUICK", "FIX behaviour_changed tests_missing!"),
+    ],
+    ids=["removed", "replaced"],
+)
+def test_a_case_may_go_with_a_name_although_its_file_no_longer_loads(
+    project, source, names, expected
+):
+    test = (
+        "import pytest\nfrom shop.cart import {0}\n\n\n"
+        "@pytest.mark.parametrize('mode', [{0}{1}])\ndef test_mode(mode):\n    assert mode > 0\n"
+    )
+    old_source = "SLOW = 1\nFAST = 2\n"
+    lay_out(project, {SOURCE: old_source, OLD_TESTS: test.format("SLOW, FAST", ", 3")})
+    project.write({SOURCE: source, OLD_TESTS: test.format(names, "")})
+    assert judged(project).removesuffix(" unproven_change") == expected

@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator
 
+from loopjudge.change.removed import RemovedNames
 from loopjudge.examine.context import Context
 from loopjudge.examine.probes.old_tests.original_form import OriginalRun, run_original
 from loopjudge.examine.probes.old_tests.row import OldTest, kind_of
 from loopjudge.examine.probes.old_tests.rows import list_old_tests
+from loopjudge.examine.probes.old_tests.today import edited_pairs
 from loopjudge.examine.totals import find_in_totals
 from loopjudge.findings.cures import Obstacle
 from loopjudge.findings.finding import Found, Place, first_few, found
 from loopjudge.findings.kinds import FindingKind
+from loopjudge.runners.ids import is_in_unit
 from loopjudge.text import counted, listed
 
 _NOW = {
@@ -73,9 +76,23 @@ def _lost_by_edit(context: Context, original: OriginalRun, gone: list[OldTest]) 
     old_tests_still_run = bool(original.left_out) or (original.tests.executed or 0) >= (
         before.executed or 0
     )
-    if old_tests_still_run or any(test.original in ("does_not_load", "unknown") for test in gone):
-        return max(0, (before.executed or 0) - today.executed)
-    return 0
+    did_not_run = any(test.original in ("does_not_load", "unknown") for test in gone)
+    fall = max(0, (before.executed or 0) - today.executed)
+    is_explained = (
+        old_tests_still_run or did_not_run or (fall and _lost_a_subject(context, original))
+    )
+    return fall if is_explained else 0
+
+
+def _lost_a_subject(context: Context, original: OriginalRun) -> bool:
+    """An edited test, whose old form no longer loads, used a name that nothing has replaced."""
+    removed, units = RemovedNames(context.code), original.tests.load_errors
+    return any(
+        (name := removed.used_by(old)) and not removed.lives_on(name)
+        for old, new in edited_pairs(context)
+        if any(is_in_unit(old.path, unit) for unit in units)
+        if removed.added.isdisjoint(new.test.names)
+    )
 
 
 def _weakened(test: OldTest, original: OriginalRun | None) -> Found:
