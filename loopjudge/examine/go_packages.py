@@ -22,7 +22,7 @@ _EMPTY = Version(REGULAR, b"package main\n\nfunc main() {}\n")
 
 class GoPackages:
     def __init__(self, code: CodeChange) -> None:
-        self._today = code.changes.today
+        self._today, self._is_test = code.changes.today, code.is_test
         self._read = cache(lambda path: code.changes.new(path) or b"")
 
     def sparing(self, edits: Edits) -> Edits:
@@ -41,7 +41,9 @@ class GoPackages:
             return edits
         imports = self._imports(contents)
         importers = {one: {it for it in imports if one in imports[it]} for one in imports}
-        spared = _reached(edited, importers) - _reached(tests, imports)
+        # An edited file that belongs to the tests may be read as data.
+        needed = _reached([*tests, *filter(self._is_test, edited)], imports)
+        spared = _reached(edited, importers) - needed
         gone: Edits = {path: None for path in contents if posixpath.dirname(path) in spared}
         empty = {posixpath.join(posixpath.dirname(path), "loopjudge.go"): _EMPTY for path in gone}
         return edits | gone | empty

@@ -86,7 +86,7 @@ def test_a_new_fake_may_have_a_method_whose_name_old_tests_use(project):
     assert (judged(project), project.starts) == ("SHIP", ["test", "seeing"])
 
 
-def test_a_file_of_go_that_is_read_as_data_may_bear_on_any_test(project):
+def test_a_file_of_go_that_is_read_as_data_stays_for_the_test_that_names_it(project):
     tests = 'package till\n\nimport (\n\t"os"\n\t"testing"\n)\n\nfunc wanted() int {\n'
     tests += '\ttext, _ := os.ReadFile("../golden/due.go")\n\treturn len(text) - 15\n}\n'
     tests += CHECK.format("Due", "Due() < wanted()")
