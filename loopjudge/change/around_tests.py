@@ -9,7 +9,9 @@ from loopjudge.change.lines import match_lines, split_lines
 from loopjudge.change.tests import Located
 from loopjudge.languages.edits import with_tests_replaced
 from loopjudge.languages.models import Source
+from loopjudge.languages.outline import Outline
 from loopjudge.languages.tokens import is_import
+from loopjudge.languages.tree import tree_of
 
 _IMPORTS_A_LIST = re.compile(
     rb"(?m)^[ \t]*(?:(?:import|from|use) [^\n({]*[({][^(){}]*[)}]|const \{[^{}]*\} = require\()"
@@ -24,7 +26,7 @@ _HOOK = re.compile(
     r"(?i)autouse|set_?up|tear_?down|@before|pytestmark|load_tests|TestMain|\binit\b"
 )
 # These can change any object for good.
-_REFLECTS = r"(?<![.\w])(?:setattr|vars|globals)\(|__dict__|defineProperty"
+_REFLECTS = r"(?<![.\w])(?:setattr|vars|globals)\(|__dict__|defineProperty|patch\.multiple"
 
 
 def leaves_other_tests_alone(code: CodeChange, path: str) -> bool:
@@ -64,6 +66,23 @@ def leaves_other_tests_alone(code: CodeChange, path: str) -> bool:
     return True
 
 
+def runs_more_as_it_loads(code: CodeChange, path: str) -> bool:
+    """It has gained a statement outside its functions that is no import, group or definition."""
+    if path not in code.old:
+        return True
+    gained = _loading(code.new[path]) - _loading(code.old[path])
+    return not all(is_import(one) or _GROUP.match(one) or _DEFINES.match(one) for one in gained)
+
+
+def _loading(source: Source) -> set[str]:
+    outline = Outline(tree_of(source.path, source.content), reads_test_code=True)
+    return {
+        step.words
+        for step in outline.top.steps
+        if not any(test.start <= step.node.start_byte < test.end for test in source.tests)
+    }
+
+
 def _lines_without(source: Source, tests: Iterable[Located | None]) -> list[str]:
     own = {one.test: b"" for one in tests if one and one.path == source.path}
     return _lines(with_tests_replaced(source, own))
@@ -89,7 +108,9 @@ def replaces_code(code: CodeChange, path: str) -> bool:
         "|".join(map(re.escape, set(some))) or "(?!)" for some in (_edited_names(code), stems)
     )
     replacing = (
-        rf"""\b(?:{names})\s*=(?![=>])|(?:setattr|define\w+|stub|spyOn)\b.*["':](?:{names})\b"""
+        # A keyword argument has no space, and stands at no line's start.
+        rf"(?m)(?:(?:\.|^)(?:{names})\s*|\b(?:{names})\s+)=(?![=>])"
+        rf"""|(?:setattr|define\w+|stub|spyOn)\b.*["':](?:{names})\b"""
         rf"""|\b(?:{names})["']\s*[\]].*=|\.(?:{names})["'].*\.start\("""
         rf"|def (?:self\.)?(?:{names})\b|{_REFLECTS}"
         rf"|(?:(?<![.\w])(?:{modules})|(?:import\w*|require)\(.*\))(?:\.\w+)+(?:\[.*\])?\s*=(?!=)"

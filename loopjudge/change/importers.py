@@ -23,15 +23,20 @@ _MAX_FILES = 3000
 
 def find_importing_tests(code: CodeChange, paths: Collection[str]) -> set[str]:
     """Every test file, where imports do not tell."""
+    importers, every_test = find_importers(code, paths), filter(holds_tests, code.changes.today)
+    return {path for path in every_test if importers is None or path in importers}
+
+
+def find_importers(code: CodeChange, paths: Collection[str]) -> set[str] | None:
+    """These files and all that import them. None where imports do not tell."""
     if not paths:
         return set()
     today, languages = code.changes.today, set(map(language_of, paths))
-    every_test = set(filter(holds_tests, today))
     # What is exempt by default is other people's code, which imports none of the project's.
     files = [path for path in today if language_of(path) in languages]
     files = [path for path in files if path in paths or not is_exempt(path, (), today)]
     if len(files) > _MAX_FILES or not all(files_like(path).import_what_they_use for path in paths):
-        return every_test
+        return None
 
     # Go's top package goes by the module's name, so any file may use it, unless it is a program.
     at_top = [path for path in files if "/" not in path and files_like(path).are_compiled_by_folder]
@@ -52,32 +57,11 @@ def find_importing_tests(code: CodeChange, paths: Collection[str]) -> set[str]:
     while pending:
         path = pending.pop()
         if configures_runner(path):
-            return every_test
+            return None
         new = {one for name in _names_of(path) for one in importers.pop(name, ())} - reached
         reached |= new
-        pending += new - every_test
-    return reached & every_test
-
-
-def find_imported_helpers(code: CodeChange) -> set[str]:
-    """Changed helpers of the tests that bear only on those that import them, as packages of Go do.
-
-    A file that none imports may be read as data.
-    """
-    changes = code.changes
-    helpers = [
-        path
-        for path in changes.paths
-        if files_like(path).are_compiled_by_folder and code.is_test(path) and not holds_tests(path)
-    ]
-    languages = set(map(language_of, helpers))
-    imports = b" ".join(
-        found
-        for path in (changes.today if helpers else ())
-        if language_of(path) in languages and not is_exempt(path, (), changes.today)
-        for found in _NAMES_A_MODULE.findall(changes.new(path, MAX_SOURCE_BYTES) or b"")
-    )
-    return {path for path in helpers if b'/%s"' % _names_of(path)[0] in imports}
+        pending += (one for one in new if not holds_tests(one))
+    return reached
 
 
 def find_borrowing_tests(code: CodeChange, paths: Collection[str]) -> set[str]:

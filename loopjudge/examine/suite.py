@@ -6,22 +6,16 @@ from functools import cached_property
 from typing import Literal
 
 from loopjudge.change.code import CodeChange
-from loopjudge.change.importers import (
-    find_borrowing_tests,
-    find_imported_helpers,
-    find_importing_tests,
-)
 from loopjudge.change.tests import Located, find_test
 from loopjudge.examine.go_packages import GoPackages
 from loopjudge.examine.markers import Altering, tests_in
+from loopjudge.examine.near_files import NearFiles
 from loopjudge.examine.old_source import edits_for_old_source
-from loopjudge.examine.sample import Sample, all_but, draw_sample
+from loopjudge.examine.sample import Sample, all_but
 from loopjudge.examine.turns import begun
 from loopjudge.findings.cures import Obstacle
 from loopjudge.languages.models import Source
 from loopjudge.languages.names import files_like, language_of
-from loopjudge.project.classify.documentation import is_documentation
-from loopjudge.project.classify.protected import file_of_tests, holds_tests
 from loopjudge.project.edits import Edits
 from loopjudge.runners.ids import is_in_unit
 from loopjudge.runners.result import TestRun
@@ -34,7 +28,7 @@ from loopjudge.sandbox.toolchains import Extent
 Scope = Literal["changed", "near", "all"]
 
 _NOT_KEPT = Obstacle("some of the baseline's files were not kept")
-_MAX_TESTS_TRACED, _MAX_CHANGED_TRACED, _MAX_OTHERS_TRACED = 200, 100, 20
+_MAX_TESTS_TRACED = 200
 # Broken code may never end. It gets this much longer than the unaltered code took.
 _TIMES_AS_LONG, _SLACK_SECONDS = 3, 10
 # The project's own run found its build in a cache, and says nothing of how long one takes.
@@ -52,6 +46,7 @@ def _extent(sample: Sample) -> Extent:
 class Suite:
     def __init__(self, code: CodeChange, sandbox: Sandbox) -> None:
         self._code, self._sandbox = code, sandbox
+        self.files = NearFiles(code)
         self._go_packages = GoPackages(code)
         self._controls: dict[Scope, Control] = {}
         self._can_narrow = True
@@ -69,7 +64,7 @@ class Suite:
     def take_in(self, failures: Iterable[str]) -> bool:
         """From now on the sample has all the tests beside these old ones, if we can find them."""
         code = self._code
-        unedited = filter(language_of, self._changed.difference(code.changes.paths))
+        unedited = filter(language_of, self.files.changed.difference(code.changes.paths))
         forms = {test: test for test in tests_in(map(code.parsed, sorted(unedited)))}
         forms |= {old: new or old for old, new in code.tests if old}
         found = [find_test(name, list(forms)) for name in failures]
@@ -77,10 +72,6 @@ class Suite:
             return False
         self._sample = self._sample.with_all_of({forms[old].path for old in found if old})
         return True
-
-    def are_changed_files(self, units: Iterable[str]) -> bool:
-        """Each of these, which did not load, is or holds a test file that the change has edited."""
-        return all(any(is_in_unit(path, unit) for path in self._changed) for unit in units)
 
     @property
     def near_is_all(self) -> bool:
@@ -91,16 +82,11 @@ class Suite:
         """The near run lacks some tests of its files."""
         return bool(self._sample_of("near").kept)
 
-    @property
-    def is_out_of_reach(self) -> bool:
-        """Only old functions were edited, no test has changed, and none imports their files."""
-        return not (self._near or any(changed.is_new for changed in self._code.functions))
-
     def run(
         self, label: str, scope: Scope, edits: Edits | Altering, seconds: float | None = None
     ) -> Result:
         if scope == "changed":
-            return self.run_files(label, self._changed, edits, seconds)
+            return self.run_files(label, self.files.changed, edits, seconds)
         return self._test(label, self._sample_of(scope), edits, seconds)
 
     def run_files(
@@ -121,26 +107,6 @@ class Suite:
                 return result
             self._can_narrow = False
         return self._test(label, near, edits, seconds)
-
-    def unaffected(self, *, may_patch: bool) -> frozenset[str]:
-        """The test files that no change to the others can bear on.
-
-        One that `may_patch` the code bears on all that use the changed code, and imports tell
-        which those are only if all else that changed is documentation.
-        """
-        code = self._code
-        if not may_patch:
-            helpers = find_imported_helpers(code)
-            files = set(filter(holds_tests, code.changes.paths))
-            return all_but(code, self._changed | files | find_importing_tests(code, helpers))
-        paths = [
-            path
-            for path in code.changes.paths
-            if not (file_of_tests(path, code.changes.today) or is_documentation(path))
-        ]
-        if not all(language_of(path) and not code.is_test(path) for path in paths):
-            return frozenset()
-        return all_but(code, self._changed | find_importing_tests(code, paths))
 
     def run_without(
         self, label: str, left_out: frozenset[str], edits: Edits, seconds: float | None = None
@@ -251,16 +217,7 @@ class Suite:
 
     def files_to_trace(self, scope: Scope) -> list[Source]:
         """The test files whose tests we tell apart."""
-        code, sample = self._code, self._sample_of(scope)
-        unnamed = {changed.source.path for changed in code.unnamed_functions}
-        is_sampled = (unnamed or code.changed_tests) and not sample.is_everything
-        others = (
-            set(sample.paths) if is_sampled else find_importing_tests(code, unnamed)
-        ) - self._changed
-        paths = sorted(self._changed)[:_MAX_CHANGED_TRACED]
-        paths += sorted(others | unnamed)[:_MAX_OTHERS_TRACED]
-        sources = (code.parsed(path) for path in paths if language_of(path))
-        return [source for source in sources if source.tests]
+        return self.files.to_trace(self._sample_of(scope))
 
     def _sample_of(self, scope: Scope) -> Sample:
         return Sample() if "all" in (scope, self.scopes[0]) else self._sample
@@ -279,24 +236,5 @@ class Suite:
         return made if sample.is_everything else self._go_packages.sparing(made)
 
     @cached_property
-    def _changed(self) -> set[str]:
-        code, changes = self._code, self._code.changes
-        paths = set(filter(None, (file_of_tests(path, changes.today) for path in changes.paths)))
-        borrowing = find_borrowing_tests(code, paths & changes.past.files.keys())
-        return {new.path for new in code.changed_tests} | (paths & changes.today.keys()) | borrowing
-
-    @cached_property
-    def _near(self) -> set[str]:
-        functions = self._code.functions
-        edited = {each.source.path for each in functions if each.statements and not each.is_new}
-        return self._changed | find_importing_tests(self._code, edited)
-
-    @cached_property
     def _sample(self) -> Sample:
-        """New functions that came without tests will need the whole suite to say so."""
-        code = self._code
-        lacks_tests = not self._changed and any(
-            changed.entry not in code.helpers and not changed.function.is_incidental
-            for changed in code.unnamed_functions
-        )
-        return Sample() if lacks_tests else draw_sample(code, self._changed, self._near)
+        return self.files.draw_sample()

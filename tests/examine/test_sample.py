@@ -2,7 +2,6 @@
 
 import pytest
 
-from loopjudge.sandbox.runs import Sandbox
 from tests.examine.shop import (
     CART,
     DEARER,
@@ -26,20 +25,6 @@ FILLER = "".join(
 )
 OTHERS = {"tests/test_sums.py": f"from shop import cart\n{FILLER}"}
 NO_FEE = CART.replace("def fee(amount):\n    return 0 if amount >= 50 else 4\n", "")
-
-
-@pytest.fixture
-def sizes(monkeypatch):
-    """How many tests each run in the sandbox executes."""
-    found, real = [], Sandbox.test
-
-    def counting(*arguments, **options):
-        result = real(*arguments, **options)
-        found.append(result.tests.executed)
-        return result
-
-    monkeypatch.setattr(Sandbox, "test", counting)
-    return found
 
 
 @pytest.mark.parametrize("name", ["pytest", "unittest", "node", "jest", "vitest", "go"])

@@ -31,7 +31,7 @@ def find_unrun_code(context: Context) -> Iterator[Found]:
         context.show(statements_run=0)
         return
 
-    if context.suite.is_out_of_reach and not (reach.runs or _is_in_doubt(context)):
+    if context.suite.files.is_out_of_reach and not (reach.runs or _is_in_doubt(context)):
         yield from _unrun(context, functions, "is in a file that no test imports")
         return
 

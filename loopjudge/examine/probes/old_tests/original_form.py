@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 from loopjudge.change.tests import find_test
 from loopjudge.examine.context import Context
 from loopjudge.examine.moved_source import adapted
-from loopjudge.examine.probes.old_tests.additions import may_patch, only_tests_were_added
+from loopjudge.examine.probes.old_tests.additions import only_tests_were_added
+from loopjudge.examine.probes.old_tests.affected import find_affected
 from loopjudge.examine.probes.old_tests.doubts import (
     check_tests_are_read,
     steers_the_runner,
@@ -117,7 +118,8 @@ def _unaffected(context: Context, changed: list[str], added: list[str]) -> froze
     is_whole = not (context.files.hidden or context.sandbox.leaves_files_out)
     if not (context.change.before.is_green and has_lost_no_more and is_whole):
         return frozenset()
-    return context.suite.unaffected(may_patch=may_patch(code, changed, added))
+    affected = find_affected(code, changed, added)
+    return frozenset() if affected is None else context.suite.files.all_but_the_changed(affected)
 
 
 def _of_affected_tests(context: Context, edits: Edits, left_out: frozenset[str]) -> Result | None:
@@ -126,7 +128,7 @@ def _of_affected_tests(context: Context, edits: Edits, left_out: frozenset[str])
     if result.obstacle or (result.tests.skipped and not _skips_as_usual(context, result)):
         return None
     if units := result.tests.load_errors:
-        is_by_the_change = context.suite.are_changed_files(units)
+        is_by_the_change = context.suite.files.are_changed(units)
         return result if is_by_the_change and not adapted(context.files, edits) else None
     return result if result.tests.outcome == "green" or result.named_failures else None
 
@@ -164,7 +166,7 @@ def _compared_with_control(
     was_whole = not sandbox.leaves_files_out
     failures, units = result.named_failures, result.tests.load_errors
     is_plain = (
-        was_whole and not (skips_more or result.refused) and context.suite.are_changed_files(units)
+        was_whole and not (skips_more or result.refused) and context.suite.files.are_changed(units)
     )
     scope: Scope = "all"
     # The run with markers will be needed anyway. It serves, unless they may have spoilt it.

@@ -143,7 +143,7 @@ class OnOldSource:
     def _beside_the_failures(self) -> frozenset[str]:
         if self._original.scope == "all":
             return self._original.left_out
-        return self._context.suite.unaffected(may_patch=False)
+        return self._context.suite.files.all_but_the_changed()
 
 
 def is_idle(located: Located) -> bool:
