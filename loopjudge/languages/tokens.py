@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Collection, Iterable
+from itertools import groupby
 from typing import Literal, NamedTuple
 
 from tree_sitter import Node
@@ -11,7 +12,9 @@ from loopjudge.languages.language import Nodes, text
 
 _LAYOUT = frozenset("(){},;") | {"", "\n", "\\\n"}
 _IMPORT = re.compile(r"\s*(?:import|from|use|require(?:_relative)?)\b(?!\.)|.*= require\(")
+_QUOTES = ("string_start", "string_end")
 _QUOTED = re.compile(r"""(?s)[a-zA-Z]{0,2}#*("{3}|'{3}|["'`])(.*)\1#*|:(.*)""")
+_ESCAPED_QUOTE = re.compile(r"""\\(["'])|(\\\\)""")
 
 Kind = Literal["name", "literal", "other", "group"]
 
@@ -28,11 +31,11 @@ class Tokens:
         """The nodes of the types in `noting`, in order, each with its type."""
         self._all: list[Token] = []
         add, kinds = self._all.append, dict[str, str]()
-        pending: list[Node | int] = [root]
+        pending: list[Node | Token] = [root]
         while pending:
             node = pending.pop()
-            if isinstance(node, int):
-                add(Token(node, "»", "group"))
+            if isinstance(node, Token):
+                add(node)
                 continue
             name = node.type
             kind = kinds.get(name) or kinds.setdefault(name, _kind_of(name, nodes))
@@ -40,16 +43,17 @@ class Tokens:
                 self.noted.append((name, node))
             if name in _LAYOUT or kind == "comment":
                 continue
-            if kind == "string" and node.is_named and not _is_interpolated(node, nodes):
-                quoted = _QUOTED.fullmatch(content := text(node))
-                content = (quoted[2] or quoted[3] or "") if quoted else content
-                add(Token(node.start_byte, content, "literal"))
+            if kind == "string" and node.is_named:
+                pending += _parts_of_string(node, nodes)[::-1]
             elif not node.child_count:
                 if (word := text(node)) not in _LAYOUT:
                     add(Token(node.start_byte, *_leaf(word, kind, node.is_named)))
             elif name != "expression_statement" or not _is_prose(node):
                 if kind == "group" and node.end_byte > node.start_byte:
-                    pending.append(node.end_byte - 1)
+                    pending.append(Token(node.end_byte - 1, "»", "group"))
+                # Only its comma tells a tuple of one from a value in brackets.
+                if name in ("tuple", "tuple_expression") and node.named_child_count == 1:
+                    pending.append(Token(node.end_byte - 1, ",", "other"))
                 pending += node.children[::-1]
         self._starts = [token.start for token in self._all]
 
@@ -114,14 +118,32 @@ def _kind_of(node_type: str, nodes: Nodes) -> str:
 
 def _leaf(word: str, kind: str, is_named: bool) -> tuple[str, Kind]:
     if kind == "number" and is_named:
-        return re.sub(r"_|(?<=\d)(?:[iuf](?:\d+|size)|[lLn])$", "", word), "literal"
+        return re.sub(r"_|(?<=\d)(?:[iuf](?:\d+|size)|[lLn])$", "", word).lower(), "literal"
     if kind == "constant":
         return word, "literal"
     return word, "name" if kind == "name" else "other"
 
 
-def _is_interpolated(node: Node, nodes: Nodes) -> bool:
-    return any(part.type in nodes.interpolations for part in node.children)
+def _parts_of_string(node: Node, nodes: Nodes) -> list[Node | Token]:
+    """One literal, or its texts and the code between them, however it is split."""
+    pieces = [part for part in node.named_children if part.type in nodes.strings] or [node]
+    parts = [part for piece in pieces for part in piece.named_children if part.type not in _QUOTES]
+    if not any(part.type in nodes.interpolations for part in parts):
+        return [Token(node.start_byte, _unescaped(map(_unquoted, pieces)), "literal")]
+    found: list[Node | Token] = [Token(node.start_byte, '"', "other")]
+    for is_code, some in groupby(parts, lambda part: part.type in nodes.interpolations):
+        run = list(some)
+        found += run if is_code else [Token(run[0].start_byte, _unescaped(map(text, run)), "other")]
+    return [*found, Token(node.end_byte - 1, '"', "other")]
+
+
+def _unquoted(string: Node) -> str:
+    quoted = _QUOTED.fullmatch(content := text(string))
+    return (quoted[2] or quoted[3] or "") if quoted else content
+
+
+def _unescaped(texts: Iterable[str]) -> str:
+    return _ESCAPED_QUOTE.sub(r"\1\2", "".join(texts))
 
 
 def _is_prose(statement: Node) -> bool:
