@@ -66,7 +66,7 @@ def _try_all(context: Context, breaker: Breaker, functions: list[ChangedFunction
     is_thorough = breaker.may_bar
     survivors = [number for number, fate in wrong.items() if fate == "survived" and is_thorough]
     ranking = [number for number in survivors if _may_only_rank(context.code, functions[number])]
-    for number, fate in break_those(ranking, Wrong.REVERSED).items():
+    for number, fate in break_those(ranking, Wrong.REVERSED, confirm=True).items():
         if fate == "caught":
             wrong[number] = fate
     trials = {number: _by_its_result(context, functions[number], wrong[number]) for number in wrong}

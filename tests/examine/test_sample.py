@@ -315,3 +315,13 @@ def test_assertions_stay_on_where_python_would_drop_them(project, command):
     dearer = CART.replace("return 0 if", "return amount // 2000 if")
     project.write({SOURCE: dearer, OLD_TESTS: TESTS + FILLER + new})
     assert judged(project) == "SHIP"
+
+
+def test_every_test_may_catch_a_function_that_is_reversed(project):
+    far = "def test_far():\n    cart = __import__('shop.ca' + 'rt', fromlist=['fee'])\n"
+    near = TESTS.replace("cart.fee(49) == 4\n    assert cart.fee(50) == 0", "cart.fee(1) >= 0")
+    lay_out(project, {OLD_TESTS: near, "tests/test_far.py": f"{far}    assert cart.fee(1) == 4\n"})
+    steps = "    amount = amount + 0\n" * 16
+    source = CART.replace("if amount >=", "if net(amount) >=")
+    project.write({SOURCE: f"{source}\n\ndef net(amount):\n{steps}    return amount\n"})
+    assert judged(project) == "SHIP unproven_change"
