@@ -7,6 +7,7 @@ from functools import cached_property
 from loopjudge.change.code import CodeChange
 from loopjudge.change.tests import Located
 from loopjudge.languages.models import Source
+from loopjudge.project.classify.generated import is_source
 from loopjudge.text import printable
 
 # An option, a route or a variable of the environment, which tests name as they would a function.
@@ -72,12 +73,15 @@ class RemovedNames:
         """A parser may take `--dry-run` from a field or parameter such as `DryRun`."""
         if not (option := _OPTION.match(text)):
             return False
-        code, spelling = self._code, re.compile(option[1].replace("-", "_?"), re.IGNORECASE)
-        word = re.compile(rb"\b%s(?![\w-])" % option[1].encode())
-        return any(map(spelling.fullmatch, self._removed)) and not any(
-            word.search(source.content)
-            for path, source in code.new.items()
-            if not code.is_test(path)
+        code, spelling = self._code, option[1].replace("-", "[-_]?")
+        if not any(re.fullmatch(spelling, name, re.IGNORECASE) for name in self._removed):
+            return False
+        word = re.compile(rb"(?i)\b%s\b" % spelling.encode())
+        source = (path for path in code.changes.today if is_source(path) and not code.is_test(path))
+        return not any(
+            word.search(code.unparsed(path).content)
+            for path in source
+            if not code.is_set_aside(path)
         )
 
     def _use_of(self, name: str) -> re.Pattern[bytes]:

@@ -23,6 +23,10 @@ class Cases(NamedTuple):
     """The names of its subtests, and the tables of its loops. One case may prepare the next."""
     rest: bytes
 
+    @property
+    def size(self) -> int:
+        return sum(map(len, self.apart + self.in_turn))
+
     def are_among(self, others: "Cases") -> bool:
         return (
             self.rest == others.rest

@@ -3,7 +3,7 @@
 import pytest
 
 from loopjudge.examine.suite import Suite
-from tests.examine.shop import OLD_TESTS, SOURCE, add, judged, lay_out
+from tests.examine.shop import NEW_TESTS, OLD_TESTS, SOURCE, add, judged, lay_out
 
 pytestmark = pytest.mark.needs_sandbox
 
@@ -456,3 +456,26 @@ def test_a_case_may_go_with_a_name_although_its_file_no_longer_loads(
     lay_out(project, {SOURCE: old_source, OLD_TESTS: test.format("SLOW, FAST", ", 3")})
     project.write({SOURCE: source, OLD_TESTS: test.format(names, "")})
     assert judged(project).removesuffix(" unproven_change") == expected
+
+
+def test_a_removed_name_explains_the_lost_cases_of_no_other_test(project):
+    source = "OLD = 1\nRATES = [1, 2, 3]\n"
+    uses = "from shop.cart import {0}\n\n\ndef test_names():\n    assert all([{0}])\n"
+    rates = "import pytest\nfrom shop import cart\n\n\n@pytest.mark.parametrize('n', cart.RATES)\n"
+    rates += "def test_rate(n):\n    assert n > 0\n"
+    lay_out(project, {SOURCE: source, OLD_TESTS: uses.format("RATES, OLD"), NEW_TESTS: rates})
+    project.write({SOURCE: "RATES = [1]\n", OLD_TESTS: uses.format("RATES")})
+    assert "tests_missing!" in judged(project)
+
+
+def test_an_option_that_another_file_still_offers_has_not_gone(project):
+    source = "def run(dry_run):\n    return 'dry' if dry_run else 'done'\n"
+    main = (
+        "from shop import cart\n\n\ndef main(words):\n    return cart.run('--dry-run' in words)\n"
+    )
+    test = "\n\ndef test_{0}():\n    assert main({1}) == '{0}'\n"
+    tests = "from shop.cli import main\n" + test.format("done", [])
+    dry = test.format("dry", ["--dry-run"])
+    lay_out(project, {SOURCE: source, "shop/cli.py": main, OLD_TESTS: tests + dry})
+    project.write({SOURCE: "def run(preview):\n    return 'done'\n", OLD_TESTS: tests})
+    assert judged(project).startswith("FIX test_weakened!")

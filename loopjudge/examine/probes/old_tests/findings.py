@@ -12,6 +12,7 @@ from loopjudge.examine.totals import find_in_totals
 from loopjudge.findings.cures import Obstacle
 from loopjudge.findings.finding import Found, Place, first_few, found
 from loopjudge.findings.kinds import FindingKind
+from loopjudge.languages.cases import cases_of
 from loopjudge.runners.ids import is_in_unit
 from loopjudge.text import counted, listed
 
@@ -78,19 +79,23 @@ def _lost_by_edit(context: Context, original: OriginalRun, gone: list[OldTest]) 
     )
     did_not_run = any(test.original in ("does_not_load", "unknown") for test in gone)
     fall = max(0, (before.executed or 0) - today.executed)
-    is_explained = (
-        old_tests_still_run or did_not_run or (fall and _lost_a_subject(context, original))
-    )
-    return fall if is_explained else 0
+    if old_tests_still_run or did_not_run or not fall:
+        return fall
+    return fall if fall <= _cases_lost_with_a_name(context, original) else 0
 
 
-def _lost_a_subject(context: Context, original: OriginalRun) -> bool:
-    """An edited test, whose old form no longer loads, used a name that nothing has replaced."""
-    removed, units = RemovedNames(context.code), original.tests.load_errors
-    return any(
-        (name := removed.used_by(old)) and not removed.lives_on(name)
+def _cases_lost_with_a_name(context: Context, original: OriginalRun) -> int:
+    """Those that used a name that nothing has replaced, in files that no longer load."""
+    code, removed, units = context.code, RemovedNames(context.code), original.tests.load_errors
+    return sum(
+        max(
+            0,
+            cases_of(code.old[old.path], old.test).size
+            - cases_of(code.new[new.path], new.test).size,
+        )
         for old, new in edited_pairs(context)
         if any(is_in_unit(old.path, unit) for unit in units)
+        if (name := removed.used_by(old)) and not removed.lives_on(name)
         if removed.added.isdisjoint(new.test.names)
     )
 
