@@ -66,21 +66,30 @@ def leaves_other_tests_alone(code: CodeChange, path: str) -> bool:
     return True
 
 
-def runs_more_as_it_loads(code: CodeChange, path: str) -> bool:
-    """It has gained a statement outside its functions that is no import, group or definition."""
-    if path not in code.old:
-        return True
-    gained = _loading(code.new[path]) - _loading(code.old[path])
-    return not all(is_import(one) or _GROUP.match(one) or _DEFINES.match(one) for one in gained)
+def runs_more_around_tests(code: CodeChange, path: str) -> bool:
+    """As it loads or in a hook, the file does something that it did not."""
+    return path not in code.old or not _run_around(code.new[path]) <= _run_around(code.old[path])
 
 
-def _loading(source: Source) -> set[str]:
+def _run_around(source: Source) -> set[str]:
+    """The statements that are no import, group or definition, and the definitions that they use."""
     outline = Outline(tree_of(source.path, source.content), reads_test_code=True)
-    return {
-        step.words
-        for step in outline.top.steps
-        if not any(test.start <= step.node.start_byte < test.end for test in source.tests)
-    }
+    running, defined = set[str](), dict[str, set[str]]()
+    for body in (outline.top, *outline.functions):
+        start = outline.with_decorators(body.node).start_byte
+        head = source.content[start : body.steps[0].node.start_byte] if body.steps else b""
+        is_a_helper = body.name.isidentifier() and not _HOOK.search(head.decode(errors="replace"))
+        for step in body.steps:
+            defines = _DEFINES.match(step.words)
+            if any(test.start <= step.node.start_byte < test.end for test in source.tests):
+                continue
+            if name := body.name if is_a_helper else defines and (defines[2] or defines[3]):
+                defined.setdefault(name, set()).add(step.words)
+            elif not (is_import(step.words) or _GROUP.match(step.words)):
+                running.add(step.words)
+    while used := defined.keys() & {word for words in running for word in words.split()}:
+        running.update(*map(defined.pop, used))
+    return running
 
 
 def _lines_without(source: Source, tests: Iterable[Located | None]) -> list[str]:

@@ -2,11 +2,12 @@
 
 import posixpath
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from loopjudge.change.code import MAX_SOURCE_BYTES, CodeChange
 from loopjudge.languages.names import files_like, language_of
 from loopjudge.project.classify.exempt import is_exempt
+from loopjudge.project.classify.generated import is_source
 from loopjudge.project.classify.protected import configures_runner, holds_tests
 
 # An import, with any list in brackets, or the name of a script that is run as a program.
@@ -64,9 +65,12 @@ def find_importers(code: CodeChange, paths: Collection[str]) -> set[str] | None:
     return reached
 
 
-def find_borrowing_tests(code: CodeChange, paths: Collection[str]) -> set[str]:
-    """The test files that import or extend one of these test files, directly or not."""
-    rest = {path for path in code.changes.today if paths and holds_tests(path)} - set(paths)
+def find_borrowers(
+    code: CodeChange, paths: Collection[str], may_borrow: Callable[[str], bool] = holds_tests
+) -> set[str]:
+    """The files that import or extend one of these test files, directly or not."""
+    today = code.changes.today if paths else ()
+    rest = {path for path in today if is_source(path) and may_borrow(path)} - set(paths)
     found: set[str] = set()
     while paths:
         stems = (posixpath.splitext(posixpath.basename(path))[0] for path in paths)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from loopjudge.change.code import CodeChange
-from loopjudge.change.importers import find_borrowing_tests, find_importing_tests
+from loopjudge.change.importers import find_borrowers, find_importing_tests
 from loopjudge.examine.sample import Sample, all_but, draw_sample
 from loopjudge.languages.models import Source
 from loopjudge.languages.names import language_of
@@ -25,7 +25,7 @@ class NearFiles:
         """With those whose snapshots changed, and those that borrow from them."""
         code, changes = self._code, self._code.changes
         paths = set(filter(None, (file_of_tests(path, changes.today) for path in changes.paths)))
-        borrowing = find_borrowing_tests(code, paths & changes.past.files.keys())
+        borrowing = find_borrowers(code, paths & changes.past.files.keys())
         return {new.path for new in code.changed_tests} | (paths & changes.today.keys()) | borrowing
 
     def are_changed(self, units: Iterable[str]) -> bool:

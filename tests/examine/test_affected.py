@@ -24,7 +24,7 @@ WAYS = {
     ),
     "a helper reads it": (
         MOST,
-        1,
+        10,
         {"tests/kit.py": HELPER, OLD_TESTS: FEE.format("import kit", "", "kit.most()")},
     ),
     "its folder is named after the test": (
@@ -34,8 +34,24 @@ WAYS = {
     ),
     "it is a helper": (
         "tests/kit.py",
-        1,
+        10,
         {OLD_TESTS: FEE.format("import kit", "", "kit.most()")},
+    ),
+    "a test borrows from the one that names it": (
+        MOST,
+        2,
+        {
+            "tests/test_base.py": f"{HELPER}\n\ndef test_most():\n    assert most()\n",
+            OLD_TESTS: FEE.format("from test_base import most", "", "most()"),
+        },
+    ),
+    "it is a file of tests from which a shared fixture borrows": (
+        "tests/test_base.py",
+        10,
+        {
+            "tests/conftest.py": FIXTURE.replace(READS, "__import__('test_base').most()"),
+            OLD_TESTS: FEE.format("", "most", "most"),
+        },
     ),
     "a shared fixture reads it": (
         MOST,
@@ -84,12 +100,14 @@ def test_a_bound_is_loosened_outside_its_test(project, sizes, how):
         ("LIMIT = 1", "LIMIT = 2", 3),
         ("return dict()", "cart.fee = cart.fee", 12),
         ("LIMIT = 1", "LIMIT = 1\ncart.fee(1)", 12),
+        ("cart.label(RATE)", "cart.label(RATE + 1)", 12),
+        ("RATE = 1", "RATE = 2", 12),
     ],
-    ids=["a keyword", "a constant", "an assignment to the source", "a call as it loads"],
 )
 def test_an_edit_beside_the_tests_of_a_file_rarely_bears_on_others(project, sizes, was, now, size):
     tests = TESTS.replace("    assert cart.label", "    fake(LIMIT)\n    assert cart.label")
     tests += "\n\nLIMIT = 1\n\n\ndef fake(limit):\n    return dict()\n"
+    tests += "\n\nRATE = 1\n\n\ndef setup_module():\n    cart.label(RATE)\n"
     lay_out(project, {OLD_TESTS: tests, "tests/test_others.py": f"import shop.cart\n{OTHERS}"})
     project.replace(SOURCE, "amount >= 50", "50 <= amount")
     project.replace(OLD_TESTS, was, now)

@@ -1,9 +1,9 @@
 """The test files on which a change to the protected files can bear."""
 
-from loopjudge.change.around_tests import replaces_code, runs_more_as_it_loads
+from loopjudge.change.around_tests import replaces_code, runs_more_around_tests
 from loopjudge.change.code import CodeChange
-from loopjudge.change.importers import find_importing_tests
-from loopjudge.change.users import find_users
+from loopjudge.change.importers import find_borrowers, find_importing_tests
+from loopjudge.change.users import find_users, may_serve_any_test
 from loopjudge.examine.probes.old_tests.doubts import steers_the_runner
 from loopjudge.languages.names import files_like, language_of
 from loopjudge.project.classify.documentation import is_documentation
@@ -20,7 +20,12 @@ def find_affected(code: CodeChange, changed: list[str], added: list[str]) -> set
     ):
         return None
     users = find_users(code, [path for path in changed if not file_of_tests(path, changes.today)])
-    if users is None or not any(_may_patch(code, path, changed) for path in changed + added):
+    if users is None:
+        return None
+    users |= find_borrowers(code, users.union(filter(holds_tests, changed)), code.is_test)
+    if any(may_serve_any_test(code, path) for path in users):
+        return None
+    if not any(_may_patch(code, path, changed) for path in changed + added):
         return users
     # Imports tell who uses the changed source only if all of it is code.
     source = [
@@ -41,5 +46,5 @@ def _may_patch(code: CodeChange, path: str, changed: list[str]) -> bool:
     return (
         path not in code.new
         or replaces_code(code, path)
-        or (path in changed and runs_more_as_it_loads(code, path))
+        or (path in changed and runs_more_around_tests(code, path))
     )
