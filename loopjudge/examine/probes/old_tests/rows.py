@@ -79,9 +79,10 @@ class _Rows:
                     and not is_a_unit(name, original)
                 ):
                     row = replace(row, today=on_old_source.result_of([name], None, None))
-                self.others.append(row)
+                self.others.append(on_old_source.confirmed(row))
         self._add_doubtful(original)
-        self.found = with_excuses(self._context, self._removed, original, on_old_source, self.found)
+        rows = with_excuses(self._context, self._removed, original, on_old_source, self.found)
+        self.found = {old: on_old_source.confirmed(row) for old, row in rows.items()}
 
     def add_open_failures(self, original: OriginalRun) -> None:
         """Tests that failed at baseline, and have not had their say in the original form."""

@@ -4,6 +4,7 @@ If it fails there, it pins the new behaviour. If it passes either way, it has be
 """
 
 from collections.abc import Callable, Collection
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from loopjudge.change.removed import RemovedNames
 from loopjudge.change.tests import Located, find_test
 from loopjudge.examine.context import Context
 from loopjudge.examine.probes.old_tests.original_form import OriginalRun
-from loopjudge.examine.probes.old_tests.row import Today
+from loopjudge.examine.probes.old_tests.row import OldTest, Today, kind_of
 from loopjudge.languages.edits import with_tests_replaced
 from loopjudge.languages.models import Source, Test
 from loopjudge.project.edits import Edits, Version
@@ -65,7 +66,14 @@ class OnOldSource:
             if name in ids or is_its_heir:
                 return "fails_on_baseline"
         is_known = run.reached(path) and len(run.result.tests.failed_tests) <= MAX_TESTS
-        return "passes_on_baseline" if is_known and self.fail_anyway.isdisjoint(ids) else "unknown"
+        return "passes_on_baseline" if is_known else "unknown"
+
+    def confirmed(self, row: OldTest) -> OldTest:
+        """Before it bars SHIP, its original form must be seen to pass on the old source."""
+        is_loosened = row.today == "passes_on_baseline" and kind_of(row) == "test_weakened"
+        if is_loosened and not self.fail_anyway.isdisjoint(row.ids):
+            return replace(row, today="unknown")
+        return row
 
     def fails(self, test: Located) -> bool:
         return test in self._todays_files.failed.values()
