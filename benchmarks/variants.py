@@ -41,7 +41,9 @@ GRAMMARS = {
 OF_TESTS = re.compile(
     r"(^|/)(tests?|spec|__tests__|testdata)/|(^|/)(test_[^/]*|conftest\.py)$|[._](test|spec)\.\w+$"
 )
-NOT_PRODUCT = re.compile(r"(^|/)(docs?|examples?|scripts|bench\w*|static)/|^setup\.py$|\.config\.")
+NOT_PRODUCT = re.compile(
+    r"(^|/)(docs?|examples?|scripts|bench\w*|static|vendor|third_party)/|^setup\.py$|\.config\."
+)
 SCRIPT_FUNCTIONS = {"arrow_function", "function_expression"}
 FUNCTIONS = SCRIPT_FUNCTIONS | {
     *("function_definition", "function_declaration", "method_declaration", "method_definition"),
