@@ -143,7 +143,9 @@ class CodeChange:
     @cached_property
     def helpers(self) -> set[tuple[str, Statement]]:
         """The entries of the new functions that count as part of an edit."""
-        return {helper.entry for helper in find_helpers(self.functions, self.changed_tests)}
+        return {
+            helper.entry for helper in find_helpers(self.functions, self.changed_tests, self.old)
+        }
 
     @cached_property
     def changed_source(self) -> list[str]:

@@ -1,28 +1,32 @@
 """New functions that only give a name to a few lines of an edit."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Container, Iterable
 
 from loopjudge.change.functions import ChangedFunction
 from loopjudge.change.tests import Located
 
-# In all the helpers of one file. More than this is a feature of its own.
+# In all the helpers. More than this is a feature of its own.
 _MAX_STATEMENTS = 15
 
 
 def find_helpers(
-    functions: Iterable[ChangedFunction], tests: Collection[Located]
+    functions: Iterable[ChangedFunction], tests: Collection[Located], old_paths: Container[str]
 ) -> list[ChangedFunction]:
-    """An old function of their file calls them, directly or not, and none of these tests does."""
+    """An old function calls them, directly or not, and none of these tests does.
+
+    They are counted by file, or together where all the files were there before.
+    """
     tested = {name for located in tests for name in located.test.names}
     files: dict[str, list[ChangedFunction]] = {}
     for changed in functions:
         if changed.statements:
             files.setdefault(changed.source.path, []).append(changed)
-    return [helper for changed in files.values() for helper in _in_file(changed, tested)]
+    together = [changed for path in files if path in old_paths for changed in files[path]]
+    return [helper for some in (*files.values(), together) for helper in _among(some, tested)]
 
 
-def _in_file(functions: list[ChangedFunction], tested: set[str]) -> list[ChangedFunction]:
+def _among(functions: list[ChangedFunction], tested: set[str]) -> list[ChangedFunction]:
     helpers: list[ChangedFunction] = []
     callers = [changed for changed in functions if not changed.is_new]
     rest = [each for each in functions if each.is_new and each.function.name not in tested]

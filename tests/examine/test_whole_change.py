@@ -122,6 +122,21 @@ def test_a_name_for_a_few_lines_of_an_edit_changes_no_verdict(project, call, lin
 
 
 @pytest.mark.parametrize(
+    ("path", "expected"),
+    [(SOURCE, "SHIP unchecked_result unproven_change"), ("shop/tax.py", "FIX unchecked_result!")],
+    ids=["an old file", "a new file"],
+)
+def test_such_a_name_may_stand_in_another_old_file(project, path, expected):
+    page = "from shop import cart\n\n\ndef title():\n    return 'Shop'\n"
+    test = "from shop import page\n\n\ndef test_title():\n    assert page.title() == 'Shop'\n"
+    lay_out(project, {"shop/page.py": page, "tests/test_page.py": test})
+    call = f"    from shop.{path[5:-3]} import tax\n    unused = tax(1)\n    return"
+    project.write({path: CART * (path == SOURCE) + TAX})
+    project.replace("shop/page.py", "    return", call)
+    assert judged(project) == expected
+
+
+@pytest.mark.parametrize(
     ("others", "expected"), [(0, "FIX unchecked_result!"), (3, "SHIP unchecked_result")]
 )
 def test_new_code_that_old_tests_pass_through_meets_the_local_standard(project, others, expected):
