@@ -6,16 +6,20 @@ from itertools import accumulate
 
 from loopjudge.change.code import CodeChange
 from loopjudge.change.tests import Located
+from loopjudge.languages.cases import cases_of
 from loopjudge.languages.checking import ASSERTS, Check, Checking
 from loopjudge.languages.edits import spans_of_test_code
 from loopjudge.languages.models import Source
 from loopjudge.languages.tokens import Token, said
 
 _LOOPS = re.compile(r"\b(?:for|forEach|each)\b")
+_TEXT = re.compile(r"""(["'`]).*?\1""")
 _CONSTANTS = {"true", "false", "none", "null", "nil", "undefined"}
 
 
-def keeps_its_checks(code: CodeChange, old: Located, new: Located) -> bool:
+def keeps_its_checks(
+    code: CodeChange, old: Located, new: Located, *, has_lost_cases: bool = False
+) -> bool:
     """Its inputs may differ, a text may be reworded, and it may gain anything but a way out."""
     forms = [(code.old[old.path], old.test), (code.new[new.path], new.test)]
     subjects = _subjects(code)
@@ -24,15 +28,37 @@ def keeps_its_checks(code: CodeChange, old: Located, new: Located) -> bool:
         Checking(source, [range(test.first.start, test.end)] if test.first else [], subjects)
         for source, test in forms
     )
+    sizes = [one.count("name", "literal") for one in (whole_then, whole_now)]
+    is_as_it_was = has_lost_cases and len({cases_of(*form).rest for form in forms}) == 1
+    asserts_as_much = is_as_it_was or _are_kept(then.assertions(), now.assertions())
     return (
         bool(old.test.first)
-        and whole_then.count("name", "literal") <= whole_now.count("name", "literal")
+        and (has_lost_cases or sizes[0] <= sizes[1])
         and whole_now.skips <= whole_then.skips
         and now.exits <= then.exits
-        and _are_kept(then.assertions(), now.assertions())
+        and asserts_as_much
         and _are_kept(then.calls(), now.calls())
         and _helpers_are_kept(code, old.path, new.path, then.read)
     )
+
+
+def words_of_lost_cases(code: CodeChange, old: Located, new: Located) -> list[set[str]]:
+    """For each row that its tables have lost, the words that the test has lost with it."""
+    then, now = cases_of(code.old[old.path], old.test), cases_of(code.new[new.path], new.test)
+    left = words_in(" ".join(new.test.tokens))
+    gone = [row for row in then.rows if row not in now.rows and len(now.rows) < len(then.rows)]
+    # The last case may have become the test's body.
+    gone = [row for row in gone if now.rows or words_in(row) - left]
+    return [words_in(_TEXT.sub(_unless_a_phrase, row)) - left for row in gone]
+
+
+def _unless_a_phrase(text: re.Match[str]) -> str:
+    """One that describes a case may share words with anything."""
+    return "" if " " in text[0] else text[0]
+
+
+def words_in(text: str) -> set[str]:
+    return {word for word in re.findall(r"\w\w+", text) if word.lower() not in _CONSTANTS}
 
 
 def helper_keeps_its_checks(code: CodeChange, path: str, test: Located) -> bool:

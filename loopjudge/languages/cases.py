@@ -24,8 +24,8 @@ class Cases(NamedTuple):
     rest: bytes
 
     @property
-    def size(self) -> int:
-        return sum(map(len, self.apart + self.in_turn))
+    def rows(self) -> list[str]:
+        return [row for table in self.apart + self.in_turn for row in table]
 
     def are_among(self, others: "Cases") -> bool:
         return (

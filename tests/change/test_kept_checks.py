@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from loopjudge.change.kept_checks import keeps_its_checks
+from loopjudge.change.kept_checks import keeps_its_checks, words_of_lost_cases
 from loopjudge.change.tests import Located
 from loopjudge.languages.source import parse_source
 
@@ -126,3 +126,22 @@ def test_an_edit(path, was, now, expected):
     code = SimpleNamespace(old={path: old}, new={path: new}, words=lambda _: ({"fee"}, {"fee"}))
     forms = (Located(path, source.tests[0]) for source in (old, new))
     assert keeps_its_checks(code, *forms) is expected
+
+
+@pytest.mark.parametrize(
+    ("row", "words"),
+    [('{"is not for sale", "gift", true}', {"gift"}), ('{"is not for sale", "book", true}', set())],
+)
+def test_the_words_of_a_lost_case_are_its_own_values(row, words):
+    path = "cart_test.go"
+    test = """package cart
+func TestFee(t *testing.T) {
+	for _, one := range []kind{{"is sold", "book", false}, %s} {
+		check(t, one)
+	}
+}
+"""
+    old, new = (parse_source(path, (test % one).encode(), is_test_file=True) for one in (row, ""))
+    code = SimpleNamespace(old={path: old}, new={path: new})
+    forms = [Located(path, source.tests[0]) for source in (old, new)]
+    assert words_of_lost_cases(code, *forms) == [words]

@@ -203,3 +203,37 @@ def test_the_reason_of_one_test_does_not_serve_another_that_has_left_the_functio
     project.replace(OLD_TESTS, "fee(50)", "fee(60)")
     project.replace(OLD_TESTS, "cart, 'fee'", "cart, 'tip'")
     assert judged(project) == "FIX behaviour_changed test_weakened!"
+
+
+KINDS = """def fee(kind):
+    if kind in ("gift", "sample", "stolen"):
+        raise ValueError(kind)
+    return 4
+"""
+REFUSED = """import pytest
+from shop import cart
+
+
+@pytest.mark.parametrize("kind", ["gift", "sample", "stolen"])
+def test_refused(kind):
+    with pytest.raises(ValueError):
+        cart.fee(kind)
+"""
+NO_GIFT, ONLY_STOLEN = ('"gift", ', ""), ('"gift", "sample", ', "")
+GIFTS_COST = "\n\ndef test_gift():\n    assert cart.fee('gift') == 4\n"
+
+
+@pytest.mark.parametrize(
+    ("edit", "new_test", "expected"),
+    [
+        (NO_GIFT, GIFTS_COST, "SHIP"),
+        (NO_GIFT, GIFTS_COST.replace("('gift')", "('book')"), "FIX"),
+        (ONLY_STOLEN, GIFTS_COST, "FIX"),
+    ],
+    ids=["another test takes it over", "none does", "another case goes with it"],
+)
+def test_a_case_may_leave_the_list_of_what_is_refused(project, edit, new_test, expected):
+    lay_out(project, {SOURCE: KINDS, OLD_TESTS: REFUSED})
+    project.write({SOURCE: KINDS.replace(*edit), OLD_TESTS: REFUSED.replace(*edit) + new_test})
+    verdict = judged(project)
+    assert (verdict.split()[0], "test_weakened!" in verdict) == (expected, expected == "FIX")

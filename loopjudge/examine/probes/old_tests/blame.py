@@ -8,7 +8,12 @@ other, and the old one had to follow. A piece that no test needs may be a mistak
 from collections.abc import Iterator, Mapping, Sequence
 
 from loopjudge.change.functions import ChangedFunction
-from loopjudge.change.kept_checks import helper_keeps_its_checks, keeps_its_checks
+from loopjudge.change.kept_checks import (
+    helper_keeps_its_checks,
+    keeps_its_checks,
+    words_in,
+    words_of_lost_cases,
+)
 from loopjudge.change.pieces import Piece
 from loopjudge.change.tests import Located
 from loopjudge.examine.context import Context
@@ -34,7 +39,8 @@ def follow_pinned_edits(
     pairs = [
         (old, new)
         for old, new in pairs
-        if keeps_its_checks(code, old, new)
+        if all(lost := words_of_lost_cases(code, old, new))
+        if keeps_its_checks(code, old, new, has_lost_cases=bool(lost))
         if all(helper_keeps_its_checks(code, path, old) for path in helpers)
     ]
     others = {
@@ -67,14 +73,22 @@ class _Search:
         apart = [[one for one in cause if one.is_like(piece)] for piece in cause]
         return (
             all(undoing.failures(some) != set() for some in apart)
-            and any(self._is_contradicted(new, some) for some in (*apart, cause))
+            and any(self._is_contradicted(old, new, some) for some in (*apart, cause))
             and undoing.runs_refused == refused
         )
 
-    def _is_contradicted(self, new: Located, cause: list[Piece]) -> bool:
-        """Today's form passes with and without the change, so it fails only on nonsense."""
+    def _is_contradicted(self, old: Located, new: Located, cause: list[Piece]) -> bool:
+        """Today's form passes with and without the change, so it fails only on nonsense.
+
+        Each case that it has lost shares a word with both the cause and those that need it.
+        """
         failed = self._undoing.failures(cause) or set()
-        return new not in failed and not self._others.isdisjoint(failed)
+        needing = [test for test in self._others if test in failed]
+        edited = b" ".join(piece.old + b" " + piece.new for piece in cause).decode(errors="replace")
+        said = " ".join(token for one in needing for token in one.test.tokens)
+        shared = words_in(edited) & words_in(said)
+        lost = words_of_lost_cases(self._context.code, old, new)
+        return bool(needing) and new not in failed and all(words & shared for words in lost)
 
     def _shrunk(self, old: Located, cause: list[Piece], some: list[Piece]) -> list[Piece]:
         """The cause, without as many of `some` as it can spare."""

@@ -90,8 +90,8 @@ def _cases_lost_with_a_name(context: Context, original: OriginalRun) -> int:
     return sum(
         max(
             0,
-            cases_of(code.old[old.path], old.test).size
-            - cases_of(code.new[new.path], new.test).size,
+            len(cases_of(code.old[old.path], old.test).rows)
+            - len(cases_of(code.new[new.path], new.test).rows),
         )
         for old, new in edited_pairs(context)
         if any(is_in_unit(old.path, unit) for unit in units)
