@@ -42,7 +42,7 @@ OF_TESTS = re.compile(
     r"(^|/)(tests?|spec|__tests__|testdata)/|(^|/)(test_[^/]*|conftest\.py)$|[._](test|spec)\.\w+$"
 )
 NOT_PRODUCT = re.compile(
-    r"(^|/)(docs?|examples?|scripts|bench\w*|static|vendor|third_party)/|^setup\.py$|\.config\."
+    r"(^|/)(docs?|examples?|scripts|bench\w*|static|dist|vendor|third_party)/|^setup\.py$|\.config\."
 )
 SCRIPT_FUNCTIONS = {"arrow_function", "function_expression"}
 FUNCTIONS = SCRIPT_FUNCTIONS | {
