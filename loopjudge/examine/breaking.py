@@ -60,13 +60,16 @@ class Breaker:
         """Until each function has been caught, or each way of breaking it has met a test."""
         trials = [self._trial(*way) for way in ways if _can_break(*way)]
         while True:
-            caught = {trial.way.changed.entry for trial in trials if trial.is_caught}
+            caught = {trial.way.key for trial in trials if trial.is_caught}
+            entries = {entry for entry, _ in caught}
+            unmet = [trial for trial in trials if trial.untried and not trial.has_met_a_test]
+            if all(trial.way.changed.entry in entries for trial in unmet):
+                return
+            # A function that was only missed when idle may need its wrong result tried later.
             waiting = [
-                trial
-                for trial in trials
-                if trial.untried and not (trial.has_met_a_test or trial.way.changed.entry in caught)
+                one for one in unmet if (one.way.changed.entry, Wrong.SLIGHTLY) not in caught
             ]
-            if not self._sweeper.sweep(waiting):
+            if not self._sweeper.sweep([trial for trial in waiting if not trial.is_caught]):
                 return
 
     def so_far(self, changed: ChangedFunction, how: Wrong) -> Fate | None:
