@@ -3,6 +3,9 @@
 import pytest
 
 from loopjudge.examine.suite import Suite
+from loopjudge.project.edits import Version
+from loopjudge.project.tree.blobs import REGULAR
+from loopjudge.sandbox.runs import Sandbox
 from tests.examine.shop import NEW_TESTS, OLD_TESTS, SOURCE, add, judged, lay_out
 
 pytestmark = pytest.mark.needs_sandbox
@@ -479,3 +482,22 @@ def test_an_option_that_another_file_still_offers_has_not_gone(project):
     lay_out(project, {SOURCE: source, "shop/cli.py": main, OLD_TESTS: tests + dry})
     project.write({SOURCE: "def run(preview):\n    return 'done'\n", OLD_TESTS: tests})
     assert judged(project).startswith("FIX test_weakened!")
+
+
+@pytest.mark.parametrize("times", [1, 2])
+def test_an_old_test_must_fail_twice_before_its_edit_is_held(project, monkeypatch, times):
+    """It fails by chance in the first runs that have its original form."""
+    real, runs = Sandbox.test, []
+
+    def by_chance(sandbox, label, edits, *rest, **options):
+        runs.extend([label] * label.startswith(("the old tests on the new", "the old tests once")))
+        is_unlucky = runs[-1:] == [label] and len(runs) <= times
+        luck = {"luck.txt": Version(REGULAR, b"bad")} if is_unlucky else {}
+        return real(sandbox, label, edits | luck, *rest, **options)
+
+    test = "from shop import cart\n\n\ndef test_fee():\n    assert cart.fee(1) == 4\n"
+    flaky = test + "    assert open('luck.txt').read() == 'good'\n"
+    lay_out(project, {OLD_TESTS: flaky, "luck.txt": "good"})
+    project.write({OLD_TESTS: test})
+    monkeypatch.setattr(Sandbox, "test", by_chance)
+    assert judged(project) == ("SHIP" if times == 1 else "FIX test_weakened!")

@@ -12,6 +12,7 @@ from loopjudge.change.removed import RemovedNames
 from loopjudge.change.tests import Located, find_test
 from loopjudge.examine.context import Context
 from loopjudge.examine.probes.old_tests.original_form import OriginalRun
+from loopjudge.examine.probes.old_tests.restoring import restore_protected
 from loopjudge.examine.probes.old_tests.row import OldTest, Today, kind_of
 from loopjudge.languages.edits import with_tests_replaced
 from loopjudge.languages.models import Source, Test
@@ -69,11 +70,27 @@ class OnOldSource:
         return "passes_on_baseline" if is_known else "unknown"
 
     def confirmed(self, row: OldTest) -> OldTest:
-        """Before it bars SHIP, its original form must be seen to pass on the old source."""
-        is_loosened = row.today == "passes_on_baseline" and kind_of(row) == "test_weakened"
-        if is_loosened and not self.fail_anyway.isdisjoint(row.ids):
+        """Before it bars SHIP, its original form must fail again, and pass on the old source."""
+        if kind_of(row) != "test_weakened" or row.before != "passed" or not row.ids:
+            return row
+        if row.today == "passes_on_baseline" and not self.fail_anyway.isdisjoint(row.ids):
             return replace(row, today="unknown")
+        may_be_flaky = row.today in ("passes_on_baseline", "gone") and not row.seen_failing
+        if may_be_flaky and self._passed_next_time.issuperset(row.ids):
+            return replace(row, original="passes", ids=())
         return row
+
+    @cached_property
+    def _passed_next_time(self) -> set[str]:
+        """Of the original form's failures."""
+        first, edits = self._original, restore_protected(self._code).edits
+        second = self._context.suite.run_without("the old tests once more", first.left_out, edits)
+        tests = second.tests
+        has_run_all = (tests.executed or 0) >= (first.tests.executed or 1)
+        names_all = second.passed or 0 < (tests.failed or 0) <= len(second.named_failures)
+        if second.obstacle or not (has_run_all and names_all):
+            return set()
+        return first.result.named_failures.keys() - second.named_failures.keys()
 
     def fails(self, test: Located) -> bool:
         return test in self._todays_files.failed.values()
