@@ -110,7 +110,9 @@ def all_but(code: CodeChange, paths: Collection[str]) -> frozenset[str]:
     changes = code.changes
     if not paths:
         return frozenset()
-    text = b" ".join(changes.new(path) or b"" for path in paths).decode(errors="replace")
+    # A test of Go can name another only in passing, and that one would not build alone.
+    borrowers = (path for path in paths if not files_like(path).are_compiled_by_folder)
+    text = b" ".join(changes.new(path) or b"" for path in borrowers).decode(errors="replace")
     mentioned = set(re.findall(r"[\w-]+", f"{text} {changes.test_command}"))
     return frozenset(
         path

@@ -95,3 +95,14 @@ def test_a_file_of_go_that_is_read_as_data_stays_for_the_test_that_names_it(proj
     project.write({"golden/due.go": "package golden\n"})
     project.write({"fees/fees_test.go": FEE_TESTS.replace("Fee(3) != 7", "Fee(4) != 8")})
     assert "test_weakened!" in judged(project)
+
+
+def test_a_comment_that_names_a_file_of_tests_does_not_bring_it_in(project, edits):
+    shared = "package till\n\nconst due = 5\n"
+    lay_out(
+        project, **{"till/due_test.go": shared, "till/till_test.go": TILL_TESTS.replace("5", "due")}
+    )
+    tests = FEE_TESTS + CHECK.format("Tax", "Tax(100) != 20") + "\n// As in till_test.go.\n"
+    project.write({"fees/fees.go": FEES + IDLE + TAX, "fees/fees_test.go": tests})
+    assert (judged(project), project.starts) == ("SHIP", ["test", "seeing"])
+    assert edits[0]["till/till_test.go"] is None
