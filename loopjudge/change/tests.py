@@ -1,8 +1,9 @@
 """Which tests are new, which are gone, and which is which."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Container, Hashable, Iterable, Mapping, Sequence
-from difflib import SequenceMatcher
+from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ _SCRIPT_SUFFIX = "|".join(map(re.escape, SCRIPT_SUFFIXES))
 _FILE_IN_ID = re.compile(rf"[\w./-]+(?:{_SCRIPT_SUFFIX})\b(?=::|:| [>›])")
 # A test that was renamed and edited at once still has this much in common with its old form.
 _SIMILAR = 0.6
-_MAX_COMPARISONS = 2500
+_MAX_COMPARISONS = 40_000
 
 
 class Located(NamedTuple):
@@ -101,9 +102,15 @@ def _has_another_subject(old: Test, new: Test, is_new: dict[str, bool]) -> bool:
 
 def _likeness(old: Located, new: Located, edited: Mapping[str, Source]) -> float:
     """By words and values only, since any two short tests share most of their punctuation."""
-    a, b = ([word for word in one.test.tokens if re.search(r"\w", word)] for one in (old, new))
+    a, b = _counted(old.test.tokens), _counted(new.test.tokens)
+    shared = 2 * (a & b).total() / (a.total() + b.total()) if a or b else 1
     asks_the_same = old.path == new.path and _asks_the_same(old.test, new.test, edited)
-    return max(SequenceMatcher(None, a, b).quick_ratio(), _SIMILAR if asks_the_same else 0)
+    return max(shared, _SIMILAR if asks_the_same else 0)
+
+
+@lru_cache(maxsize=1024)
+def _counted(tokens: tuple[str, ...]) -> Counter[str]:
+    return Counter(word for word in tokens if re.search(r"\w", word))
 
 
 def _asks_the_same(old: Test, new: Test, edited: Mapping[str, Source]) -> bool:

@@ -82,7 +82,9 @@ def _test(
 ) -> Test:
     node, head = found.node, found.head
     whole = outline.with_decorators(node)
-    tokens = outline.tokens.of(whole)
+    # A number after its body is a time limit, which is no part of what it tests.
+    end = (head.body or whole).end_byte
+    tokens = [one for one in outline.tokens.of(whole) if one.start < end or not one.text.isdigit()]
     names = of_kind("name", tokens)
     names = names.union(
         *(helpers.get(name, ()) for name in names),
