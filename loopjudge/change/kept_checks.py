@@ -13,6 +13,7 @@ from loopjudge.languages.models import Source
 from loopjudge.languages.tokens import Token, said
 
 _LOOPS = re.compile(r"\b(?:for|forEach|each)\b")
+_WORD = re.compile(r"\w+")
 _TEXT = re.compile(r"""(["'`]).*?\1""")
 _CONSTANTS = {"true", "false", "none", "null", "nil", "undefined"}
 
@@ -45,20 +46,18 @@ def keeps_its_checks(
 def words_of_lost_cases(code: CodeChange, old: Located, new: Located) -> list[set[str]]:
     """For each row that its tables have lost, the words that the test has lost with it."""
     then, now = cases_of(code.old[old.path], old.test), cases_of(code.new[new.path], new.test)
-    left = words_in(" ".join(new.test.tokens))
+    left = {word for token in new.test.tokens for word in _WORD.findall(token)}
     gone = [row for row in then.rows if row not in now.rows and len(now.rows) < len(then.rows)]
     # The last case may have become the test's body.
-    gone = [row for row in gone if now.rows or words_in(row) - left]
-    return [words_in(_TEXT.sub(_unless_a_phrase, row)) - left for row in gone]
+    gone = [row for row in gone if now.rows or not left.issuperset(_WORD.findall(row))]
+    return [telling_words(row) - left for row in gone]
 
 
-def _unless_a_phrase(text: re.Match[str]) -> str:
-    """One that describes a case may share words with anything."""
-    return "" if " " in text[0] else text[0]
-
-
-def words_in(text: str) -> set[str]:
-    return {word for word in re.findall(r"\w\w+", text) if word.lower() not in _CONSTANTS}
+def telling_words(code: str) -> set[str]:
+    """No numbers, constants or words of a phrase, which any two pieces of code may share."""
+    plain = _TEXT.sub(lambda text: "" if " " in text[0] else text[0], code)
+    words = {word for word in _WORD.findall(plain) if word[1:] and not word[0].isdigit()}
+    return {word for word in words if word.lower() not in _CONSTANTS}
 
 
 def helper_keeps_its_checks(code: CodeChange, path: str, test: Located) -> bool:

@@ -22,12 +22,12 @@ def find_users(code: CodeChange, paths: Collection[str]) -> set[str] | None:
     tests = list(filter(holds_tests, code.changes.today))
     with_tests = set(_WORD.findall(" ".join(map(posixpath.dirname, tests))))
     settings, files = _words_of_settings(code), _files_by_name(code)
-    readers = set(filter(is_source, paths))
+    readers, data = set(filter(is_source, paths)), _other_data(code)
     for path in paths:
         folder, name = posixpath.split(path)
         names = {*_WORD.findall(name)[:1], *set(_WORD.findall(folder)) - with_tests}
         naming = {one for name in names for one in files.get(name, ())} - {path}
-        if not naming or names & settings:
+        if not naming or names & settings or name in data:
             return None
         readers |= naming | {test for test in tests if _lies_at(path, test)}
     users = find_importers(code, readers)
@@ -51,6 +51,12 @@ def _files_by_name(code: CodeChange) -> dict[str, set[str]]:
             for name in _PART_OF_A_PATH.findall(f"{_text(code, path)} {own}"):
                 files.setdefault(name, set()).add(path)
     return files
+
+
+def _other_data(code: CodeChange) -> str:
+    """One fixture may name another."""
+    data = (path for path in code.changes.today if code.is_test(path) and not is_source(path))
+    return "\n".join(_text(code, path) for path in data)
 
 
 def _words_of_settings(code: CodeChange) -> set[str]:

@@ -67,6 +67,16 @@ WAYS = {
             OLD_TESTS: FEE.format("", "most", "most"),
         },
     ),
+    "other data names it": (
+        MOST,
+        10,
+        {
+            "tests/cases/fee.txt": MOST,
+            OLD_TESTS: FEE.format("", "", "open(open('tests/cases/fee.txt').read()).read()"),
+            "tests/unit/test_more.py": f"NAME = 'most.txt'\n{OTHERS}",
+            "tests/test_others.py": "",
+        },
+    ),
     "nothing names it": (
         MOST,
         10,

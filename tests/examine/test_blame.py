@@ -228,12 +228,31 @@ GIFTS_COST = "\n\ndef test_gift():\n    assert cart.fee('gift') == 4\n"
     [
         (NO_GIFT, GIFTS_COST, "SHIP"),
         (NO_GIFT, GIFTS_COST.replace("('gift')", "('book')"), "FIX"),
+        (NO_GIFT, GIFTS_COST.replace("('gift') == 4", "('book') == 4, 'no gift'"), "FIX"),
         (ONLY_STOLEN, GIFTS_COST, "FIX"),
     ],
-    ids=["another test takes it over", "none does", "another case goes with it"],
+    ids=[
+        "another test takes it over",
+        "none does",
+        "one only mentions it",
+        "another case goes with it",
+    ],
 )
 def test_a_case_may_leave_the_list_of_what_is_refused(project, edit, new_test, expected):
     lay_out(project, {SOURCE: KINDS, OLD_TESTS: REFUSED})
     project.write({SOURCE: KINDS.replace(*edit), OLD_TESTS: REFUSED.replace(*edit) + new_test})
     verdict = judged(project)
     assert (verdict.split()[0], "test_weakened!" in verdict) == (expected, expected == "FIX")
+
+
+def test_a_number_does_not_tie_a_lost_case_to_a_new_test(project):
+    source = "def total(kind, n):\n    if kind == {}:\n        return {}\n    return n\n"
+    test = "import pytest\nfrom shop import cart\n\n\n"
+    test += "@pytest.mark.parametrize('kind, n, want', [{}('book', 20, 20)])\n"
+    test += "def test_total(kind, n, want):\n    assert cart.total(kind, n) == want\n"
+    old = {SOURCE: source.format("'food'", "n - 2"), OLD_TESTS: test.format("('food', 100, 98), ")}
+    lay_out(project, old)
+    drink = "\n\ndef test_drink():\n    assert cart.total('drink', 100) == 90\n"
+    project.write({SOURCE: source.format("'drink'", "n * 90 // 100")})
+    project.write({OLD_TESTS: test.format("") + drink})
+    assert judged(project) == FIX

@@ -501,3 +501,12 @@ def test_an_old_test_must_fail_twice_before_its_edit_is_held(project, monkeypatc
     project.write({OLD_TESTS: test})
     monkeypatch.setattr(Sandbox, "test", by_chance)
     assert judged(project) == ("SHIP" if times == 1 else "FIX test_weakened!")
+
+
+def test_one_whose_id_differs_in_each_run_has_not_passed_by_chance(project):
+    test = "import uuid\nimport pytest\nfrom shop import cart\n\n\n"
+    test += "@pytest.mark.parametrize('order', [uuid.uuid4().hex])\n"
+    lay_out(project, {OLD_TESTS: f"{test}def test_free(order):\n    assert cart.fee(50) == 0\n"})
+    project.replace(SOURCE, ">=", ">")
+    project.replace(OLD_TESTS, "50", "51")
+    assert judged(project) == "FIX test_weakened!"

@@ -11,7 +11,7 @@ from loopjudge.change.functions import ChangedFunction
 from loopjudge.change.kept_checks import (
     helper_keeps_its_checks,
     keeps_its_checks,
-    words_in,
+    telling_words,
     words_of_lost_cases,
 )
 from loopjudge.change.pieces import Piece
@@ -85,8 +85,8 @@ class _Search:
         failed = self._undoing.failures(cause) or set()
         needing = [test for test in self._others if test in failed]
         edited = b" ".join(piece.old + b" " + piece.new for piece in cause).decode(errors="replace")
-        said = " ".join(token for one in needing for token in one.test.tokens)
-        shared = words_in(edited) & words_in(said)
+        said = " ".join(token for one in needing for token in one.test.tokens if " " not in token)
+        shared = telling_words(edited) & telling_words(said)
         lost = words_of_lost_cases(self._context.code, old, new)
         return bool(needing) and new not in failed and all(words & shared for words in lost)
 

@@ -88,9 +88,10 @@ class OnOldSource:
         tests = second.tests
         has_run_all = (tests.executed or 0) >= (first.tests.executed or 1)
         names_all = second.passed or 0 < (tests.failed or 0) <= len(second.named_failures)
-        if second.obstacle or not (has_run_all and names_all):
-            return set()
-        return first.result.named_failures.keys() - second.named_failures.keys()
+        then, now = first.result.named_failures.keys(), second.named_failures.keys()
+        # An id may hold the time, or something random.
+        is_comparable = has_run_all and names_all and now <= then and not second.obstacle
+        return then - now if is_comparable else set()
 
     def fails(self, test: Located) -> bool:
         return test in self._todays_files.failed.values()
