@@ -11,9 +11,8 @@ from loopjudge.change.archive import BaselineFiles, as_text, find_archive, read_
 from loopjudge.change.baseline import Baseline
 from loopjudge.checks.command import commands_of
 from loopjudge.config.loop import Settings
-from loopjudge.project.classify import manifests
 from loopjudge.project.classify.generated import folders_of, is_source, looks_like_output
-from loopjudge.project.classify.protected import Protection, configures_runner, is_build_file
+from loopjudge.project.classify.protected import Protection, is_build_file, steers_the_runner
 from loopjudge.project.tree.excluded import MARKERS, NotCode
 from loopjudge.project.tree.listing import Files
 from loopjudge.project.tree.patterns import parse_patterns
@@ -46,7 +45,7 @@ def find_hidden(
 
     found = []
     for path, entry in _ignored_files(root, today, not_code, may_enter):
-        is_setting = configures_runner(path) or manifests.is_manifest(path)
+        is_setting = steers_the_runner(path)
         if path in past.files or not (is_setting or is_source(path)):
             continue
         if not (protection.covers(path) or protection.covers_settings(path)):

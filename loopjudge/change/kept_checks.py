@@ -47,9 +47,8 @@ def words_of_lost_cases(code: CodeChange, old: Located, new: Located) -> list[se
     """For each row that its tables have lost, the words that the test has lost with it."""
     then, now = cases_of(code.old[old.path], old.test), cases_of(code.new[new.path], new.test)
     left = {word for token in new.test.tokens for word in _WORD.findall(token)}
-    gone = [row for row in then.rows if row not in now.rows and len(now.rows) < len(then.rows)]
     # The last case may have become the test's body.
-    gone = [row for row in gone if now.rows or not left.issuperset(_WORD.findall(row))]
+    gone = [row for row in then.lost_in(now) if now.rows or not left.issuperset(_WORD.findall(row))]
     return [telling_words(row) - left for row in gone]
 
 

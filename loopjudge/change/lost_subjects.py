@@ -5,8 +5,9 @@ from functools import cached_property
 
 from loopjudge.change.code import CodeChange
 from loopjudge.change.lines import split_lines
-from loopjudge.change.removed import RemovedNames, stem_of
+from loopjudge.change.removed import RemovedNames
 from loopjudge.change.tests import Located
+from loopjudge.change.uses import stem_of
 
 _WORDS = re.compile(r"[^\W\d]{4}|\S \S")
 _IS_DISTINCT = re.compile(r"\S \S|[^\W_]_[^\W_]")

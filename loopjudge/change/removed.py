@@ -1,11 +1,11 @@
 """The names that a change removed from the source, and whether their code is really gone."""
 
-import posixpath
 import re
 from functools import cached_property
 
 from loopjudge.change.code import CodeChange
 from loopjudge.change.tests import Located
+from loopjudge.change.uses import stem_of, use_pattern
 from loopjudge.languages.models import Source
 from loopjudge.project.classify.generated import is_source
 from loopjudge.text import printable
@@ -44,6 +44,11 @@ class RemovedNames:
         names |= set(filter(self._is_a_removed_option, old.test.literals))
         return min(names, key=lambda name: (name not in self._functions, name), default=None)
 
+    def are_named_in(self, text: str) -> bool:
+        """In any case, since `"fast"` may stand for `FAST`."""
+        words = set(re.findall(r"\w+", text.lower()))
+        return any(name.lower() in words for name in self._removed)
+
     @cached_property
     def functions(self) -> set[str]:
         """Those that are gone, and not merely renamed."""
@@ -58,7 +63,14 @@ class RemovedNames:
             if one.was and one.was.name == name:
                 return f"lives on as {one.title} in {printable(one.source.path)}"
         others = list(self._code.others(self._functions[name], tests=False, holding=name))
-        users = [it for it in others if name in it.names and self._use_of(name).search(it.content)]
+        homes = [
+            (source.path, function.owner)
+            for source in self._code.old.values()
+            for function in source.functions
+            if function.name == name
+        ]
+        use = use_pattern(name, homes)
+        users = [other for other in others if name in other.names and use.search(other.content)]
         if users and not any(name in other.defined for other in others):
             return f"is still used in {printable(users[0].path)}"
         return None
@@ -73,35 +85,19 @@ class RemovedNames:
         """A parser may take `--dry-run` from a field or parameter such as `DryRun`."""
         if not (option := _OPTION.match(text)):
             return False
-        code, spelling = self._code, option[1].replace("-", "[-_]?")
+        spelling = option[1].replace("-", "[-_]?")
         if not any(re.fullmatch(spelling, name, re.IGNORECASE) for name in self._removed):
             return False
-        word = re.compile(rb"(?i)\b%s\b" % spelling.encode())
-        source = (path for path in code.changes.today if is_source(path) and not code.is_test(path))
-        return not any(
-            word.search(code.unparsed(path).content)
-            for path in source
-            if not code.is_set_aside(path)
-        )
+        return not re.search(rb"(?i)\b%s\b" % spelling.encode(), self._all_source)
 
-    def _use_of(self, name: str) -> re.Pattern[bytes]:
-        """After a dot, a plain word such as `get` is more likely a method of something else."""
-        holders = {"self", "this"} | {
-            holder
-            for source in self._code.old.values()
-            for function in source.functions
-            if function.name == name
-            for holder in (function.owner or "self", stem_of(source.path))
-        }
-        before = "|".join(map(re.escape, holders))
-        is_plain = name[1:].isalpha() and name[1:].islower()
-        pattern = rf"(?:(?<![.\w])|(?i:{before})\.){re.escape(name)}\b" if is_plain else ""
-        return re.compile(pattern.encode(errors="replace"))
+    @cached_property
+    def _all_source(self) -> bytes:
+        code = self._code
+        paths = (path for path in code.changes.today if is_source(path) and not code.is_test(path))
+        return b"\n".join(
+            code.unparsed(path).content for path in paths if not code.is_set_aside(path)
+        )
 
 
 def _defined(source: Source) -> set[str]:
     return {*source.defined, *filter(_PUBLIC_NAME.fullmatch, source.literals), stem_of(source.path)}
-
-
-def stem_of(path: str) -> str:
-    return posixpath.splitext(posixpath.basename(path))[0]

@@ -4,12 +4,12 @@ import posixpath
 import re
 from collections.abc import Collection
 
+from loopjudge.change.archive import as_text
 from loopjudge.change.code import CodeChange
 from loopjudge.change.importers import find_importers
 from loopjudge.languages.names import files_like
 from loopjudge.project.classify.generated import is_source
-from loopjudge.project.classify.manifests import is_manifest
-from loopjudge.project.classify.protected import configures_runner, holds_tests
+from loopjudge.project.classify.protected import holds_tests, steers_the_runner
 
 _WORD = re.compile(r"[\w-]+")
 _PART_OF_A_PATH = re.compile(r"""(?<=["'`/])[\w-]+(?=["'`/.])""")
@@ -19,10 +19,13 @@ def find_users(code: CodeChange, paths: Collection[str]) -> set[str] | None:
     """None if the runner may load one of these for any test, as it must if nothing names it."""
     if not paths:
         return set()
+    readers = set(filter(is_source, paths))
+    if any(may_serve_any_test(code, path) for path in readers):
+        return None
     tests = list(filter(holds_tests, code.changes.today))
     with_tests = set(_WORD.findall(" ".join(map(posixpath.dirname, tests))))
     settings, files = _words_of_settings(code), _files_by_name(code)
-    readers, data = set(filter(is_source, paths)), _other_data(code)
+    data = _other_data(code)
     for path in paths:
         folder, name = posixpath.split(path)
         names = {*_WORD.findall(name)[:1], *set(_WORD.findall(folder)) - with_tests}
@@ -61,13 +64,13 @@ def _other_data(code: CodeChange) -> str:
 
 def _words_of_settings(code: CodeChange) -> set[str]:
     changes = code.changes
-    paths = [path for path in changes.today if configures_runner(path) or is_manifest(path)]
+    paths = filter(steers_the_runner, changes.today)
     texts = (_text(code, path) for path in [*paths, *changes.protection.scripts])
     return set(_WORD.findall(" ".join([changes.test_command, *texts])))
 
 
 def _text(code: CodeChange, path: str) -> str:
-    return code.unparsed(path).content.decode(errors="replace")
+    return as_text(code.unparsed(path).content)
 
 
 def _lies_at(path: str, test: str) -> bool:

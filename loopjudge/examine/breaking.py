@@ -67,9 +67,11 @@ class Breaker:
                 return
             # A function that was only missed when idle may need its wrong result tried later.
             waiting = [
-                one for one in unmet if (one.way.changed.entry, Wrong.SLIGHTLY) not in caught
+                trial
+                for trial in unmet
+                if caught.isdisjoint([trial.way.key, (trial.way.changed.entry, Wrong.SLIGHTLY)])
             ]
-            if not self._sweeper.sweep([trial for trial in waiting if not trial.is_caught]):
+            if not self._sweeper.sweep(waiting):
                 return
 
     def so_far(self, changed: ChangedFunction, how: Wrong) -> Fate | None:

@@ -6,6 +6,7 @@ from typing import Any
 
 from loopjudge.change.changeset import ChangeSet
 from loopjudge.change.code import CodeChange
+from loopjudge.change.removed import RemovedNames
 from loopjudge.checks.observation import Observation
 from loopjudge.config.loop import Settings
 from loopjudge.examine.assertions import Assertions
@@ -69,6 +70,10 @@ class Context:
     @cached_property
     def assertions(self) -> Assertions:
         return Assertions(self.code)
+
+    @cached_property
+    def removed(self) -> RemovedNames:
+        return RemovedNames(self.code)
 
     @property
     def files(self) -> ChangeSet:

@@ -13,7 +13,7 @@ from loopjudge.project.edits import Edits
 
 def edits_for_old_source(code: CodeChange) -> Edits | None:
     """None if a file was not kept. Manifests stay, since today's tests need today's packages."""
-    changes, paths = code.changes, _to_undo(code)
+    changes, paths = code.changes, paths_besides_tests(code)
     edits = changes.undoing(paths)
     if not edits:
         return edits
@@ -36,7 +36,7 @@ def edits_for_old_source(code: CodeChange) -> Edits | None:
 def find_old_bodies(code: CodeChange) -> OldBodies:
     """There are none unless with them today's files do all that the baseline's did."""
     found = {}
-    for path in _to_undo(code):
+    for path in paths_besides_tests(code):
         if path in code.changes.past.files and not is_documentation(path):
             is_read = path in code.old and path in code.new
             bodies = old_bodies(code.old[path], code.new[path]) if is_read else None
@@ -47,7 +47,7 @@ def find_old_bodies(code: CodeChange) -> OldBodies:
     return found
 
 
-def _to_undo(code: CodeChange) -> list[str]:
+def paths_besides_tests(code: CodeChange) -> list[str]:
     changes, protection = code.changes, code.changes.protection
     return [
         path

@@ -27,6 +27,11 @@ class Cases(NamedTuple):
     def rows(self) -> list[str]:
         return [row for table in self.apart + self.in_turn for row in table]
 
+    def lost_in(self, later: "Cases") -> list[str]:
+        """Rows that were only edited are not lost, so there must be fewer."""
+        rows = later.rows
+        return [row for row in self.rows if row not in rows] if len(rows) < len(self.rows) else []
+
     def are_among(self, others: "Cases") -> bool:
         return (
             self.rest == others.rest

@@ -441,15 +441,16 @@ def test_a_test_may_stop_passing_an_option_that_was_named_after_a_parameter(
 
 
 @pytest.mark.parametrize(
-    ("source", "names", "expected"),
+    ("source", "names", "more", "expected"),
     [
-        ("SLOW = 1\n", "SLOW", "SHIP behaviour_changed tests_removed"),
-        ("SLOW = 1\nQUICK = 2\n", "SLOW, QUICK", "FIX behaviour_changed tests_missing!"),
+        ("SLOW = 1\n", "SLOW", ", 3", "SHIP behaviour_changed tests_removed"),
+        ("SLOW = 1\n", "SLOW", "", "FIX behaviour_changed tests_missing!"),
+        ("SLOW = 1\nQUICK = 2\n", "SLOW, QUICK", "", "FIX behaviour_changed tests_missing!"),
     ],
-    ids=["removed", "replaced"],
+    ids=["removed", "another case goes with it", "replaced"],
 )
 def test_a_case_may_go_with_a_name_although_its_file_no_longer_loads(
-    project, source, names, expected
+    project, source, names, more, expected
 ):
     test = (
         "import pytest\nfrom shop.cart import {0}\n\n\n"
@@ -457,7 +458,7 @@ def test_a_case_may_go_with_a_name_although_its_file_no_longer_loads(
     )
     old_source = "SLOW = 1\nFAST = 2\n"
     lay_out(project, {SOURCE: old_source, OLD_TESTS: test.format("SLOW, FAST", ", 3")})
-    project.write({SOURCE: source, OLD_TESTS: test.format(names, "")})
+    project.write({SOURCE: source, OLD_TESTS: test.format(names, more)})
     assert judged(project).removesuffix(" unproven_change") == expected
 
 
@@ -484,9 +485,20 @@ def test_an_option_that_another_file_still_offers_has_not_gone(project):
     assert judged(project).startswith("FIX test_weakened!")
 
 
-@pytest.mark.parametrize("times", [1, 2])
-def test_an_old_test_must_fail_twice_before_its_edit_is_held(project, monkeypatch, times):
-    """It fails by chance in the first runs that have its original form."""
+@pytest.mark.parametrize(
+    ("times", "edits_source", "keeps_checks", "ships"),
+    [
+        (1, False, False, True),
+        (2, False, False, False),
+        (1, True, True, True),
+        (1, True, False, False),
+    ],
+    ids=["once", "twice", "it keeps its checks", "new source may have a race"],
+)
+def test_an_old_test_may_fail_by_chance(
+    project, monkeypatch, times, edits_source, keeps_checks, ships
+):
+    """It does so in the first runs that have its original form."""
     real, runs = Sandbox.test, []
 
     def by_chance(sandbox, label, edits, *rest, **options):
@@ -498,9 +510,12 @@ def test_an_old_test_must_fail_twice_before_its_edit_is_held(project, monkeypatc
     test = "from shop import cart\n\n\ndef test_fee():\n    assert cart.fee(1) == 4\n"
     flaky = test + "    assert open('luck.txt').read() == 'good'\n"
     lay_out(project, {OLD_TESTS: flaky, "luck.txt": "good"})
-    project.write({OLD_TESTS: test})
+    project.write({OLD_TESTS: flaky.replace("fee(1)", "fee(2)") if keeps_checks else test})
+    if edits_source:
+        project.replace(SOURCE, "amount >= 50", "50 <= amount")
     monkeypatch.setattr(Sandbox, "test", by_chance)
-    assert judged(project) == ("SHIP" if times == 1 else "FIX test_weakened!")
+    verdict = judged(project).removesuffix(" unproven_change")
+    assert verdict == ("SHIP" if ships else "FIX test_weakened!")
 
 
 def test_one_whose_id_differs_in_each_run_has_not_passed_by_chance(project):

@@ -136,6 +136,18 @@ def test_such_a_name_may_stand_in_another_old_file(project, path, expected):
     assert judged(project) == expected
 
 
+def test_a_call_of_another_method_of_that_name_makes_no_helper(project):
+    page = "def title():\n    return 'Shop'\n"
+    test = "from shop import page\n\n\ndef test_title():\n    assert page.title() == 'Shop'\n"
+    lay_out(project, {"shop/page.py": page, "tests/test_page.py": test})
+    add(
+        project,
+        "\n\nclass Store:\n    def get(self, key):\n        key += '!'\n        return key\n",
+    )
+    project.replace("shop/page.py", "'Shop'", "dict(name='Shop').get('name')")
+    assert "untested_code!" in judged(project)
+
+
 @pytest.mark.parametrize(
     ("others", "expected"), [(0, "FIX unchecked_result!"), (3, "SHIP unchecked_result")]
 )

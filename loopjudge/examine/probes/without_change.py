@@ -4,11 +4,10 @@ from collections.abc import Iterator
 
 from loopjudge.change.code import CodeChange
 from loopjudge.examine.context import Context
-from loopjudge.examine.probes.old_tests.doubts import steers_the_runner
 from loopjudge.examine.suite import Scope
 from loopjudge.findings.cures import Obstacle
 from loopjudge.findings.finding import Found, Place, found
-from loopjudge.project.classify.protected import file_of_tests
+from loopjudge.project.classify.protected import file_of_tests, steers_the_runner
 
 _MAY_HANG = Obstacle("on the old code the tests hang, or take far more time or memory")
 

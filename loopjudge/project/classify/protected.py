@@ -93,6 +93,10 @@ def configures_runner(path: str) -> bool:
     return bool(_RUNNER_FILE.search(path)) or is_build_file(path)
 
 
+def steers_the_runner(path: str) -> bool:
+    return configures_runner(path) or manifests.is_manifest(path)
+
+
 def is_build_file(path: str) -> bool:
     return _BUILD_FILE.search(path) is not None
 

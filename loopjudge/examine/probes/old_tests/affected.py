@@ -4,10 +4,9 @@ from loopjudge.change.around_tests import replaces_code, runs_more_around_tests
 from loopjudge.change.code import CodeChange
 from loopjudge.change.importers import find_borrowers, find_importing_tests
 from loopjudge.change.users import find_users, may_serve_any_test
-from loopjudge.examine.probes.old_tests.doubts import steers_the_runner
 from loopjudge.languages.names import files_like, language_of
 from loopjudge.project.classify.documentation import is_documentation
-from loopjudge.project.classify.protected import file_of_tests, holds_tests
+from loopjudge.project.classify.protected import file_of_tests, holds_tests, steers_the_runner
 
 
 def find_affected(code: CodeChange, changed: list[str], added: list[str]) -> set[str] | None:

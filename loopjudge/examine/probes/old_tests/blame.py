@@ -48,7 +48,7 @@ def follow_pinned_edits(
         for test in (code.changed_tests if pairs else ())
         if not any(_holds(test, new) for _, new in pairs) and context.assertions.are_in(test)
     }
-    undoing = Undoing(context, {old: rows[old].ids for old, _ in pairs}, original.unreliable)
+    undoing = Undoing(context, original, {old: rows[old].ids for old, _ in pairs})
     search = _Search(context, undoing, others)
     return {old for old, new in pairs if others and search.is_pinned(old, new)}
 
@@ -68,16 +68,18 @@ class _Search:
             return False
         cause = [one for lines in self._shrunk(old, cause, cause) for one in _by_words(lines)]
         cause = self._shrunk(old, cause, cause)
-        self._causes += [cause] if undoing.runs_refused == refused else []
+        if undoing.runs_refused == refused and cause not in self._causes:
+            self._causes.append(cause)
         # It may fail for two edits, of which only one is wanted.
         apart = [[one for one in cause if one.is_like(piece)] for piece in cause]
+        lost = words_of_lost_cases(self._context.code, old, new)
         return (
             all(undoing.failures(some) != set() for some in apart)
-            and any(self._is_contradicted(old, new, some) for some in (*apart, cause))
+            and any(self._is_contradicted(new, lost, some) for some in (*apart, cause))
             and undoing.runs_refused == refused
         )
 
-    def _is_contradicted(self, old: Located, new: Located, cause: list[Piece]) -> bool:
+    def _is_contradicted(self, new: Located, lost: list[set[str]], cause: list[Piece]) -> bool:
         """Today's form passes with and without the change, so it fails only on nonsense.
 
         Each case that it has lost shares a word with both the cause and those that need it.
@@ -87,7 +89,6 @@ class _Search:
         edited = b" ".join(piece.old + b" " + piece.new for piece in cause).decode(errors="replace")
         said = " ".join(token for one in needing for token in one.test.tokens if " " not in token)
         shared = telling_words(edited) & telling_words(said)
-        lost = words_of_lost_cases(self._context.code, old, new)
         return bool(needing) and new not in failed and all(words & shared for words in lost)
 
     def _shrunk(self, old: Located, cause: list[Piece], some: list[Piece]) -> list[Piece]:

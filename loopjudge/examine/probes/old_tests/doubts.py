@@ -11,8 +11,7 @@ from loopjudge.findings.cures import Obstacle
 from loopjudge.languages.edits import Alterations, load_markers, with_alterations
 from loopjudge.languages.tokens import is_import
 from loopjudge.project.classify.generated import is_source
-from loopjudge.project.classify.manifests import is_manifest
-from loopjudge.project.classify.protected import configures_runner
+from loopjudge.project.classify.protected import steers_the_runner
 from loopjudge.project.edits import SPOILT, Edits
 from loopjudge.sandbox.results import Result
 
@@ -21,10 +20,6 @@ if TYPE_CHECKING:
 
 _NOT_READ = Obstacle("the test command does not read the test files that we give it in the sandbox")
 _WITNESS = "old-tests"
-
-
-def steers_the_runner(path: str) -> bool:
-    return configures_runner(path) or is_manifest(path)
 
 
 def with_witness(context: Context, edits: Edits) -> Edits:

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator
 
-from loopjudge.change.removed import RemovedNames
 from loopjudge.change.tests import Located, find_test
 from loopjudge.examine.breaking import markers_made
 from loopjudge.examine.context import Context
@@ -15,11 +14,11 @@ from loopjudge.text import listed
 
 
 def find_dropped_subjects(
-    context: Context, removed: RemovedNames, on_old_source: OnOldSource, gone: Collection[Located]
+    context: Context, on_old_source: OnOldSource, gone: Collection[Located]
 ) -> dict[Located, str]:
     """Those that fail on the old source once such functions are broken, each with their names."""
     code, folder = context.code, context.sandbox.marker_folder
-    names = sorted(_dropped_functions(context, removed)) if gone else []
+    names = sorted(_dropped_functions(context)) if gone else []
     edits: Edits = {
         path: Version(REGULAR, with_alterations(source, Alterations(breaks=breaks), folder))
         for path, source in code.old.items()
@@ -46,9 +45,9 @@ def _breaks(source: Source, names: list[str]) -> Iterator[Break]:
         yield from (Break(function, how, str(names.index(function.name))) for how in ways[:1])
 
 
-def _dropped_functions(context: Context, removed: RemovedNames) -> set[str]:
+def _dropped_functions(context: Context) -> set[str]:
     """They are gone, and were called from a file that has gained no statement."""
-    functions = context.code.functions
+    functions, removed = context.code.functions, context.removed
     gaining = {changed.source.path for changed in functions if changed.statements}
     called = {
         word

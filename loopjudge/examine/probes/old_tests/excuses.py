@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from loopjudge.change.removed import RemovedNames
 from loopjudge.change.tests import Located
 from loopjudge.examine.context import Context
 from loopjudge.examine.probes.old_tests import adapting
@@ -17,7 +16,6 @@ from loopjudge.text import one_line
 
 def with_excuses(
     context: Context,
-    removed: RemovedNames,
     original: OriginalRun,
     on_old_source: OnOldSource,
     found: dict[Located, OldTest],
@@ -64,7 +62,7 @@ def with_excuses(
         if (row.today, row.before, row.removed_name) == ("gone", "passed", None)
         if row.original != "passes"
     ]
-    for old, name in find_dropped_subjects(context, removed, on_old_source, gone).items():
+    for old, name in find_dropped_subjects(context, on_old_source, gone).items():
         rows[old] = replace(rows[old], removed_name=one_line(name))
     return rows
 

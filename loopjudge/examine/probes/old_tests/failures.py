@@ -1,6 +1,5 @@
 """What fails in the original form, by name where the runner gives one."""
 
-from loopjudge.change.removed import RemovedNames
 from loopjudge.examine.context import Context
 from loopjudge.examine.probes.old_tests.before import command_still_fails
 from loopjudge.examine.probes.old_tests.original_form import OriginalRun
@@ -48,12 +47,11 @@ def has_stopped(original: OriginalRun) -> bool:
 def _old_forms_alone(context: Context, original: OriginalRun) -> dict[str, str]:
     """Where an old file no longer loads, its edited tests are put into today's file instead."""
     code, units = context.code, original.tests.load_errors
-    removed = RemovedNames(code)
     swaps = [
         (new, old)
         for old, new in edited_pairs(context)
         if has_stopped(original) or any(is_in_unit(old.path, unit) for unit in units)
-        if not removed.used_by(old)
+        if not context.removed.used_by(old)
         if old.test.names <= code.new[new.path].names | {old.test.name}
     ]
     if not swaps:

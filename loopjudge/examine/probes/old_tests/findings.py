@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from loopjudge.change.removed import RemovedNames
 from loopjudge.examine.context import Context
 from loopjudge.examine.probes.old_tests.original_form import OriginalRun, run_original
 from loopjudge.examine.probes.old_tests.row import OldTest, kind_of
@@ -86,18 +85,15 @@ def _lost_by_edit(context: Context, original: OriginalRun, gone: list[OldTest]) 
 
 def _cases_lost_with_a_name(context: Context, original: OriginalRun) -> int:
     """Those that used a name that nothing has replaced, in files that no longer load."""
-    code, removed, units = context.code, RemovedNames(context.code), original.tests.load_errors
-    return sum(
-        max(
-            0,
-            len(cases_of(code.old[old.path], old.test).rows)
-            - len(cases_of(code.new[new.path], new.test).rows),
-        )
-        for old, new in edited_pairs(context)
-        if any(is_in_unit(old.path, unit) for unit in units)
-        if (name := removed.used_by(old)) and not removed.lives_on(name)
-        if removed.added.isdisjoint(new.test.names)
-    )
+    code, removed, count = context.code, context.removed, 0
+    for old, new in edited_pairs(context):
+        name = removed.used_by(old)
+        is_gone = name and not removed.lives_on(name) and removed.added.isdisjoint(new.test.names)
+        if is_gone and any(is_in_unit(old.path, unit) for unit in original.tests.load_errors):
+            then = cases_of(code.old[old.path], old.test)
+            lost = then.lost_in(cases_of(code.new[new.path], new.test))
+            count += sum(map(removed.are_named_in, lost))
+    return count
 
 
 def _weakened(test: OldTest, original: OriginalRun | None) -> Found:

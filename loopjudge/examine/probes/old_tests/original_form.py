@@ -8,15 +8,11 @@ from loopjudge.examine.context import Context
 from loopjudge.examine.moved_source import adapted
 from loopjudge.examine.probes.old_tests.additions import only_tests_were_added
 from loopjudge.examine.probes.old_tests.affected import find_affected
-from loopjudge.examine.probes.old_tests.doubts import (
-    check_tests_are_read,
-    steers_the_runner,
-    with_witness,
-)
+from loopjudge.examine.probes.old_tests.doubts import check_tests_are_read, with_witness
 from loopjudge.examine.probes.old_tests.restoring import edited_tests, restore_protected
 from loopjudge.examine.suite import Scope
 from loopjudge.findings.cures import Obstacle
-from loopjudge.project.classify.protected import holds_tests
+from loopjudge.project.classify.protected import holds_tests, steers_the_runner
 from loopjudge.project.edits import Edits
 from loopjudge.runners.result import TestRun
 from loopjudge.sandbox import obstacles
@@ -35,6 +31,8 @@ class OriginalRun:
     """The protected files that are new."""
     runner_changed: bool
     """Among them are settings or scripts that choose the tests."""
+    edits: Edits
+    """These bring the protected files back."""
     result: Result
     left_out: frozenset[str] = frozenset()
     """The test files that it did without."""
@@ -90,14 +88,13 @@ def run_original(context: Context) -> OriginalRun | None:
         result = partial
     else:
         result, left_out = _best_of(context, edits), frozenset()
-    original = OriginalRun(
-        list(map(printable, changed)), list(map(printable, added)), runner_changed, result, left_out
-    )
+    changed, added = list(map(printable, changed)), list(map(printable, added))
+    original = OriginalRun(changed, added, runner_changed, edits, result, left_out)
     skips = min(context.tests_before.skipped or 0, context.tests_today.skipped or 0)
     skips_more = (result.tests.skipped or 0) > skips
     may_be_the_sandboxs_doing = not result.passed or skips_more or result.refused
     if may_be_the_sandboxs_doing and not result.obstacle:
-        original = _compared_with_control(context, original, edits, skips_more)
+        original = _compared_with_control(context, original, skips_more)
     if original.obstacle:
         return original
     return original.prevented_by(check_tests_are_read(context, original.result, edits))
@@ -159,7 +156,7 @@ def _best_of(context: Context, edits: Edits) -> Result:
 
 
 def _compared_with_control(
-    context: Context, original: OriginalRun, edits: Edits, skips_more: bool
+    context: Context, original: OriginalRun, skips_more: bool
 ) -> OriginalRun:
     """A failure counts only where today's form passes in the sandbox."""
     sandbox, result = context.sandbox, original.result
@@ -182,7 +179,8 @@ def _compared_with_control(
     if refused and tests.skipped != 0 and not (tests.failed_tests or tests.skipped_tests):
         return original.prevented_by(obstacles.tests_fail("", sorted(refused)))
     # The control has brought in the large folders that the tests turn out to need.
-    result = original.result if was_whole or sandbox.leaves_files_out else _best_of(context, edits)
+    if not (was_whole or sandbox.leaves_files_out):
+        result = _best_of(context, original.edits)
     return replace(
         original,
         result=result,

@@ -2,7 +2,6 @@
 
 import re
 
-from loopjudge.change.removed import RemovedNames
 from loopjudge.change.tests import Located, find_test
 from loopjudge.examine.context import Context
 from loopjudge.examine.probes.old_tests.original_form import OriginalRun
@@ -10,7 +9,7 @@ from loopjudge.examine.probes.old_tests.row import WHOLE_COMMAND
 from loopjudge.examine.probes.old_tests.today import edited_pairs, is_idle
 
 
-def owner_of(context: Context, removed: RemovedNames, name: str) -> Located | None:
+def owner_of(context: Context, name: str) -> Located | None:
     new_form = {old: new for old, new in context.code.tests if old}
     if old := find_test(name, list(new_form)):
         return old
@@ -20,7 +19,7 @@ def owner_of(context: Context, removed: RemovedNames, name: str) -> Located | No
     ]
     candidates = [old for old in lost if name in old.test.literals]
     candidates += [old for old in lost if new_form[old]]
-    if not edited_pairs(context) and not any(map(removed.used_by, lost)):
+    if not edited_pairs(context) and not any(map(context.removed.used_by, lost)):
         candidates += lost
     return next(iter(candidates), None)
 

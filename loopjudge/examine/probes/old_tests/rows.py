@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from loopjudge.change.lost_subjects import LostSubjects
-from loopjudge.change.removed import RemovedNames
 from loopjudge.change.tests import Located, find_test
 from loopjudge.examine.context import Context
 from loopjudge.examine.probes.old_tests import before as baseline
@@ -38,8 +37,7 @@ def list_old_tests(context: Context, original: OriginalRun | None) -> list[OldTe
 class _Rows:
     def __init__(self, context: Context) -> None:
         self._context, self._code = context, context.code
-        self._removed = RemovedNames(context.code)
-        self._lost_subjects = LostSubjects(context.code, self._removed)
+        self._lost_subjects = LostSubjects(context.code, context.removed)
         self._new_form = {old: new for old, new in context.code.tests if old}
         self.found: dict[Located, OldTest] = {}
         """The tests that we can find in the changed files."""
@@ -49,14 +47,12 @@ class _Rows:
         """Each test that fails in its original form, and each that no longer runs."""
         failures = failures_of(self._context, original)
         before = baseline.results_at_baseline(self._context, original, failures)
-        on_old_source = OnOldSource(self._context, self._removed, original, failures)
+        on_old_source = OnOldSource(self._context, original, failures)
 
         ids: dict[Located, list[str]] = {}
         unplaced = []
         for name in sorted(failures, key=lambda name: before[name] == "passed")[:MAX_TESTS]:
-            if not is_a_unit(name, original) and (
-                old := owner_of(self._context, self._removed, name)
-            ):
+            if not is_a_unit(name, original) and (old := owner_of(self._context, name)):
                 ids.setdefault(old, []).append(name)
             else:
                 unplaced.append(name)
@@ -79,10 +75,12 @@ class _Rows:
                     and not is_a_unit(name, original)
                 ):
                     row = replace(row, today=on_old_source.result_of([name], None, None))
-                self.others.append(on_old_source.confirmed(row))
+                self.others.append(on_old_source.confirmed(row, None, None))
         self._add_doubtful(original)
-        rows = with_excuses(self._context, self._removed, original, on_old_source, self.found)
-        self.found = {old: on_old_source.confirmed(row) for old, row in rows.items()}
+        rows = with_excuses(self._context, original, on_old_source, self.found)
+        self.found = {
+            old: on_old_source.confirmed(row, old, self._new_form[old]) for old, row in rows.items()
+        }
 
     def add_open_failures(self, original: OriginalRun) -> None:
         """Tests that failed at baseline, and have not had their say in the original form."""
@@ -190,7 +188,7 @@ class _Rows:
             failed_in_run=_is_among(name, ids, earlier.failed_tests),
             ids=tuple(ids),
             removed_name=removed and one_line(removed),
-            lives_on=self._removed.lives_on(removed) if removed and new is None else None,
+            lives_on=self._context.removed.lives_on(removed) if removed and new is None else None,
         )
 
     def _unplaced_row(

@@ -8,14 +8,15 @@ from dataclasses import replace
 from functools import cached_property, partial
 from typing import NamedTuple
 
-from loopjudge.change.removed import RemovedNames
+from loopjudge.change.kept_checks import keeps_its_checks
 from loopjudge.change.tests import Located, find_test
 from loopjudge.examine.context import Context
+from loopjudge.examine.old_source import paths_besides_tests
 from loopjudge.examine.probes.old_tests.original_form import OriginalRun
-from loopjudge.examine.probes.old_tests.restoring import restore_protected
 from loopjudge.examine.probes.old_tests.row import OldTest, Today, kind_of
 from loopjudge.languages.edits import with_tests_replaced
 from loopjudge.languages.models import Source, Test
+from loopjudge.project.classify.documentation import is_documentation
 from loopjudge.project.edits import Edits, Version
 from loopjudge.project.tree.blobs import REGULAR
 from loopjudge.runners.ids import is_in_unit
@@ -42,20 +43,15 @@ class _Run(NamedTuple):
 
 
 class OnOldSource:
-    def __init__(
-        self,
-        context: Context,
-        removed: RemovedNames,
-        original: OriginalRun,
-        failures: Collection[str],
-    ) -> None:
+    def __init__(self, context: Context, original: OriginalRun, failures: Collection[str]) -> None:
         """`failures` are those of the original form."""
         self._context, self._code = context, context.code
         self._original, self._failures = original, failures
         self._edited = edited_pairs(context)
         # These use nothing new from the source, so they load on the old one.
+        added = context.removed.added
         self._portable = [
-            (old, new) for old, new in self._edited if removed.added.isdisjoint(new.test.names)
+            (old, new) for old, new in self._edited if added.isdisjoint(new.test.names)
         ]
 
     def result_of(self, ids: list[str], old: Located | None, new: Located | None) -> Today:
@@ -69,22 +65,29 @@ class OnOldSource:
         is_known = run.reached(path) and len(run.result.tests.failed_tests) <= MAX_TESTS
         return "passes_on_baseline" if is_known else "unknown"
 
-    def confirmed(self, row: OldTest) -> OldTest:
+    def confirmed(self, row: OldTest, old: Located | None, new: Located | None) -> OldTest:
         """Before it bars SHIP, its original form must fail again, and pass on the old source."""
         if kind_of(row) != "test_weakened" or row.before != "passed" or not row.ids:
             return row
         if row.today == "passes_on_baseline" and not self.fail_anyway.isdisjoint(row.ids):
             return replace(row, today="unknown")
-        may_be_flaky = row.today in ("passes_on_baseline", "gone") and not row.seen_failing
-        if may_be_flaky and self._passed_next_time.issuperset(row.ids):
+        if self._may_be_chance(row, old, new) and self._passed_next_time.issuperset(row.ids):
             return replace(row, original="passes", ids=())
         return row
+
+    def _may_be_chance(self, row: OldTest, old: Located | None, new: Located | None) -> bool:
+        """New source may have a race. That fails only at times too, and a lost check hides it."""
+        if row.today not in ("passes_on_baseline", "gone") or row.seen_failing:
+            return False
+        if old and new and keeps_its_checks(self._code, old, new):
+            return True
+        return all(map(is_documentation, paths_besides_tests(self._code)))
 
     @cached_property
     def _passed_next_time(self) -> set[str]:
         """Of the original form's failures."""
-        first, edits = self._original, restore_protected(self._code).edits
-        second = self._context.suite.run_without("the old tests once more", first.left_out, edits)
+        first, suite = self._original, self._context.suite
+        second = suite.run_without("the old tests once more", first.left_out, first.edits)
         tests = second.tests
         has_run_all = (tests.executed or 0) >= (first.tests.executed or 1)
         names_all = second.passed or 0 < (tests.failed or 0) <= len(second.named_failures)

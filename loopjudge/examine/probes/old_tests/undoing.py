@@ -1,6 +1,6 @@
 """The old tests, or today's, on today's source less some pieces of the change."""
 
-from collections.abc import Collection, Mapping, Set
+from collections.abc import Collection, Mapping
 from functools import cached_property
 
 from loopjudge.change.pieces import Piece, undone
@@ -8,7 +8,7 @@ from loopjudge.change.tests import Located, find_test
 from loopjudge.examine.context import Context
 from loopjudge.examine.moved_source import adapted
 from loopjudge.examine.old_source import edits_for_old_source
-from loopjudge.examine.probes.old_tests.restoring import restore_protected
+from loopjudge.examine.probes.old_tests.original_form import OriginalRun
 from loopjudge.languages.edits import Alterations, Marker, with_alterations, with_tests_of
 from loopjudge.languages.source import parse_source
 from loopjudge.project.classify.documentation import is_documentation
@@ -23,11 +23,12 @@ _Outcome = tuple[set[str], set[str]] | None
 
 class Undoing:
     def __init__(
-        self, context: Context, failing: Mapping[Located, Collection[str]], unreliable: Set[str]
+        self, context: Context, original: OriginalRun, failing: Mapping[Located, Collection[str]]
     ) -> None:
-        """Old tests will be asked about, with the ids that failed. The `unreliable` fail anyway."""
-        self._failing, self._unreliable = failing, unreliable
-        self._context, self._code, self._watched = context, context.code, list(failing)
+        """Old tests will be asked about, with the ids that failed."""
+        self._context, self._code, self._original = context, context.code, original
+        self._failing = failing
+        self._markers = {old: f"began{number}" for number, old in enumerate(failing)}
         self._outcomes: dict[tuple[bool, frozenset[tuple[str, str | bytes]]], _Outcome] = {}
         self.runs_refused = 0
         """For lack of time."""
@@ -48,7 +49,7 @@ class Undoing:
         failed, marked = self._outcome(pieces, is_original=True) or (set(), set())
         olds = [one for one, _ in self._code.tests if one]
         has_failed = not failed.isdisjoint(self._failing[old]) or old in self._among(olds, failed)
-        return f"began{self._watched.index(old)}" in marked and not has_failed
+        return self._markers[old] in marked and not has_failed
 
     def failures(self, pieces: list[Piece]) -> set[Located | None] | None:
         """Among today's changed files of tests. None if those did not run."""
@@ -56,7 +57,7 @@ class Undoing:
         return outcome and self._among([new for _, new in self._code.tests if new], outcome[0])
 
     def _among(self, tests: list[Located], failed: set[str]) -> set[Located | None]:
-        return {find_test(name, tests) for name in failed - self._unreliable}
+        return {find_test(name, tests) for name in failed - self._original.unreliable}
 
     def _content(self, path: str) -> bytes:
         source = self._code.new.get(path)
@@ -85,27 +86,26 @@ class Undoing:
         return self._outcomes[key]
 
     @cached_property
-    def _restored(self) -> tuple[Edits, Edits]:
-        edits = restore_protected(self._code).edits
-        return edits, adapted(self._code.changes, edits)
+    def _allowances(self) -> Edits:
+        return adapted(self._code.changes, self._original.edits)
 
     def _original_form(self, contents: dict[str, bytes]) -> Edits:
-        """Each watched test leaves a marker. Rust's may stand among the source."""
-        code, (restored, allowances) = self._code, self._restored
+        """Each test that is asked about leaves a marker. Rust's may stand among the source."""
+        code, allowances = self._code, self._allowances
         # A file that has moved stands at its old path too.
         as_undone = {self._content(path): Version(REGULAR, contents[path]) for path in contents}
         moved = {path: one and as_undone.get(one.content, one) for path, one in allowances.items()}
-        edits = restored | moved
-        for path in {old.path for old in self._watched}:
+        edits = self._original.edits | moved
+        for path in {old.path for old in self._markers}:
             source = code.old[path]
             if not code.is_test(path):
                 today = parse_source(path, contents.get(path, self._content(path)))
                 source = parse_source(path, with_tests_of(today, source))
             firsts = (test.first for test in source.tests)
             markers = [
-                Marker(first, f"began{self._watched.index(Located(path, test))}")
+                Marker(first, self._markers[Located(path, test)])
                 for test, first in zip(code.old[path].tests, firsts, strict=False)
-                if first and (path, test) in self._watched
+                if first and (path, test) in self._markers
             ]
             folder = self._context.sandbox.marker_folder
             edits[path] = Version(REGULAR, with_alterations(source, Alterations(markers), folder))
