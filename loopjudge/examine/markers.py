@@ -17,7 +17,7 @@ from loopjudge.languages.edits import (
 )
 from loopjudge.languages.language import COPY
 from loopjudge.languages.models import Source, Statement
-from loopjudge.languages.names import language_for
+from loopjudge.languages.names import editing_for
 from loopjudge.project.edits import Edits
 from loopjudge.sandbox.runs import Sandbox
 
@@ -73,7 +73,7 @@ def tests_in(sources: Iterable[Source]) -> list[Located]:
 
 
 def name_in_traces(located: Located) -> str:
-    if language_for(located.path).enter_call is None:
+    if editing_for(located.path).enter_call is None:
         return located.test.name
     return f"{tag_of(located.path)}_{located.test.start}"
 

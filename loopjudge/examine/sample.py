@@ -15,7 +15,7 @@ from loopjudge.change.likely_tests import likeliest_files, likeliest_tests
 from loopjudge.change.tests import Located
 from loopjudge.examine.markers import outermost_tests, tests_in
 from loopjudge.languages.models import Source
-from loopjudge.languages.names import files_like, language_for, language_of
+from loopjudge.languages.names import editing_for, files_like, language_of
 from loopjudge.project.classify.protected import holds_tests
 
 _OLD_FILES, _OLD_TESTS = 4, 20
@@ -101,7 +101,7 @@ def _can_thin(source: Source) -> bool:
     names = [(test.groups, test.name) for test in source.tests if test.name.isidentifier()]
     are_distinct = len(set(names)) == len(names)
     return bool(
-        language_for(source.path).cut_out and are_distinct and not _FOCUSES.search(source.content)
+        editing_for(source.path).cut_out and are_distinct and not _FOCUSES.search(source.content)
     )
 
 

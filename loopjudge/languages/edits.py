@@ -18,7 +18,7 @@ from tree_sitter import Node
 
 from loopjudge.languages.language import COPY, Cut, Wrap, at
 from loopjudge.languages.models import Function, Source, Statement, Test
-from loopjudge.languages.names import language_for
+from loopjudge.languages.names import editing_for, language_for
 from loopjudge.languages.outline import Outline
 from loopjudge.languages.tree import parse_root, tree_of
 
@@ -88,7 +88,7 @@ def with_alterations(
     source: Source, alterations: Alterations, folder: str, kept: Sequence[int] | None = None
 ) -> bytes:
     """With `kept`, only the tests that hold one of these offsets, which are in order, are left."""
-    language, wraps, numbers = language_for(source.path), [], count()
+    editing, wraps, numbers = editing_for(source.path), [], count()
     for marker in alterations.markers:
         wraps += _marking(source, marker, next(numbers))
     # One edit serves for all the ways in which a function's result is wrong.
@@ -98,10 +98,10 @@ def with_alterations(
     for breaks in alike.values():
         function, how, name, _ = breaks[0]
         broken = _breaking(source, function, how)
-        wraps += _calling(language.trace_call, broken, name, next(numbers), _when(source, breaks))
+        wraps += _calling(editing.trace_call, broken, name, next(numbers), _when(source, breaks))
     for bodies, name, tests in alterations.undos:
         on = _is_running(source, tests)
-        wraps += _calling(language.trace_call, bodies, name, next(numbers), on)
+        wraps += _calling(editing.trace_call, bodies, name, next(numbers), on)
     for copy in alterations.copies:
         wraps.append(at(copy.test.end, _copied(source, copy, next(numbers))))
     wraps += [wrap for test in alterations.contained for wrap in _containing(source, test)]
@@ -119,15 +119,16 @@ def _when(source: Source, breaks: Sequence[Break]) -> str:
 
 def _is_running(source: Source, tests: Iterable[str]) -> str:
     quoted = (json.dumps(test, ensure_ascii=False) for test in tests)
-    return language_for(source.path).is_running.replace("«TESTS»", ", ".join(quoted))
+    return editing_for(source.path).is_running.replace("«TESTS»", ", ".join(quoted))
 
 
 def _cuts(path: str, content: bytes, kept: Sequence[int]) -> Iterator[Cut]:
-    language, pending = language_for(path), [parse_root(path, content)]
+    language, cut_out = language_for(path), editing_for(path).cut_out
+    pending = [parse_root(path, content)]
     while pending:
         node = pending.pop()
         head = language.test_head(node)
-        cut = language.cut_out(node) if language.cut_out and head and not node.has_error else None
+        cut = cut_out(node) if cut_out and head and not node.has_error else None
         start = min(node.start_byte, cut.node.start_byte) if cut else node.start_byte
         if cut and bisect_left(kept, start) == bisect_left(kept, node.end_byte):
             yield cut
@@ -142,11 +143,11 @@ def tag_of(path: str) -> str:
 
 def _marking(source: Source, marker: Marker, number: int) -> list[Wrap]:
     """The marker is made when its statement is about to run."""
-    language, statement = language_for(source.path), marker.statement
-    calls = {"once": language.call, "trace": language.trace_call, "enter": language.enter_call}
-    before, after = language.marks[statement.kind]
+    editing, statement = editing_for(source.path), marker.statement
+    calls = {"once": editing.call, "trace": editing.trace_call, "enter": editing.enter_call}
+    before, after = editing.marks[statement.kind]
     indent = _indent_of(source.content, statement.start)
-    if language.marks_on_own_line and statement.kind == "line" and indent is not None:
+    if editing.marks_on_own_line and statement.kind == "line" and indent is not None:
         before = f"@\n{indent}"
     wrap, call = Wrap(statement.start, statement.end, before, after), calls[marker.role]
     return _calling(call, [wrap], marker.name, number) if call else []
@@ -165,9 +166,9 @@ def _copied(source: Source, copy: Copy, number: int) -> str:
 
 
 def _containing(source: Source, test: Test) -> list[Wrap]:
-    language, nodes = language_for(source.path), _function_nodes(source.path, source.content)
+    editing, nodes = editing_for(source.path), _function_nodes(source.path, source.content)
     inside = (node for start, node in nodes.items() if test.start <= start < test.end)
-    return [wrap for node in inside for wrap in language.contain_crash(node)]
+    return [wrap for node in inside for wrap in editing.contain_crash(node)]
 
 
 def _indent_of(content: bytes, offset: int) -> str | None:
@@ -220,13 +221,13 @@ def spans_of_test_code(source: Source) -> list[tuple[int, int]]:
 
 
 def _breaking(source: Source, function: Function, how: Wrong) -> list[Wrap]:
-    language = language_for(source.path)
+    editing = editing_for(source.path)
     node = _function_nodes(source.path, source.content)[function.start]
     if function.does_nothing:
         return []
     if how is Wrong.IDLE:
-        return language.no_effect(node)
-    return language.wrong_result(node) if function.has_result else []
+        return editing.no_effect(node)
+    return editing.wrong_result(node) if function.has_result else []
 
 
 @lru_cache(maxsize=32)
@@ -261,7 +262,7 @@ def _framed(
         return re.sub(f"«({'|'.join(values)})»", lambda found: values[found[1]], template)
 
     makes_wrong = any(one.how is not Wrong.IDLE for one in breaks)
-    frame = language_for(source.path).frame(parse_root(source.path, source.content), makes_wrong)
+    frame = editing_for(source.path).frame(parse_root(source.path, source.content), makes_wrong)
     return [
         one._replace(before=filled(one.before), after=filled(one.after)) for one in frame + wraps
     ]

@@ -1,4 +1,4 @@
-"""What a language's module must say, and helpers for reading its syntax tree.
+"""What a language's package must say, and helpers for reading its syntax tree.
 
 The watcher and the hooks ask these modules about file names, so none of them imports tree-sitter
 or a grammar until a file is parsed.
@@ -129,9 +129,30 @@ class Language:
     detects_tests: str
     exits: str
 
-    # Edits. In a template, `@` stands for the call that leaves a marker. «NAME» and «NUMBER»
-    # are a marker's, «COUNT» is how many there are, «FOLDER» is a string, and «TAG» is the file's.
-    # «ON» is true while a broken function is to go wrong.
+    branches: Mapping[str, Collection[str]] = field(default_factory=dict)
+    """The fields of a node where a statement may stand without a block around it."""
+    is_statement: Callable[[Node], bool] = lambda node: True
+    name_of: Callable[[Node, bool], str | None] = lambda node, is_nested: text(child(node, "name"))
+    """None for a closure, which counts as part of the function around it."""
+    owner_of: Callable[[Node], str | None] = lambda node: None
+    """For a function that does not stand inside its class."""
+    is_abstract: Callable[[Node], bool] = lambda node: False
+    is_test_code: Callable[[Node], bool] = lambda node: False
+    """In a file of source."""
+    set_up_body: Callable[[Node], Node | None] = lambda node: None
+    """For a hook that the runner calls before tests."""
+    mixin_calls: Collection[str] = ()
+    """Methods by which a class's body takes in another class."""
+
+
+@dataclass(frozen=True)
+class Editing:
+    """In a template, `@` stands for the call that leaves a marker.
+
+    «NAME» and «NUMBER» are a marker's, «COUNT» is how many there are, «FOLDER» is a string, and
+    «TAG» is the file's. «ON» is true while a broken function is to go wrong.
+    """
+
     call: str
     """It does nothing while the running test has «COPY» in its name."""
     trace_call: str
@@ -147,26 +168,12 @@ class Language:
     wrong_result: Callable[[Node], list[Wrap]]
     no_effect: Callable[[Node], list[Wrap]]
 
-    branches: Mapping[str, Collection[str]] = field(default_factory=dict)
-    """The fields of a node where a statement may stand without a block around it."""
-    is_statement: Callable[[Node], bool] = lambda node: True
-    name_of: Callable[[Node, bool], str | None] = lambda node, is_nested: text(child(node, "name"))
-    """None for a closure, which counts as part of the function around it."""
-    owner_of: Callable[[Node], str | None] = lambda node: None
-    """For a function that does not stand inside its class."""
-    is_abstract: Callable[[Node], bool] = lambda node: False
-    is_test_code: Callable[[Node], bool] = lambda node: False
-    """In a file of source."""
-    set_up_body: Callable[[Node], Node | None] = lambda node: None
-    """For a hook that the runner calls before tests."""
     cut_out: Callable[[Node], Cut | None] | None = None
     """For a test or a group of tests: how to keep the runner from seeing it."""
     contain_crash: Callable[[Node], list[Wrap]] = lambda node: []
     """For a function in a test: a crash in it fails the test, where it would end the whole run."""
     old_body: Callable[[Node, Node], Wrap | None] = lambda node, old: None
     """For a function and its older version: while «ON», it does what that did."""
-    mixin_calls: Collection[str] = ()
-    """Methods by which a class's body takes in another class."""
     marks_on_own_line: bool = False
     """A marker must not share its line with the statement that begins it."""
 

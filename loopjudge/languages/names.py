@@ -1,14 +1,14 @@
-"""The languages, and which of them a file is in. To add one, write its module and list it here."""
+"""The languages, and which of them a file is in. To add one, write its package and list it here."""
 
 import re
 from collections.abc import Callable, Iterable
 
 from loopjudge.languages import go, java, javascript, python, ruby, rust
-from loopjudge.languages.language import Files, Language
+from loopjudge.languages.language import Editing, Files, Language
 
-LANGUAGES: dict[str, Language] = {
-    module.LANGUAGE.name: module.LANGUAGE for module in (python, javascript, go, rust, java, ruby)
-}
+_PACKAGES = (python, javascript, go, rust, java, ruby)
+LANGUAGES: dict[str, Language] = {one.LANGUAGE.name: one.LANGUAGE for one in _PACKAGES}
+EDITING: dict[str, Editing] = {one.LANGUAGE.name: one.EDITING for one in _PACKAGES}
 
 
 def from_all(pick: Callable[[Files], Iterable[str]]) -> tuple[str, ...]:
@@ -40,6 +40,10 @@ def language_of(path: str) -> str | None:
 def language_for(path: str) -> Language:
     """For a path whose language is known."""
     return _BY_SUFFIX[_suffix(path)]
+
+
+def editing_for(path: str) -> Editing:
+    return EDITING[language_for(path).name]
 
 
 def files_like(path: str) -> Files:

@@ -8,6 +8,7 @@ from tree_sitter import Node
 
 from loopjudge.languages.language import Wrap, child, descend
 from loopjudge.languages.models import Source
+from loopjudge.languages.names import editing_for
 from loopjudge.languages.outline import Outline
 from loopjudge.languages.tokens import is_import, is_within, of_kind, shape, words
 from loopjudge.languages.tree import tree_of
@@ -34,7 +35,7 @@ def old_bodies(old: Source, new: Source) -> list[Wrap] | None:
             # The two bodies will share one scope.
             used = of_kind("name", then.tokens.of(was)) & of_kind("name", now.tokens.of(node))
             clashes = (then.scope_of(was) ^ now.scope_of(node)) & (used | {"yield"})
-            if clashes or not (wrap := now.language.old_body(node, was)):
+            if clashes or not (wrap := editing_for(new.path).old_body(node, was)):
                 return None
             wraps.append(wrap)
     return wraps
@@ -43,7 +44,7 @@ def old_bodies(old: Source, new: Source) -> list[Wrap] | None:
 class _File:
     def __init__(self, source: Source) -> None:
         outline = Outline(tree_of(source.path, source.content))
-        self.tokens, self.language = outline.tokens, outline.language
+        self.tokens = outline.tokens
         self._content, self._root, self._whole = source.content, outline.root, list[Node]()
         self.functions: dict[tuple[str | None, str, str], list[Node]] = {}
         """The outermost, by all of each but its body."""

@@ -8,6 +8,7 @@ from tree_sitter import Node
 
 from loopjudge.languages.language import TestHead, child, descend, parts
 from loopjudge.languages.models import Original, Statement, StatementKind, Test
+from loopjudge.languages.names import EDITING
 from loopjudge.languages.outline import Outline
 from loopjudge.languages.tokens import of_kind, said, words
 
@@ -132,7 +133,7 @@ def _first_statement(outline: Outline, body: Node | None) -> Statement | None:
     kind: StatementKind = "line" if body and body.type in outline.language.blocks else "value"
     for node in _nodes(outline, body):
         # A docstring has no tokens, and must stay first.
-        if outline.tokens.of(node) and kind in outline.language.marks:
+        if outline.tokens.of(node) and kind in EDITING[outline.language.name].marks:
             return Statement(node.start_point[0] + 1, node.start_byte, node.end_byte, kind, "")
     return None
 

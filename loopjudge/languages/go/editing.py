@@ -1,22 +1,18 @@
-"""Go."""
+"""Edits to Go, for markers and wrong results."""
 
 from __future__ import annotations
 
 import re
 from typing import TYPE_CHECKING
 
+from loopjudge.languages.go.reading import result_types
 from loopjudge.languages.language import (
     Cut,
-    Files,
-    Language,
-    Nodes,
-    TestHead,
+    Editing,
     Wrap,
     around,
     at,
     child,
-    descend,
-    kinds,
     parts,
     text,
     verbatim,
@@ -24,38 +20,6 @@ from loopjudge.languages.language import (
 
 if TYPE_CHECKING:
     from tree_sitter import Node
-
-_FILES = Files(
-    suffixes=(".go",),
-    tests=(r"[^/]+_test\.go",),
-    test_line=r"func Test(?!Main\b)",
-    package_marks=("go.mod",),
-    are_compiled_by_folder=True,
-    load_unimported=True,
-    import_what_they_use=True,
-)
-_NODES = Nodes(
-    names=kinds("blank_identifier field_identifier identifier package_identifier type_identifier"),
-    strings=kinds("interpreted_string_literal raw_string_literal rune_literal"),
-    numbers=kinds("float_literal int_literal"),
-    constants=kinds("false nil true"),
-    groups=kinds(
-        "argument_list binary_expression for_clause for_statement if_statement type_arguments "
-        "unary_expression variadic_argument"
-    ),
-    definitions=kinds(
-        "const_declaration const_spec field_declaration function_declaration import_declaration "
-        "import_spec method_declaration method_elem parameter_declaration short_var_declaration "
-        "type_declaration type_elem type_parameter_declaration type_spec var_declaration var_spec "
-        "variadic_parameter_declaration"
-    ),
-    calls=kinds("call_expression"),
-    cases=kinds("expression_case"),
-    tables=kinds("composite_literal"),
-    loops=kinds("range_clause"),
-    effects=kinds("defer_statement go_statement send_statement"),
-    statement_lists=kinds("statement_list"),
-)
 
 # The tests of testify's suites, Ginkgo and gocheck start from such a one.
 _RUNS_A_SUITE = re.compile(rb"suite\.Run\(|RunSpecs|TestingT\(")
@@ -154,20 +118,9 @@ func ljWrong«TAG»(v ljreflect.Value, depth int) (changed bool) {
 """
 
 
-def _result_types(function: Node) -> list[str]:
-    result = child(function, "result")
-    if result is None or result.type != "parameter_list":
-        return [text(result)] if result else []
-    return [
-        text(child(one, "type"))
-        for one in parts(result)
-        for _ in one.children_by_field_name("name") or [one]
-    ]
-
-
 def _wrong_result(function: Node) -> list[Wrap]:
     """An error stays as it is: a test that looks only at that has not checked the result."""
-    types, body = _result_types(function), child(function, "body")
+    types, body = result_types(function), child(function, "body")
     names = ", ".join(f"lj{place}" for place in range(len(types)))
     wrong = "".join(
         f"if «ON» && ljWrong«TAG»(ljreflect.ValueOf(&lj{place}).Elem(), 0) {{ @ }}; "
@@ -179,7 +132,7 @@ def _wrong_result(function: Node) -> list[Wrap]:
 
 
 def _no_effect(function: Node) -> list[Wrap]:
-    zeros = ", ".join(f"*new({kind})" for kind in _result_types(function))
+    zeros = ", ".join(f"*new({kind})" for kind in result_types(function))
     body = child(function, "body")
     return [at(body.start_byte + 1, f"if «ON» {{ @; return {zeros} }}; ")] if body else []
 
@@ -189,22 +142,6 @@ def _old_body(function: Node, old: Node) -> Wrap | None:
     call = f"func() {result} {verbatim(child(old, 'body'))}()"
     ends = f"return {call}" if result else f"{call}; return"
     return at(body.start_byte + 1, f"if «ON» {{ @; {ends} }}; ") if body else None
-
-
-def _test_head(node: Node) -> TestHead | None:
-    if node.type == "function_declaration":
-        name = text(child(node, "name"))
-        is_test = re.match(r"Test(?![a-z]|Main$)", name)
-        return TestHead(name, child(node, "body")) if is_test else None
-    if node.type == "call_expression" and text(child(node, "function")) == "t.Run":
-        arguments = parts(child(node, "arguments"))
-        if (
-            len(arguments) == 2
-            and "string" in arguments[0].type
-            and arguments[1].type == "func_literal"
-        ):
-            return TestHead(text(arguments[0])[1:-1], child(arguments[1], "body"))
-    return None
 
 
 def _cut_out(node: Node) -> Cut | None:
@@ -231,49 +168,9 @@ def _frame(root: Node, makes_wrong: bool) -> list[Wrap]:
     ]
 
 
-def _name_of(node: Node, is_nested: bool) -> str | None:
-    """A function that a package's variable holds has that name."""
-    holder = node.parent and node.parent.parent
-    if node.type != "func_literal":
-        return text(child(node, "name"))
-    is_named = not is_nested and holder is not None and holder.type == "var_spec"
-    return text(child(holder, "name")) if is_named else None
-
-
-def _owner_of(function: Node) -> str | None:
-    receiver = child(function, "receiver")
-    types = (
-        (one for one in descend(receiver) if one.type == "type_identifier")
-        if receiver
-        else iter(())
-    )
-    return text(next(types, None)) or None
-
-
-def _grammar(suffix: str) -> object:
-    import tree_sitter_go
-
-    return tree_sitter_go.language()
-
-
-LANGUAGE = Language(
-    name="go",
-    files=_FILES,
-    grammar=_grammar,
-    nodes=_NODES,
-    functions=("function_declaration", "method_declaration", "func_literal"),
-    name_of=_name_of,
-    classes=(),
-    blocks=("block", "statement_list"),
-    not_statements=("empty_statement", "type_declaration", "const_declaration"),
-    owner_of=_owner_of,
-    has_result=lambda node: any(kind != "error" for kind in _result_types(node)),
-    test_head=_test_head,
+EDITING = Editing(
     cut_out=_cut_out,
     contain_crash=_contain_crash,
-    skips=r"\w+ \. Skip(?:f|Now)?(?s: .*)?",
-    detects_tests=r"testing \. Testing\b|flag \. Lookup test\.|os \. Args .* (?:\.test|-test\.)",
-    exits=r"(?:os|syscall) \. Exit\b",
     call='ljMark«TAG»(«NUMBER», "«NAME»")',
     trace_call='ljTrace«TAG»(«NUMBER», "«NAME»")',
     is_running="ljIsRunning«TAG»(«TESTS»)",
