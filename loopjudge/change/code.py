@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 
 from loopjudge.change.changeset import ChangeSet
+from loopjudge.change.expectations import find_expecting_otherwise
 from loopjudge.change.functions import ChangedFunction, compare_functions, edited_among
 from loopjudge.change.helpers import find_helpers
 from loopjudge.change.tests import Located, Versions, compare_tests
@@ -115,7 +116,12 @@ class CodeChange:
     @cached_property
     def changed_tests(self) -> set[Located]:
         """Today's form of those that are new or edited."""
-        return {
+        by_a_constant = {
+            Located(path, test)
+            for path in self.old.keys() & self.new.keys()
+            for test in find_expecting_otherwise(self.old[path], self.new[path])
+        }
+        return by_a_constant | {
             new
             for old, new in self.tests
             if new and not (old and old.test.tokens == new.test.tokens)

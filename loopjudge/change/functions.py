@@ -1,7 +1,7 @@
 """Which functions and statements are new. Code that was moved or renamed is not."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from typing import NamedTuple
 
 from loopjudge.change.pairing import pair_up
@@ -40,21 +40,28 @@ _KEYS: tuple[Callable[[str, Function], Hashable], ...] = (
 )
 
 
-def compare_functions(old: Iterable[Source], new: Iterable[Source]) -> list[ChangedFunction]:
+def compare_functions(old: Collection[Source], new: Collection[Source]) -> list[ChangedFunction]:
     """Every function of the new files, each with what it was and what is new in it."""
     before = [(source.path, function) for source in old for function in source.functions]
     after = [(source, function) for source in new for function in source.functions]
     pairs = pair_up(before, [(source.path, function) for source, function in after], _KEYS)
+    names = {after[b][1].name: before[a][1].name for b, a in pairs.items()}
+    then, now = ({name for one in files for name in one.names} for files in (old, new))
+    # A call that only follows a function to its new name is the same call.
+    old_names = {name: was for name, was in names.items() if name not in then and was not in now}
     # First each function accounts for its own old statements. The rest may have moved anywhere.
     moved = Counter(one.shape for _, function in before for one in function.statements)
     changed = []
     for place, (source, function) in enumerate(after):
         was = before[pairs[place]][1] if place in pairs else None
         own = Counter(statement.shape for statement in was.statements) if was else Counter()
-        rest = _not_among(function.statements, own)
-        moved.subtract(one.shape for one in function.statements if one not in rest)
+        rest = _not_among(function.statements, own, old_names)
+        moved.subtract(_shape(one, old_names) for one in function.statements if one not in rest)
         changed.append(ChangedFunction(source, function, was, list(rest)))
-    return [one._replace(statements=list(_not_among(one.statements, moved))) for one in changed]
+    return [
+        one._replace(statements=list(_not_among(one.statements, moved, old_names)))
+        for one in changed
+    ]
 
 
 def edited_among(functions: Iterable[ChangedFunction]) -> dict[str, Source]:
@@ -62,12 +69,18 @@ def edited_among(functions: Iterable[ChangedFunction]) -> dict[str, Source]:
     return {one.function.name: one.source for one in functions if one.was and one.statements}
 
 
-def _not_among(statements: Iterable[Statement], shapes: Counter[str]) -> dict[Statement, None]:
+def _not_among(
+    statements: Iterable[Statement], shapes: Counter[str], old_names: Mapping[str, str]
+) -> dict[Statement, None]:
     """Each shape accounts for one statement, and is used up."""
     rest: dict[Statement, None] = {}
     for statement in statements:
-        if shapes[statement.shape] > 0:
-            shapes[statement.shape] -= 1
+        if shapes[shape := _shape(statement, old_names)] > 0:
+            shapes[shape] -= 1
         else:
             rest[statement] = None
     return rest
+
+
+def _shape(statement: Statement, old_names: Mapping[str, str]) -> str:
+    return " ".join(old_names.get(word, word) for word in statement.shape.split(" "))

@@ -28,11 +28,14 @@ class LostSubjects:
         self._code, self._removed = code, removed
 
     def of(self, old: Located, new: Located | None, error: str | None) -> str | None:
-        """A name, or a quoted text. `error` is that of the test's original form."""
+        """A name, or a quoted text. `error` is that of the test's original form.
+
+        What lets a test go also lets it lose a part.
+        """
         removed = self._removed.used_by(old)
         if not removed:
-            went = self._moved_away(old, error or "") if new else self._called_for(old)
-            return went or self._text_sought_by(old, new)
+            moved = self._moved_away(old, error or "") if new else None
+            return moved or self._called_for(old) or self._text_sought_by(old, new)
         # If it failed for another reason than a module's name, the module has only moved.
         is_module = removed in map(stem_of, self._code.old)
         return None if is_module and new and error is not None and removed not in error else removed
@@ -72,12 +75,10 @@ class LostSubjects:
         texts = old.test.literals - (new.test.literals if new else frozenset())
         for text in sorted(filter(_WORDS.search, texts)):
             words = text.encode(errors="replace")
-            if new:
-                is_deleted = any(text in lines for lines, _ in self._deletions)
-                was_there = is_deleted and _IS_DISTINCT.search(text) and words in self._shrunk
-            else:
-                is_said = any(text in said for _, all_said in self._deletions for said in all_said)
-                was_there = is_said or (" " in text.strip() and words in self._shrunk)
+            is_said = any(text in said for _, all_said in self._deletions for said in all_said)
+            is_deleted = new and any(text in lines for lines, _ in self._deletions)
+            is_distinct = " " in text.strip() or (is_deleted and _IS_DISTINCT.search(text))
+            was_there = is_said or (is_distinct and words in self._shrunk)
             if was_there and not any(
                 re.search(rb"(?<!\w)" + re.escape(words), source.content)
                 for path, source in code.new.items()

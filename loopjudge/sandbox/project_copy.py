@@ -12,9 +12,18 @@ from loopjudge.checks.relocate import PathRewriter
 from loopjudge.project.classify.generated import folders_of
 from loopjudge.project.tree.excluded import CACHES, VERSION_CONTROL
 from loopjudge.root import FOLDER
+from loopjudge.sandbox.entries import (
+    entries_of,
+    is_junction,
+    leads_to_folder,
+    make_link,
+    moved,
+    remove_entry,
+    stamp_of,
+)
 from loopjudge.system.budget import TimeBudget
 from loopjudge.system.files import MIB
-from loopjudge.system.temporary import PREFIX, remove_tree
+from loopjudge.system.temporary import PREFIX
 from loopjudge.text import counted
 
 _SKIPPED = CACHES | VERSION_CONTROL | {".worktrees"}
@@ -48,7 +57,7 @@ class ProjectCopy:
             names = folder.split("/") if folder else []
             real = os.path.join(self._top, *names)
             self._make_folder(os.path.join(self._to, *names))
-            for entry in () if os.path.islink(real) else _entries(real):
+            for entry in () if os.path.islink(real) else entries_of(real):
                 path = f"{folder}/{entry.name}" if folder else entry.name
                 if path in wanted:
                     self._copy_entry(entry)
@@ -81,17 +90,17 @@ class ProjectCopy:
 
     def _restore(self, folder: str) -> None:
         intact = set()
-        for entry in _entries(folder):
-            is_folder = entry.is_dir(follow_symlinks=False) and not _is_junction(entry)
-            stamp = None if is_folder else _stamp_of(entry.path)
+        for entry in entries_of(folder):
+            is_folder = entry.is_dir(follow_symlinks=False) and not is_junction(entry)
+            stamp = None if is_folder else stamp_of(entry.path)
             if entry.path in self._stamps and self._stamps[entry.path] == stamp:
                 intact.add(entry.name)
                 if is_folder and not _holds_packages(entry):
                     self._restore(entry.path)
             # The history stays, and so does a compiler's cache, which tracks its sources itself.
             elif entry.name != ".git" and (entry.name in CACHES or not _is_cache(entry)):
-                _remove(entry)
-        for entry in _entries(_moved(folder, self._to, self._top)):
+                remove_entry(entry)
+        for entry in entries_of(moved(folder, self._to, self._top)):
             if entry.name not in intact and os.path.join(folder, entry.name) in self._stamps:
                 self._copy_entry(entry, only_known=True)
 
@@ -107,7 +116,7 @@ class ProjectCopy:
                 self._copy_entry(entry)
 
     def _copy_entry(self, entry: os.DirEntry[str], *, only_known: bool = False) -> None:
-        to = _moved(entry.path, self._top, self._to)
+        to = moved(entry.path, self._top, self._to)
         self._files += 1
         if self._files % _FILES_BETWEEN_LOOKS == 0:
             self._budget.keep_alive(lambda: f"copying the project: {self._files} files done", 2)
@@ -126,7 +135,7 @@ class ProjectCopy:
             self._stamp(to)
         elif entry.is_dir():
             self._make_folder(to)
-            for child in _entries(entry.path):
+            for child in entries_of(entry.path):
                 is_known = os.path.join(to, child.name) in self._stamps
                 if is_known or not (only_known or _is_skipped(child)):
                     self._copy_entry(child, only_known=only_known)
@@ -136,7 +145,7 @@ class ProjectCopy:
         self._stamps[to] = None
 
     def _stamp(self, to: str) -> None:
-        self._stamps[to] = _stamp_of(to)
+        self._stamps[to] = stamp_of(to)
 
     def _copy_file(
         self, entry: os.DirEntry[str], to: str, rewrite: Callable[[bytes], bytes]
@@ -157,17 +166,19 @@ class ProjectCopy:
             self._stamp(to)
 
     def _copy_link(self, entry: os.DirEntry[str], to: str) -> None:
-        _link(self._rewriter.link(entry.path, os.readlink(entry.path)), to, _is_folder(entry))
+        make_link(
+            self._rewriter.link(entry.path, os.readlink(entry.path)), to, leads_to_folder(entry)
+        )
 
     def _link_packages(self, folder: str, to: str) -> None:
         """A link to each package, so that caches land in the copy and workspaces lead into it."""
         os.mkdir(to)
-        for entry in _entries(folder):
+        for entry in entries_of(folder):
             there = os.path.join(to, entry.name)
             if entry.is_symlink():
                 self._copy_link(entry, there)
-            elif _is_junction(entry):
-                _link(self._junction_target(entry), there, True)
+            elif is_junction(entry):
+                make_link(self._junction_target(entry), there, True)
             elif entry.name in CACHES or entry.name == ".tmp":
                 continue
             elif not entry.is_dir() or entry.name == ".bin" or _is_a_tools_state(entry):
@@ -175,14 +186,14 @@ class ProjectCopy:
             elif entry.name.startswith("@"):
                 self._link_packages(entry.path, there)
             else:
-                _link(entry.path, there, True)
+                make_link(entry.path, there, True)
 
     def _junction_target(self, entry: os.DirEntry[str]) -> str:
         """On Windows, package managers link a workspace's members by junctions."""
         real = Path(os.path.realpath(entry.path))
         if not real.is_relative_to(self._top) or "node_modules" in real.parts:
             return entry.path
-        member = _moved(str(real), self._top, self._to)
+        member = moved(str(real), self._top, self._to)
         os.makedirs(member, exist_ok=True)  # Its turn to be copied may come later.
         return member
 
@@ -195,7 +206,7 @@ class ProjectCopy:
         sites = [*real.glob("lib/*/site-packages"), *real.glob("Lib/site-packages")]
         for source in [real, real / "bin", real / "Scripts", *sites]:
             target = Path(to, source.relative_to(real))
-            for entry in _entries(str(source)):
+            for entry in entries_of(str(source)):
                 target.mkdir(parents=True, exist_ok=True)
                 there = str(target / entry.name)
                 if source in sites and not entry.name.endswith((".pth", ".egg-link", "_finder.py")):
@@ -225,61 +236,8 @@ def _path_line(folder: str) -> str:
     return f"{folder}\n" if folder.isascii() else f"import sys; sys.path.append({folder!a})\n"
 
 
-def _moved(path: str, top: str, to: str) -> str:
-    """Either folder may be the root of a drive, which ends in a separator."""
-    rest = path[len(top) :].lstrip(os.sep)
-    return os.path.join(to, rest) if rest else to
-
-
-def _stamp_of(path: str) -> tuple[int, int, int]:
-    """On Windows a folder's listing may hold an old time, and gives programs another mode."""
-    status = os.lstat(path)
-    return status.st_mtime_ns, status.st_size, status.st_mode
-
-
-def _remove(entry: os.DirEntry[str]) -> None:
-    if _is_junction(entry):
-        os.rmdir(entry.path)
-        return
-    if sys.platform == "win32" and entry.is_file(follow_symlinks=False):
-        os.chmod(entry.path, stat.S_IWRITE)
-    remove_tree(Path(entry.path))
-
-
-def _is_junction(entry: os.DirEntry[str]) -> bool:
-    """Python takes one for an ordinary folder."""
-    if sys.platform == "win32":
-        return entry.stat(follow_symlinks=False).st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT
-    return False
-
-
-def _link(target: str, path: str, is_folder: bool) -> None:
-    if sys.platform == "win32" and is_folder:
-        import _winapi
-
-        # Unlike a symbolic link, a junction needs no privilege, but its folder must be there.
-        folder = os.path.join(os.path.dirname(path), target.removeprefix("\\\\?\\"))
-        if os.path.isdir(folder):
-            _winapi.CreateJunction(folder, path)
-            return
-    os.symlink(target, path, target_is_directory=is_folder)
-
-
-def _entries(folder: str) -> list[os.DirEntry[str]]:
-    try:
-        with os.scandir(folder) as entries:
-            return list(entries)
-    except OSError:
-        return []
-
-
-def _is_folder(entry: os.DirEntry[str]) -> bool:
-    """Unlike `is_dir`, it does not raise for a link that leads to itself or through a file."""
-    return os.path.isdir(entry.path) if entry.is_symlink() else entry.is_dir()
-
-
 def _holds_packages(entry: os.DirEntry[str]) -> bool:
-    return _is_folder(entry) and (
+    return leads_to_folder(entry) and (
         entry.name == "node_modules" or os.path.exists(os.path.join(entry.path, "pyvenv.cfg"))
     )
 
@@ -291,7 +249,7 @@ def _is_a_tools_state(entry: os.DirEntry[str]) -> bool:
 
 
 def _is_cache(entry: os.DirEntry[str]) -> bool:
-    return _is_folder(entry) and os.path.exists(os.path.join(entry.path, "CACHEDIR.TAG"))
+    return leads_to_folder(entry) and os.path.exists(os.path.join(entry.path, "CACHEDIR.TAG"))
 
 
 def _is_skipped(entry: os.DirEntry[str]) -> bool:
@@ -313,5 +271,5 @@ def _cost(entry: os.DirEntry[str], limit_bytes: int) -> int:
             if not entry.is_dir(follow_symlinks=False):
                 total += entry.stat(follow_symlinks=False).st_size + _FILE_COST_BYTES
             elif not _holds_packages(entry):
-                pending += [child for child in _entries(entry.path) if not _is_skipped(child)]
+                pending += [child for child in entries_of(entry.path) if not _is_skipped(child)]
     return total

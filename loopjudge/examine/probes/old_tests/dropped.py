@@ -1,4 +1,4 @@
-"""A test may go with a function that it reached through others, if nothing took its place."""
+"""A test, or a part of one, may go with a function that it reached and nothing replaces."""
 
 from collections.abc import Collection, Iterator
 
@@ -14,11 +14,11 @@ from loopjudge.text import listed
 
 
 def find_dropped_subjects(
-    context: Context, on_old_source: OnOldSource, gone: Collection[Located]
+    context: Context, on_old_source: OnOldSource, lost: Collection[Located]
 ) -> dict[Located, str]:
     """Those that fail on the old source once such functions are broken, each with their names."""
     code, folder = context.code, context.sandbox.marker_folder
-    names = sorted(_dropped_functions(context)) if gone else []
+    names = sorted(_dropped_functions(context)) if lost else []
     edits: Edits = {
         path: Version(REGULAR, with_alterations(source, Alterations(breaks=breaks), folder))
         for path, source in code.old.items()
@@ -35,7 +35,7 @@ def find_dropped_subjects(
     failed = {find_test(name, old_tests) for name in failures}
     # What tests that live on depend on too was the subject of none.
     differing = {old for old, _ in code.differing_tests if old}
-    return {test: listed(broken) for test in gone if test in failed and failed <= differing}
+    return {test: listed(broken) for test in lost if test in failed and failed <= differing}
 
 
 def _breaks(source: Source, names: list[str]) -> Iterator[Break]:

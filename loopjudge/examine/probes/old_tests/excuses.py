@@ -56,13 +56,13 @@ def with_excuses(
     for old in follow_pinned_edits(context, original, held, rows):
         excuse(old, "adapted")
 
-    gone = [
+    lost = [
         old
         for old, row in rows.items()
-        if (row.today, row.before, row.removed_name) == ("gone", "passed", None)
-        if row.original != "passes"
+        if row.today in ("gone", "passes_on_baseline") and row.original != "passes"
+        if row.before == "passed" and not row.removed_name
     ]
-    for old, name in find_dropped_subjects(context, on_old_source, gone).items():
+    for old, name in find_dropped_subjects(context, on_old_source, lost).items():
         rows[old] = replace(rows[old], removed_name=one_line(name))
     return rows
 

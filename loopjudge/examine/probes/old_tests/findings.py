@@ -34,7 +34,7 @@ def find_weakened_tests(context: Context) -> Iterator[Found]:
 
     yield from first_few(_weakened(test, original) for test in weakened)
     yield from _removed(removed)
-    yield from _changed_behaviour(tests.get("behaviour_changed", []))
+    yield from _changed_behaviour(tests.get("behaviour_changed", []), original)
     for test in unknown:
         subject, obstacle = (
             f"the change to {test.place.name}",
@@ -154,13 +154,16 @@ def _removed(tests: list[OldTest]) -> Iterator[Found]:
         yield found("tests_removed", f"{text}.", harmless[0].place, subjects=names)
 
 
-def _changed_behaviour(tests: list[OldTest]) -> Iterator[Found]:
+def _changed_behaviour(tests: list[OldTest], original: OriginalRun | None) -> Iterator[Found]:
     regressed = [test for test in tests if test.failed_in_run]
     if not (shown := regressed or tests):
         return
     names = [test.place.name for test in shown]
     fails = "fails in its" if len(names) == 1 else "fail in their"
     text = f"{listed(names)} passed at baseline, and {fails} original form. "
+    if original and set(names) <= set(original.tests.load_errors):
+        error = f" ({shown[0].place.detail})" if shown[0].place.detail else ""
+        text = f"In their original form, the tests of {listed(names)} no longer load{error}. "
     if regressed:
         text += (
             "We saw the failure in this run, and then an edit hid it. Undo that, and fix the code."
