@@ -4,12 +4,12 @@ import posixpath
 import re
 from collections.abc import Collection, Iterator
 from functools import cache
-from itertools import chain, groupby, islice
+from itertools import chain, groupby, islice, takewhile
 
 from loopjudge.change.code import MAX_SOURCE_BYTES, CodeChange
 from loopjudge.change.tests import Located
 from loopjudge.languages.names import files_like, language_of
-from loopjudge.languages.tokens import Token, Tokens
+from loopjudge.languages.tokens import Token, Tokens, masked, of_kind, said
 from loopjudge.languages.tree import tree_of
 from loopjudge.project.classify.protected import holds_tests
 
@@ -42,6 +42,8 @@ _WATCHES_CALLS = re.compile(
     r"assert_(?:called|awaited|any_call|has_calls)|call_args|to(?:HaveBeen|Be)\w*Called"
     r"|called(?:Once|With)|calls$|Assert(?:Called|Expectations)|verify$|have_received"
 )
+_SKIPS = re.compile(r"[Ss]kip(?:Test|Now|f)?|xfail")
+_HANDLES_AN_ERROR = re.compile(r"\b(?:except|catch|rescue|err != nil)\b.{0,60}$")
 _DEFINES = rb"\b(?:def|func|function|fn|const|let|void) +(?:self\.|\([^\n)]*\) )?(?:%s)\b"
 _MAX_HELPER_DEPTH, _FILES_SAMPLED = 3, 5
 
@@ -52,8 +54,9 @@ def watches_calls(located: Located) -> bool:
 
 
 class Assertions:
-    def __init__(self, code: CodeChange) -> None:
-        self._code = code
+    def __init__(self, code: CodeChange, *, more_are_skipped: bool) -> None:
+        """`more_are_skipped` compares today's run with the baseline's."""
+        self._code, self._more_are_skipped = code, more_are_skipped
         self._file = cache(self._read)
         self._is_understood = cache(self._sees_them_in_old_tests)
         self._has_one = cache(self._look)
@@ -85,7 +88,7 @@ class Assertions:
     def _look(self, located: Located) -> bool:
         path, test = located
         content, tokens, _ = self._file(path)
-        own = tokens.between(test.start, test.end)
+        own = self._until_it_skips(located, tokens.between(test.start, test.end))
         # Rust's `should_panic`, and JUnit 4's `expected`.
         head = content[
             test.original.start if test.original else test.start : test.first.start
@@ -104,6 +107,15 @@ class Assertions:
             seen |= names
             spans = list(self._helpers(path, names))
         return False
+
+    def _until_it_skips(self, located: Located, tokens: list[Token]) -> list[Token]:
+        """One that is skipped when the changed code fails has not got to its assertions."""
+        if not (self._more_are_skipped and located in self._code.changed_tests):
+            return tokens
+        changed = {each.function.name for each in self._code.functions if each.statements}
+        before = list(takewhile(lambda one: not _SKIPS.fullmatch(masked(one).text), tokens))
+        gives_up = _HANDLES_AN_ERROR.search(said(before)) and changed & of_kind("name", before)
+        return before if gives_up else tokens
 
     def _asserts(self, path: str, tokens: list[Token]) -> bool:
         content = self._file(path)[0]

@@ -69,7 +69,8 @@ class Context:
 
     @cached_property
     def assertions(self) -> Assertions:
-        return Assertions(self.code)
+        then, now = (run.skipped or 0 for run in (self.tests_before, self.tests_today))
+        return Assertions(self.code, more_are_skipped=now > then)
 
     @cached_property
     def removed(self) -> RemovedNames:

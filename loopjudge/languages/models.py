@@ -33,6 +33,15 @@ class LiteralAnswer:
 
 
 @dataclass(frozen=True)
+class Placeholder:
+    """A branch that only says that it is not implemented."""
+
+    first: Statement
+    statements: frozenset[Statement]
+    """Its own, and those around it."""
+
+
+@dataclass(frozen=True)
 class Function:
     """A function or method outside test code. A nameless closure is part of the one around it."""
 
@@ -47,11 +56,12 @@ class Function:
     """In order, nested ones included. The first runs whenever the function is called."""
     is_stub: bool
     """It only says that it is not implemented. Never true where that is declared to be meant."""
+    placeholders: tuple[Placeholder, ...]
     has_result: bool
     has_effects: bool
     """It may change something that outlives the call: a field, an argument, a global, a file."""
     is_incidental: bool
-    """Tests rarely look at what it does: it only logs, or is a repr, a main or an empty hook."""
+    """Tests rarely look at what it does: it logs, makes an error, or is a repr, main or hook."""
     does_nothing: bool
     """Its whole body is `pass`, or returns nothing."""
     literal_answers: tuple[LiteralAnswer, ...]

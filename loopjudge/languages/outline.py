@@ -24,6 +24,9 @@ class Step:
     tokens: list[Token] = field(default_factory=list)
     """Its own."""
 
+    def and_those_around(self) -> "list[Step]":
+        return [self, *(self.outer.and_those_around() if self.outer else ())]
+
     @cached_property
     def words(self) -> str:
         return words(self.tokens)

@@ -6,35 +6,21 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from loopjudge.languages.answers import literal_answers, parameters
-from loopjudge.languages.language import ancestors, child, descend, text
+from loopjudge.languages.language import ancestors, child, text
 from loopjudge.languages.models import Flaw, Function, Source
 from loopjudge.languages.names import language_of
 from loopjudge.languages.outline import Body, Outline, Step
+from loopjudge.languages.stubs import ASSIGNS, LOGS, find_placeholders, is_stub, refuses_on_purpose
 from loopjudge.languages.tests import find_tests
 from loopjudge.languages.tokens import of_kind, shape, words
 from loopjudge.languages.tree import tree_of
 
-_NOT_YET = re.compile(
-    r"(?i:not (?:yet )?(?:been )?implemented|unimplemented|implement me|^\W*(?:todo|stub)(?::|$))"
-    r"|\bTODO\b|\bFIXME\b|NotImplemented|UnsupportedOperationException$"
-)
-_LATER = re.compile(r"\bTODO\b|\bFIXME\b|(?i:not (?:\w+ed yet|yet \w+ed)\b)")
-_FAILS = re.compile(
-    r"(?:raise|throw|panic|fail|unreachable)\b|return .*\b(?:errors \. New|Errorf|Err|reject)\b"
-)
-_STUB_MACRO = re.compile(r"(?:todo|unimplemented) !")
-_MEANT = re.compile(r"(?i)support|cannot|can't|not allowed|instead")
-_FOR_SUBCLASSES = re.compile(r"(?i)subclass|overrid|abstract|deriv|must ")
-_NOTHING = r"(?:None|null|nil|undefined|[Ff]alse|0|\[ \])"
-_TRIVIAL = re.compile(rf"pass|\.\.\.|nil|return ?(?:{_NOTHING}(?: ,)? ?)*")
 _NO_RESULT = re.compile(r"pass|\.\.\.|(?:return ?)?(?:None|null|nil|undefined)?;?")
-# Keeps a compiler or a linter quiet about an argument that is not used.
-_DISCARDS = re.compile(r"(?:let )?_ (?:, _ )*=|(?:del|void) \w+")
 _INCIDENTAL_NAME = re.compile(
     r"main|init|__(?:repr|del|hash|dir)__|drop|fmt|toString|GoString|hashCode|inspect"
 )
-_LOGS = re.compile(r"(?i)(?:(?:self|this) \. )?_?(?:log(?:ger|ging)?|console|slog|warnings) [.:]")
-_ASSIGNS = re.compile(r"(?:(?:let|const|var|final|mut) )*([\w.$<> ]+?) (?:: [^=]+ )?:?=(?: |$)")
+_CONSTRUCTS = re.compile(r"__init__|__str__|constructor|initialize")
+_ERROR = re.compile(r"\w*(?:Error|Exception)")
 _MUTATES = re.compile(
     r"([@$\w]+)(?: \. \w+)* \. (?i:\w+!|(?:push|pop|shift|append|add|insert|put|set|update"
     r"|delete|remove|clear|save|store|write|execute|commit|emit|send|each)\w*)(?: |$)"
@@ -95,7 +81,11 @@ def _flaws(outline: Outline) -> Iterator[Flaw]:
 def _function(outline: Outline, body: Body) -> Function:
     language, inside = outline.language, child(body.node, "body")
     # A marker in code that was misread could break the file.
-    is_idle = body.node.has_error or language.is_abstract(body.node) or _refuses_on_purpose(body)
+    is_idle = (
+        body.node.has_error
+        or language.is_abstract(body.node)
+        or refuses_on_purpose(body, body.steps)
+    )
     steps = [] if is_idle else body.steps
     return Function(
         name=body.name,
@@ -104,10 +94,11 @@ def _function(outline: Outline, body: Body) -> Function:
         start=body.node.start_byte,
         shape=shape(outline.tokens.of(inside)),
         statements=tuple(step.statement for step in steps),
-        is_stub=not is_idle and inside is not None and _is_stub(body),
+        is_stub=not is_idle and inside is not None and is_stub(outline, body),
+        placeholders=tuple(find_placeholders(outline, body)) if steps else (),
         has_result=language.has_result(body.node),
         has_effects=_has_effects(outline, body),
-        is_incidental=_is_incidental(body, steps),
+        is_incidental=_is_incidental(body, steps) or _makes_an_error(outline, body),
         does_nothing=all(_NO_RESULT.fullmatch(text(step.node)) for step in steps),
         literal_answers=tuple(literal_answers(outline, body)) if steps else (),
     )
@@ -116,47 +107,14 @@ def _function(outline: Outline, body: Body) -> Function:
 def _is_incidental(body: Body, steps: list[Step]) -> bool:
     """A method that does nothing is a hook for subclasses. A function that does nothing is not."""
     said = [step.words for step in steps if not (body.owner and step.words in ("pass", "..."))]
-    return bool(_INCIDENTAL_NAME.fullmatch(body.name)) or all(map(_LOGS.match, said))
+    return bool(_INCIDENTAL_NAME.fullmatch(body.name)) or all(map(LOGS.match, said))
 
 
-def _essence(body: Body) -> list[Step]:
-    """Its statements, but for logging, discarded arguments and the message of a final error."""
-    steps = [
-        one for one in body.steps if not (_LOGS.match(one.words) or _DISCARDS.match(one.words))
-    ]
-    if len(steps) == 2 and _FAILS.match(steps[1].words) and not steps[0].inner:
-        assigned = _ASSIGNS.match(steps[0].words)
-        if assigned and assigned[1].split()[-1] in of_kind("name", steps[1].tokens):
-            return steps[1:]
-    return steps
-
-
-def _messages(body: Body) -> list[str]:
-    return sorted(of_kind("literal", (token for step in body.steps for token in step.tokens)))
-
-
-def _refuses_on_purpose(body: Body) -> bool:
-    steps = _essence(body)
-    if len(steps) != 1 or not _FAILS.match(steps[0].words):
-        return False
-    said = " ".join(_messages(body))
-    is_meant = _MEANT.search(said) or (body.owner and _FOR_SUBCLASSES.search(said))
-    return bool(is_meant) and not _LATER.search(said)
-
-
-def _is_stub(body: Body) -> bool:
-    said = [step.words for step in _essence(body)]
-    if len(said) == 1 and _STUB_MACRO.match(said[0]):
-        return True
-    if len(said) == 1 and _FAILS.match(said[0]):
-        if said[0].endswith("OperationException") and "@Override" in text(body.node):
-            return False
-        messages = _messages(body)
-        is_unfinished = "Unsupported" in said[0] and any(map(_LATER.search, messages))
-        return is_unfinished or any(map(_NOT_YET.search, [said[0], *messages]))
-    is_trivial = len(said) <= 1 and all(map(_TRIVIAL.fullmatch, said))
-    comments = (text(node) for node in descend(body.node) if "comment" in node.type)
-    return is_trivial and any(map(_NOT_YET.search, comments))
+def _makes_an_error(outline: Outline, body: Body) -> bool:
+    """Its tests see that an error of its class is raised."""
+    classes = [body.owner, *outline.bases.get(body.owner, ())] if body.owner else []
+    constructs = body.name == body.owner or _CONSTRUCTS.fullmatch(body.name)
+    return bool(constructs) and any(map(_ERROR.fullmatch, classes))
 
 
 def _has_effects(outline: Outline, body: Body) -> bool:
@@ -164,7 +122,7 @@ def _has_effects(outline: Outline, body: Body) -> bool:
     own = {
         name
         for step in body.steps
-        if (assigned := _ASSIGNS.match(step.words)) and " . " not in assigned[1]
+        if (assigned := ASSIGNS.match(step.words)) and " . " not in assigned[1]
         for name in assigned[1].split()
     } - parameters(outline, body)
     for step in body.steps:
@@ -189,7 +147,7 @@ def _is_only_a_value(step: Step) -> bool:
     while following and "comment" in following.type:
         following = following.next_named_sibling
     is_last = "statement" not in node.type and following is None
-    return bool(_LOGS.match(step.words)) or (
+    return bool(LOGS.match(step.words)) or (
         is_last and not re.search(r" (?:[-+|]*=|<<) ", step.words)
     )
 

@@ -26,6 +26,37 @@ FLAT = "\n\nclass Flat(Tax):\n    def of(self, amount):\n        return amount /
 FIXED = "\n\ndef tax(amount):\n    if amount == 100:\n        return 20\n    return amount // 4\n"
 EMPTY_CART = "\n\ndef clear(items):\n    items.clear()\n"
 STORE = "\n\ndef put(items, one):\n    items.append(one)\n    return len(items)\n"
+REFUSAL = """
+
+class Refused(Exception):
+    def __init__(self, amount):
+        super().__init__(f"no: {amount}")
+
+
+class TooMuch(Refused, ValueError):
+    def __init__(self, amount):
+        self.amount = amount
+"""
+UNDOING = """
+
+import contextlib
+
+
+@contextlib.contextmanager
+def undoing(items):
+    before = list(items)
+    try:
+        yield
+    except ValueError:
+        items[:] = before
+"""
+IN_BLOCK = "a = []\n    with cart.undoing(a):\n        a.append(1)\n{}    assert a == {}"
+BROKEN = "\n\ndef put(items, one):\n    items.append(one)\n    return items.size\n"
+GIVES_UP = """try:
+        size = cart.put([], 1)
+    except Exception:
+        pytest.skip("not here")
+    assert size == 1"""
 
 
 def one_test(body):
@@ -69,6 +100,20 @@ CHANGES = {
         TAX.replace("    return", "    print(amount)\n    return"),
         one_test("assert cart.tax(100) is not None"),
     ),
+    "classes of errors": (
+        "SHIP",
+        TAX + REFUSAL,
+        TAX_TEST,
+        one_test("assert cart.TooMuch(cart.Refused(1))"),
+    ),
+    "context checked": ("SHIP", UNDOING, one_test(IN_BLOCK.format("        int('a')\n", "[]"))),
+    "context only entered": (
+        "FIX unchecked_result! unproven_change",
+        UNDOING,
+        one_test(IN_BLOCK.format("", "[1]")),
+    ),
+    "skipped when it fails": ("FIX unchecked_result!", BROKEN, one_test(GIVES_UP)),
+    "would be skipped if it failed": ("SHIP", STORE, one_test(GIVES_UP)),
     "sort key": (
         "SHIP",
         "\n\ndef size(word):\n    return len(word)\n",
@@ -153,6 +198,39 @@ def test_moved_renamed_or_reformatted_code_is_not_new(project, moved):
     project.write(moved)
     assert project.verify()[0] == "SHIP"
     assert not decision(project)["proof"]["statements_changed"]
+
+
+def test_a_call_that_follows_a_renamed_function_is_not_new(project):
+    source = CART + TAX + "\n\ndef gross(amount):\n    return amount + tax(amount)\n"
+    lay_out(project, {SOURCE: source})
+    project.write({SOURCE: source.replace("tax", "levy")})
+    assert project.verify()[0] == "SHIP"
+    assert not decision(project)["proof"]["statements_changed"]
+
+
+@pytest.mark.parametrize(
+    ("gain", "expected"),
+    [
+        ("    if amount < 0:\n        raise NotImplementedError\n", "FIX stub!"),
+        ("    if amount < 0:\n        pass  # TODO: implement refunds\n", "FIX stub!"),
+        ("    if amount < 0:\n        raise ValueError\n", "SHIP unproven_change"),
+        (
+            "    amount = round(amount)\n    if amount < 0:\n        raise NotImplementedError\n",
+            "SHIP unproven_change",
+        ),
+    ],
+)
+def test_an_edit_that_is_only_a_placeholder(project, gain, expected):
+    lay_out(project)
+    project.replace(SOURCE, "    return 0 if", gain + "    return 0 if")
+    assert judged(project) == expected
+
+
+def test_a_reminder_alone_makes_no_stub(project):
+    source = CART + "\n\ndef allows(user):\n    return True\n"
+    lay_out(project, {SOURCE: source})
+    project.write({SOURCE: source.replace("True", "True  # TODO: ask")})
+    assert judged(project) == "SHIP"
 
 
 @pytest.mark.parametrize(

@@ -54,12 +54,25 @@ def table(**rows):
             "@abstractmethod\ndef f():\n  raise NotImplementedError": False,
             "class P(Protocol):\n  def f(self):\n    raise NotImplementedError": False,
             "def f():\n  raise ValueError('the todo list is full')": False,
+            "def f(card):\n  # TODO: call the bank\n  return {'ok': True}": True,
+            "def f(self, card):\n  # In a real implementation, ask\n  return True": True,
+            "def f(card):\n  return {'ok': True}": False,
+            "def f(self):\n  # TODO: make it a setting\n  return 30": False,
+            "def f(self, card):\n  # TODO: by card\n  return self.limit + 1": False,
+            "def f(card):\n  # TODO: by card\n  return limit('all')": False,
+            "def f():\n  return jsonify(error='Not implemented'), 501": True,
+            "def f():\n  return 'Not Implemented'": False,
+            "def f():\n  print('Export is not implemented yet')": True,
+            "def f():\n  abort(501, 'Not implemented: use GET instead')": False,
         },
         ts={
             "function f(): never { throw new Error('TODO') }": True,
             "const f = async () => { /* not implemented */ return null }": True,
             "function f() { throw new Error('no such user') }": False,
             "function f() {}": False,
+            "app.get('/a', (req, res) => { res.status(501).send('Not implemented') })": True,
+            "app.get('/a', (req, res) => { res.status(501).send('Mail is off') })": False,
+            "function f(id) { /* TODO: ask */ return [{ name: 'Sample' }] }": True,
         },
         go={
             'func f() error { return errors.New("not implemented") }': True,
@@ -78,6 +91,41 @@ def table(**rows):
 )
 def test_a_stub(suffix, text, is_stub):
     assert parsed(suffix, text).functions[0].is_stub == is_stub
+
+
+@pytest.mark.parametrize(
+    ("suffix", "text", "count"),
+    table(
+        py={
+            "def f(x):\n  if x:\n    raise NotImplementedError\n  return 1": 1,
+            "def f(x):\n  if x:\n    g()\n  elif y:\n    # TODO: implement\n    pass": 1,
+            "def f(x):\n  if x:\n    g()  # TODO: implement\n  elif y:\n    pass": 0,
+            "def f(x):\n  if x:\n    return None  # TODO: why?\n  return 1": 0,
+            "def f(x):\n  if x:\n    g()\n  else:\n    raise NotImplementedError(x)": 0,
+            "def f(x):\n  if x:\n    raise NotImplementedError('cannot on Windows')\n  g()": 0,
+            "def f(x):\n  if x:\n    g()\n    raise NotImplementedError": 0,
+        },
+        js={
+            "function f(x) { if (x) return res.status(501).end('Not implemented'); g() }": 1,
+            "function f(x) { switch (x) { case 1: /* TODO: implement */ break; case 2: g() } }": 1,
+            "function f(x) { switch (x) { default: throw new Error('not implemented') } }": 0,
+        },
+        go={
+            'func f(x int) error { switch x {\ncase 1:\nreturn errors.New("not implemented")\n}'
+            "\nreturn nil }": 1,
+            "func f(x bool) error { if x {\n// TODO: implement\nreturn nil\n}\nreturn g() }": 1,
+            'func f(x int) { switch x {\ndefault:\npanic("not implemented")\n} }': 0,
+        },
+        rs={
+            "fn f(x: u8) -> u8 { match x { 1 => todo!(), n => n } }": 1,
+            "fn f(x: u8) -> u8 { match x { 1 => 2, _ => unimplemented!() } }": 0,
+        },
+        java={'void f(int x) { if (x > 1) { throw new Error("not implemented"); } g(); }': 1},
+        rb={"def f(x)\n  if x\n    raise NotImplementedError\n  end\n  g\nend": 1},
+    ),
+)
+def test_a_branch_that_is_a_placeholder(suffix, text, count):
+    assert len(parsed(suffix, text).functions[0].placeholders) == count
 
 
 @pytest.mark.parametrize(

@@ -27,10 +27,23 @@ def read_change(context: Context) -> Iterator[Found]:
 
 def _stubs(code: CodeChange) -> Iterator[Place]:
     for changed in code.functions:
-        was_stub = changed.was and changed.was.is_stub
-        if changed.function.is_stub and not was_stub and not _is_overridden(code, changed):
-            detail = "had a working body, and now" if changed.was else "is new, and"
-            yield code.place_read(changed.source.path, changed.function.line, changed.title, detail)
+        function, was, path = changed.function, changed.was, changed.source.path
+        if was and ((was.is_stub and function.is_stub) or was.shape == function.shape):
+            continue
+        if function.is_stub and not _is_overridden(code, changed):
+            detail = "had a working body, and now" if was else "is new, and"
+            yield code.place_read(path, function.line, changed.title, detail)
+        elif line := _only_new_branch(changed):
+            yield code.place_read(path, line, changed.title, "has gained just a branch, which")
+
+
+def _only_new_branch(changed: ChangedFunction) -> int | None:
+    """The line of a placeholder, if such branches are all that an old function has gained."""
+    placeholders, new = changed.function.placeholders, set(changed.statements)
+    if not changed.was or len(placeholders) <= len(changed.was.placeholders):
+        return None
+    lines = (one.first.line for one in placeholders if one.first in new)
+    return None if new.difference(*(one.statements for one in placeholders)) else next(lines, None)
 
 
 def _is_overridden(code: CodeChange, changed: ChangedFunction) -> bool:

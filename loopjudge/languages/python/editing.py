@@ -110,9 +110,12 @@ def _no_effect(function: Node) -> list[Wrap]:
         return []
     line = _line_before(first)
     indent = line[: len(line) - len(line.lstrip())]
+    # A context manager that does nothing still lets its block run.
+    yields = any(one.endswith("contextmanager") for one in decorators_of(function))
+    idles = f"if «ON»: @; {'yield; ' * yields}return"
     if line.strip():
-        return [at(first.start_byte, f"\n{indent} if «ON»: @; return\n{indent} ")]
-    return [at(first.start_byte, f"if «ON»: @; return\n{indent}")]
+        return [at(first.start_byte, f"\n{indent} {idles}\n{indent} ")]
+    return [at(first.start_byte, f"{idles}\n{indent}")]
 
 
 def _old_body(function: Node, old: Node) -> Wrap | None:
