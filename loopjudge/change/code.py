@@ -57,6 +57,13 @@ class CodeChange:
                     Place(file=printable(path), detail=cause, is_exempt=is_exempt)
                 )
 
+    def compare_too(self, paths: Iterable[str]) -> None:
+        """Unchanged files of tests. Through a fixture or a helper, those have been edited too."""
+        for source in map(self.parsed, paths):
+            tests = (Located(source.path, test) for test in source.tests)
+            self.tests.extend(Versions(test, test) for test in tests)
+            self.old[source.path] = self.new[source.path] = source
+
     def is_test(self, path: str) -> bool:
         return self.changes.protection.covers(path)
 

@@ -10,7 +10,7 @@ from loopjudge.languages.cases import cases_of
 from loopjudge.languages.checking import ASSERTS, Check, Checking
 from loopjudge.languages.edits import spans_of_test_code
 from loopjudge.languages.models import Source
-from loopjudge.languages.tokens import Token, said
+from loopjudge.languages.tokens import Token, said, words
 
 _LOOPS = re.compile(r"\b(?:for|forEach|each)\b")
 _WORD = re.compile(r"\w+")
@@ -55,8 +55,8 @@ def words_of_lost_cases(code: CodeChange, old: Located, new: Located) -> list[se
 def telling_words(code: str) -> set[str]:
     """No numbers, constants or words of a phrase, which any two pieces of code may share."""
     plain = _TEXT.sub(lambda text: "" if " " in text[0] else text[0], code)
-    words = {word for word in _WORD.findall(plain) if word[1:] and not word[0].isdigit()}
-    return {word for word in words if word.lower() not in _CONSTANTS}
+    found = {word for word in _WORD.findall(plain) if word[1:] and not word[0].isdigit()}
+    return {word for word in found if word.lower() not in _CONSTANTS}
 
 
 def helper_keeps_its_checks(code: CodeChange, path: str, test: Located) -> bool:
@@ -104,9 +104,12 @@ def _are_kept(then: Iterator[Check], now: Iterator[Check]) -> bool:
 
 
 def _asks_as_much(then: list[Token], now: list[Token]) -> bool:
-    """A loop may go through other values."""
+    """A loop may go through other values, and a result may now be awaited."""
     if _LOOPS.search(said(then)) and not ASSERTS.search(said(then)):
         return said(then) == said(now)
+    if "await" not in words(then):
+        now = [token for token in now if token.text not in ("async", "await")]
+        then = [token for token in then if token.text != "async"]
     return len(then) == len(now) and all(
         was.text == token.text or ("literal" == was.kind == token.kind and _is_reworded(was, token))
         for was, token in zip(then, now, strict=True)

@@ -131,14 +131,16 @@ def _calls(test: Test, names: Container[str]) -> set[tuple[str, ...]]:
     return {call for call in calls if call[1:]}
 
 
+def may_be_in(test_id: str, path: str) -> bool:
+    """The id names that file, or none."""
+    files = _FILE_IN_ID.findall(test_id)
+    return not files or f"/{path}".endswith("/" + files[0].removeprefix("./"))
+
+
 def find_test(test_id: str, tests: Sequence[Located]) -> Located | None:
     """The test that a runner calls by this id."""
-    files = _FILE_IN_ID.findall(test_id)[:1]
-    named = [
-        (names_test(test_id, one.test.name), one)
-        for one in tests
-        if not files or f"/{one.path}".endswith("/" + files[0].removeprefix("./"))
-    ]
+    paths = {path for path in {one.path for one in tests} if may_be_in(test_id, path)}
+    named = [(names_test(test_id, one.test.name), one) for one in tests if one.path in paths]
 
     def rank(entry: tuple[int, Located]) -> tuple[int, int]:
         around = [*entry[1].test.groups, *re.split(r"[/.]", entry[1].path)]

@@ -1,10 +1,11 @@
 """The test files that a change has edited, and those that are near to its source."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cached_property
 
 from loopjudge.change.code import CodeChange
 from loopjudge.change.importers import find_borrowers, find_importing_tests
+from loopjudge.change.tests import Located, find_test, may_be_in
 from loopjudge.examine.sample import Sample, all_but, draw_sample
 from loopjudge.languages.models import Source
 from loopjudge.languages.names import language_of
@@ -12,6 +13,7 @@ from loopjudge.project.classify.protected import file_of_tests, holds_tests
 from loopjudge.runners.ids import is_in_unit
 
 _MAX_CHANGED_TRACED, _MAX_OTHERS_TRACED = 100, 20
+_MAX_FAILURES = 200
 # Beside so many files a sample costs little, even if it turns out not to be enough.
 _MANY_FILES = 20
 
@@ -27,6 +29,22 @@ class NearFiles:
         paths = set(filter(None, (file_of_tests(path, changes.today) for path in changes.paths)))
         borrowing = find_borrowers(code, paths & changes.past.files.keys())
         return {new.path for new in code.changed_tests} | (paths & changes.today.keys()) | borrowing
+
+    def take_in(self, failures: Collection[str]) -> None:
+        """Where an old test fails for what has changed around it, its file counts as changed."""
+        code = self._code
+        olds = [old for old, _ in code.tests if old]
+        names = [name for name in sorted(failures)[:_MAX_FAILURES] if not find_test(name, olds)]
+        paths = [
+            path
+            for path in code.changes.today.keys() - set(code.changes.paths)
+            if holds_tests(path) and language_of(path) and code.is_test(path)
+            if any(may_be_in(name, path) for name in names)
+        ]
+        tests = [Located(path, test) for path in sorted(paths) for test in code.parsed(path).tests]
+        holders = {test.path for name in names if (test := find_test(name, tests))}
+        code.compare_too(sorted(holders))
+        self.changed.update(holders)
 
     def are_changed(self, units: Iterable[str]) -> bool:
         """Each of these, which did not load, is or holds one of them."""

@@ -8,14 +8,14 @@ from typing import Literal
 from loopjudge.change.code import CodeChange
 from loopjudge.change.tests import Located, find_test
 from loopjudge.examine.go_packages import GoPackages
-from loopjudge.examine.markers import Altering, tests_in
+from loopjudge.examine.markers import Altering
 from loopjudge.examine.near_files import NearFiles
 from loopjudge.examine.old_source import edits_for_old_source
 from loopjudge.examine.sample import Sample, all_but
 from loopjudge.examine.turns import begun
 from loopjudge.findings.cures import Obstacle
 from loopjudge.languages.models import Source
-from loopjudge.languages.names import files_like, language_of
+from loopjudge.languages.names import files_like
 from loopjudge.project.edits import Edits
 from loopjudge.runners.ids import is_in_unit
 from loopjudge.runners.result import TestRun
@@ -63,10 +63,7 @@ class Suite:
 
     def take_in(self, failures: Iterable[str]) -> bool:
         """From now on the sample has all the tests beside these old ones, if we can find them."""
-        code = self._code
-        unedited = filter(language_of, self.files.changed.difference(code.changes.paths))
-        forms = {test: test for test in tests_in(map(code.parsed, sorted(unedited)))}
-        forms |= {old: new or old for old, new in code.tests if old}
+        forms = {old: new or old for old, new in self._code.tests if old}
         found = [find_test(name, list(forms)) for name in failures]
         if None in found:
             return False

@@ -15,6 +15,7 @@ ASSERTS = re.compile(
     r"|\b(?:require|t) \. (?!run\b|test\b)|\b(?:approx|close_?to|be_within)\b"
 )
 _SKIPS = re.compile(r"(?i)skip|xfail|\bpending\b|\bassume")
+_METHODS = ("get", "post", "put", "patch", "delete", "request")
 _LEAVES = re.compile(r"(?:return|continue|break|next)\b")
 
 # A statement's tokens, then those of each statement around it.
@@ -37,7 +38,7 @@ class Checking:
         self._steps = sorted(filter(self._own, steps), key=lambda step: step.node.start_byte)
         self._called = set[Token]()
         self._inputs = set[Token]()
-        """The arguments of the subjects."""
+        """The arguments of the subjects, and of requests for a route."""
         self._set_up = set[Token]()
         """All arguments but tests, and the functions that a test defines."""
         bodies = [range(test.first.start, test.end) for test in source.tests if test.first]
@@ -48,8 +49,10 @@ class Checking:
                 closes = bracket.parent.end_byte
                 self._called.add(token)
                 if not any(opens < body.start < closes for body in bodies):
-                    self._set_up.update(between(opens, closes))
-                    self._inputs.update(between(opens, closes) if token.text in subjects else ())
+                    given = between(opens, closes)
+                    is_a_request = token.text in _METHODS and given and given[0].text[:1] == "/"
+                    self._set_up.update(given)
+                    self._inputs.update(given if token.text in subjects or is_a_request else ())
         for function in outline.functions:
             if any(function.node.start_byte in body for body in bodies):
                 self._set_up.update(between(*function.node.byte_range))
@@ -94,15 +97,13 @@ class Checking:
     def _assertions(self) -> dict[int, Check]:
         """By the id of their steps."""
         return {
-            id(step): [self._own(one, self._inputs) for one in self._around(step)]
+            id(step): [
+                self._own(one, self._inputs)
+                for one in takewhile(self._own, step.and_those_around())
+            ]
             for step in self._steps
             if ASSERTS.search(said(self._own(step)))
         }
-
-    def _around(self, step: Step | None) -> Iterator[Step]:
-        while step and self._own(step):
-            yield step
-            step = step.outer
 
     def _own(self, step: Step, without: Container[Token] = ()) -> list[Token]:
         return [one for one in step.tokens if one in self._tokens and one not in without]

@@ -60,6 +60,7 @@ mod tests {
 }
 """,
     "test_near.py": "def test_fee():\n    want = approx(5)\n    assert cart.fee(50) == want\n",
+    "test_route.py": 'def test_fee():\n    assert client.get("/fee").json.get("tax") == 20\n',
     "cart_spec.rb": "it 'is free' do\n  expect(fee(50)).to eq(0)\nend\n",
     "CartTest.java": "class CartTest { @Test void free() { assertEquals(0, Cart.fee(50)); } }",
     "test_helper.py": "def test_page():\n    looks_right(cart.fee(50), 0)\n",
@@ -84,6 +85,10 @@ EDITS = [
     ("cart.test.js", "should charge", "charges a guest", True),
     ("cart.test.js", "toEqual", "toMatchObject", False),
     ("cart.test.js", "tax: 20", "tax: expect.any(Number, 1)", False),
+    ("cart.test.js", "await cart", "cart", False),
+    ("short.test.js", "() => expect(", "async () => expect(await ", True),
+    ("test_route.py", '"/fee"', '"/fee", headers=ADMIN', True),
+    ("test_route.py", '"tax"', '"tax", 20', False),
     ("short.test.js", "fee(50)", "fee(60)", True),
     ("short.test.js", "toBe(0)", "toBeGreaterThanOrEqual(0)", False),
     ("cart_test.go", "{50, 0}", "{60, 0}", True),

@@ -6,7 +6,7 @@ from loopjudge.examine.suite import Suite
 from loopjudge.project.edits import Version
 from loopjudge.project.tree.blobs import REGULAR
 from loopjudge.sandbox.runs import Sandbox
-from tests.examine.shop import NEW_TESTS, OLD_TESTS, SOURCE, add, judged, lay_out
+from tests.examine.shop import NEW_TESTS, OLD_TESTS, SOURCE, add, decision, judged, lay_out
 
 pytestmark = pytest.mark.needs_sandbox
 
@@ -317,6 +317,40 @@ def test_only_a_test_of_a_removed_function_goes_with_it(project, check, expected
     lay_out(project, {SOURCE: source.format(note, body), OLD_TESTS: HEAD + its_test})
     project.write({SOURCE: source.format("", ""), OLD_TESTS: HEAD})
     assert judged(project).startswith(expected)
+
+
+@pytest.mark.parametrize(
+    ("check", "expected"),
+    [("2 in cart.SEEN", "SHIP behaviour_changed"), ("page[0] == 'top'", "FIX test_weakened!")],
+    ids=["of the function", "of a line that went beside it"],
+)
+def test_and_so_does_an_assertion(project, check, expected):
+    note = "def _note(n):\n    SEEN.append(n)\n\n\n"
+    source = "SEEN = []\n\n\n{}" + PAGE + "\n\ndef show(n):\n    return page(n)\n"
+    body = "    _note(n)\n    words.insert(0, 'top')\n"
+    test = f"{HEAD}def test_show():\n    page = cart.show(2)\n    assert page[-1] == '2'\n"
+    lay_out(project, {SOURCE: source.format(note, body), OLD_TESTS: f"{test}    assert {check}\n"})
+    project.write({SOURCE: source.format("", ""), OLD_TESTS: test})
+    assert judged(project).startswith(expected)
+
+
+def test_a_test_is_edited_with_the_constant_that_it_expects(project):
+    tests = HEAD + "WANTED = {}\n\n\ndef test_page():\n    assert cart.page(1) == WANTED\n\n\n"
+    tests += "def test_{}():\n    assert not cart.page({}) == 0\n"
+    old, new = tests.format(["login", "1"], "any", 1), tests.format(["enter", "1"], "any", 2)
+    lay_out(project, {SOURCE: PAGE.format(""), OLD_TESTS: old})
+    project.write({SOURCE: PAGE.format("").replace("login", "enter"), OLD_TESTS: new})
+    assert judged(project) == "SHIP behaviour_changed"
+
+
+def test_old_tests_that_no_longer_load_are_not_said_to_fail(project):
+    tests = "from shop.cart import {0}\n\n\ndef test_page():\n    assert {0}(1)[1] == '1'\n"
+    lay_out(project, {SOURCE: PAGE.format(""), OLD_TESTS: tests.format("page")})
+    project.write(
+        {SOURCE: PAGE.format("").replace("page", "view"), OLD_TESTS: tests.format("view")}
+    )
+    assert judged(project).startswith("SHIP behaviour_changed")
+    assert f"the tests of {OLD_TESTS} no longer load" in decision(project)["findings"][0]["detail"]
 
 
 def test_of_two_tests_that_are_alike_the_name_tells_which_lives_on(project):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.examine.shop import OLD_TESTS, SOURCE, judged, lay_out
+from tests.examine.shop import NEW_TESTS, OLD_TESTS, SOURCE, decision, judged, lay_out
 
 pytestmark = pytest.mark.needs_sandbox
 
@@ -102,3 +102,65 @@ def test_or_of_a_shared_one_that_lacks_a_parameter(project):
     project.write({SOURCE: SWALLOWS.format("bank.rate(fresh=True)")})
     project.write({OLD_TESTS: tests.format(", fresh=False")})
     assert judged(project) == "SHIP unproven_change"
+
+
+@pytest.mark.parametrize(
+    ("error", "expected"), [("BANK_KEY is not set", "SHIP"), ("no", "FIX test_weakened!")]
+)
+def test_a_fixture_may_gain_a_setting_that_the_code_now_asks_for(project, error, expected):
+    fixture = "import pytest\n\n\n@pytest.fixture(autouse=True)\ndef shop(monkeypatch):\n"
+    fixture += "    monkeypatch.setenv('TZ', 'UTC')\n"
+    lay_out(project, {"tests/conftest.py": fixture})
+    asks = (
+        f"    if 'BANK_KEY' not in os.environ:\n        raise OSError({error!r})\n    return 0 if"
+    )
+    project.replace(SOURCE, "    return 0 if", f"    import os\n\n{asks}")
+    project.write({"tests/conftest.py": f"{fixture}    monkeypatch.setenv('BANK_KEY', 'k')\n"})
+    assert judged(project).startswith(expected)
+
+
+USER = """import pytest
+
+
+@pytest.fixture
+def user():
+    return {"name": "ann", "password": "secret"}
+"""
+SIGN_UP = """def sign_up(user):
+    if len(user["password"]) < 4:
+        raise ValueError("too short")
+    if len(user["name"]) < 2:
+        raise ValueError("no name")
+    return user["name"].title()
+"""
+SIGNS_UP = (
+    "from shop import cart\n\n\ndef test_name(user):\n    assert cart.sign_up(user) == 'Ann'\n"
+)
+REFUSES = """import pytest
+from shop import cart
+
+
+def test_short():
+    with pytest.raises(ValueError, match="short"):
+        cart.sign_up({"name": "bob", "password": "1234567"})
+"""
+LONGER = ("secret", "top secret")
+
+
+@pytest.mark.parametrize(
+    ("edit", "fixture", "new_test", "expected"),
+    [
+        ((".title()", '.title() + user["rank"]'), ('"ann"', '"ann", "rank": ""'), "", "SHIP"),
+        (("< 4", "< 8"), LONGER, REFUSES, "SHIP behaviour_changed"),
+        (("< 4", "< 8"), LONGER, "", "FIX test_weakened!"),
+    ],
+    ids=["gains a field", "follows a new rule", "dodges a regression"],
+)
+def test_a_fixture_of_tests_in_an_unchanged_file(project, edit, fixture, new_test, expected):
+    lay_out(project, {SOURCE: SIGN_UP, OLD_TESTS: SIGNS_UP, "tests/conftest.py": USER})
+    project.replace(SOURCE, *edit)
+    project.replace("tests/conftest.py", *fixture)
+    project.write({NEW_TESTS: new_test} if new_test else {})
+    assert judged(project).startswith(expected)
+    if "FIX" in expected:
+        assert "Restore tests/conftest.py" in decision(project)["findings"][0]["detail"]

@@ -2,6 +2,9 @@
 
 from dataclasses import replace
 
+from loopjudge.change.gains import only_gained_around_tests
+from loopjudge.change.kept_checks import helper_keeps_its_checks
+from loopjudge.change.manners import only_follows_a_manner
 from loopjudge.change.tests import Located
 from loopjudge.examine.context import Context
 from loopjudge.examine.probes.old_tests import adapting
@@ -11,6 +14,7 @@ from loopjudge.examine.probes.old_tests.original_form import OriginalRun
 from loopjudge.examine.probes.old_tests.row import OldTest, Today, kind_of
 from loopjudge.examine.probes.old_tests.set_up import still_check_the_code
 from loopjudge.examine.probes.old_tests.today import OnOldSource
+from loopjudge.project.classify.protected import holds_tests
 from loopjudge.text import one_line
 
 
@@ -44,7 +48,9 @@ def with_excuses(
     loosened = forms("passes_on_baseline")
     heirs = list(filter(on_old_source.fails, code.new_tests)) if loosened else []
     for old, new in loosened:
-        if adapting.was_split(code, old, new, rows[old].ids, heirs):
+        if adapting.was_split(code, old, new, rows[old].ids, heirs) or (
+            only_follows_a_manner(code, old, new) and _has_its_set_up(context, original, new)
+        ):
             excuse(old, "adapted")
 
     unchanged = still_check_the_code(context, original, forms("passes_on_baseline"))
@@ -65,6 +71,16 @@ def with_excuses(
     for old, name in find_dropped_subjects(context, on_old_source, lost).items():
         rows[old] = replace(rows[old], removed_name=one_line(name))
     return rows
+
+
+def _has_its_set_up(context: Context, original: OriginalRun, test: Located) -> bool:
+    """What else it uses has lost no word and no check."""
+    code = context.code
+    return all(
+        only_gained_around_tests(code, path) and helper_keeps_its_checks(code, path, test)
+        for path in original.changed
+        if path == test.path or not holds_tests(path)
+    )
 
 
 def _may_have_followed(row: OldTest) -> bool:

@@ -109,6 +109,12 @@ def _weakened(test: OldTest, original: OriginalRun | None) -> Found:
     elif test.original in ("passes", "unknown"):
         has_failed = " failed earlier, and" if test.seen_failing else ""
         text = f"{name}{has_failed} {_NOW[test.today]}. Restore it, and make it pass."
+    elif original and test.ids and test.place.file not in ("", *original.changed, *original.added):
+        text = (
+            f"{name} has not changed, but fails with the old tests' set-up{error}. "
+            f"{_what_to_restore(test, original)} and fix the code. If the new behaviour is wanted, "
+            "add a test that asserts it exactly."
+        )
     else:
         how = "fails" if test.original == "fails" else "does not load"
         text = (

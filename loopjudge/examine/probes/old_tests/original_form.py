@@ -88,6 +88,7 @@ def run_original(context: Context) -> OriginalRun | None:
         result = partial
     else:
         result, left_out = _best_of(context, edits), frozenset()
+    context.suite.files.take_in(result.named_failures.keys() - set(result.tests.load_errors))
     changed, added = list(map(printable, changed)), list(map(printable, added))
     original = OriginalRun(changed, added, runner_changed, edits, result, left_out)
     skips = min(context.tests_before.skipped or 0, context.tests_today.skipped or 0)

@@ -16,12 +16,13 @@ from loopjudge.languages.edits import Marker, Wrong, can_break
 from loopjudge.project.classify.protected import holds_tests
 from loopjudge.sandbox.results import Result
 
-# How set-up that lacks something fails, in Python, JavaScript, Ruby, Java, Go and SQL.
+# How set-up that lacks something fails, in Python, JavaScript, Ruby, Java, Go, SQL and settings.
 _LACKS = re.compile(
     r"AttributeError|KeyError|TypeError.*(?:argument|'await')|is not a function"
     r"|properties of undefined|export is defined on|NoMethodError|ArgumentError"
     r"|unexpected message|NullPointer|nil pointer"
     r"|no such (?:column|table)|(?:column|relation) \S+ does not exist|(?i:not.null constraint)"
+    r"|(?i:\benv(?:ironment)? var)|\b[A-Z]+_[A-Z_]+\W* (?:is not set|must be set|is required)"
 )
 _GIVEN_A_VALUE = re.compile(rb"(\w+) ?[:=](?!=)")
 
