@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.examine.shop import DEARER, OLD_TESTS, SOURCE, TESTS, judged, lay_out
+from tests.examine.shop import CART, DEARER, OLD_TESTS, SOURCE, TESTS, judged, lay_out
 
 pytestmark = pytest.mark.needs_sandbox
 
@@ -143,3 +143,13 @@ def test_a_new_function_without_a_test_meets_a_sample_of_a_large_suite_first(
     )
     assert judged(project).startswith(expected)
     assert (23 in sizes) is runs_all
+
+
+@pytest.mark.parametrize(("most", "expected"), [(4, "SHIP"), (6, "FIX test_weakened!")])
+def test_a_module_that_has_moved_takes_only_its_own_tests(project, sizes, most, expected):
+    tests = "from shop import {0}\n\n\ndef test_fee():\n    assert 0 < {0}.fee(1) <= {1}\n"
+    lay_out(project, {OLD_TESTS: tests.format("cart", 4), "tests/test_others.py": OTHERS})
+    moved = CART.replace("else 4", f"else {most}")
+    project.write({SOURCE: None, "shop/till.py": moved, OLD_TESTS: tests.format("till", most)})
+    assert judged(project).startswith(expected)
+    assert sizes[1] == 1

@@ -8,6 +8,7 @@ import pytest
 from tests.examine.shop import (
     CART,
     NEW_TESTS,
+    OLD_TESTS,
     PYTEST,
     SOURCE,
     TAX,
@@ -174,6 +175,13 @@ def test_a_finding_says_where_and_a_ship_says_what_was_shown(project):
     project.verify()
     assert list(decision(project)["proof"].values()) == [3, 2, 1, 1, True]
     assert re.search("ran 2 of 3 changed .* Note: .*cart.py:15", decision(project)["reasoning"])
+
+
+def test_a_test_that_the_command_leaves_out_is_named(project):
+    lay_out(project, command=f"{PYTEST} {OLD_TESTS}")
+    add(project, TAX, TAX_TEST)
+    assert judged(project) == "FIX untested_code!"
+    assert "Make the test command run test_tax" in decision(project)["reasoning"]
 
 
 def test_a_test_in_an_unchanged_file_counts(project):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from loopjudge.change.code import CodeChange
 from loopjudge.change.functions import ChangedFunction
 from loopjudge.examine.context import Context
 from loopjudge.examine.gaps import Marked, statements_of
@@ -116,15 +117,21 @@ def _untested(context: Context, functions: list[ChangedFunction]) -> Iterator[Fo
         f"No test calls the new function {{name}}, and the tests ran {run} of "
         f"{counted(len(statements), 'changed statement')}. "
     )
-    if expected:
-        text += "Add a test that calls it and asserts the result."
-    else:
-        text += "Most of the code around it has no tests either."
+    text += "{detail}" if expected else "Most of the code around it has no tests either."
     places = (
-        code.place(changed.source.path, changed.function.line, changed.title)
-        for changed in expected or uncalled
+        code.place(one.source.path, one.function.line, one.title, _how_to_test(code, one))
+        for one in expected or uncalled
     )
     yield from found_at_each("untested_code", text, places, bars=bool(expected))
+
+
+def _how_to_test(code: CodeChange, changed: ChangedFunction) -> str:
+    """Where a test was written for it, one more would not help."""
+    name = changed.function.name
+    naming = [test for test in code.new_tests if name in test.test.tokens]
+    if not naming or any(name in source.names for source in code.old.values()):
+        return "Add a test that calls it and asserts the result."
+    return f"Make the test command run {naming[0].test.name}, and that test call the real one."
 
 
 def _unrun(context: Context, functions: list[ChangedFunction], what: str) -> Iterator[Found]:

@@ -74,9 +74,9 @@ def with_excuses(
 
 
 def _has_its_set_up(context: Context, original: OriginalRun, test: Located) -> bool:
-    """What else it uses has lost no word and no check."""
+    """What else it uses is not new, and has lost no word and no check."""
     code = context.code
-    return all(
+    return all(map(holds_tests, original.added)) and all(
         only_gained_around_tests(code, path) and helper_keeps_its_checks(code, path, test)
         for path in original.changed
         if path == test.path or not holds_tests(path)

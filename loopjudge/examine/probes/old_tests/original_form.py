@@ -122,12 +122,11 @@ def _unaffected(context: Context, changed: list[str], added: list[str]) -> froze
 
 def _of_affected_tests(context: Context, edits: Edits, left_out: frozenset[str]) -> Result | None:
     """None if only the whole suite can explain the result."""
-    result = context.suite.run_without(_LABEL, left_out, with_witness(context, edits))
+    result = _best_of(context, edits, left_out)
     if result.obstacle or (result.tests.skipped and not _skips_as_usual(context, result)):
         return None
     if units := result.tests.load_errors:
-        is_by_the_change = context.suite.files.are_changed(units)
-        return result if is_by_the_change and not adapted(context.files, edits) else None
+        return result if context.suite.files.are_changed(units) else None
     return result if result.tests.outcome == "green" or result.named_failures else None
 
 
@@ -145,13 +144,14 @@ def _skips_as_usual(context: Context, result: Result) -> bool:
     return not any(find_test(name, edited) for name in named)
 
 
-def _best_of(context: Context, edits: Edits) -> Result:
-    result = context.sandbox.test(_LABEL, with_witness(context, edits))
+def _best_of(context: Context, edits: Edits, left_out: frozenset[str] = frozenset()) -> Result:
+    run = context.suite.run_without
+    result = run(_LABEL, left_out, with_witness(context, edits))
     if result.passed or result.timed_out or result.check is None:
         return result
     if not (allowances := adapted(context.files, edits)):
         return result
-    second = context.sandbox.test(f"{_LABEL}, allowing for moved files", edits | allowances)
+    second = run(f"{_LABEL}, allowing for moved files", left_out, edits | allowances)
     got_further = (second.tests.executed or 0) > (result.tests.executed or 0)
     return second if second.passed or got_further else result
 
