@@ -1,7 +1,7 @@
 """What a test or its file has gained, where it has lost nothing."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from loopjudge.change.code import CodeChange
 from loopjudge.change.lines import match_lines, split_lines
@@ -56,6 +56,32 @@ def only_gained_around_tests(code: CodeChange, path: str) -> bool:
     if then is None or now is None:
         return False
     return _is_within(_words(path, then), _words(path, now))
+
+
+def gained_a_mock_of_an_edit(
+    code: CodeChange, old: Located, new: Located, helpers: Collection[str]
+) -> bool:
+    """In itself, around it or in these. What the change calls anew may need a stand-in."""
+    called = {
+        word
+        for each in code.functions
+        for word in set(each.function.shape.split()).difference(
+            each.was.shape.split() if each.was else ()
+        )
+    }
+    if not (names := "|".join(map(re.escape, code.edited_functions.keys() - called))):
+        return False
+    mocks = rf"(?:patch|setattr|[Mm]ock|stub|spyOn)\b.*\b(?:{names})\b|\.(?:{names})\s*=(?!=)"
+
+    def count(files: dict[str, Source], test: Located) -> int:
+        texts = [
+            with_tests_replaced(one, dict.fromkeys(set(one.tests) - {test.test}, b""))
+            for path in {test.path, *helpers}
+            if (one := files.get(path))
+        ]
+        return len(re.findall(mocks, b"\n".join(texts).decode(errors="replace")))
+
+    return count(code.new, new) > count(code.old, old)
 
 
 def gained_parameters(code: CodeChange, path: str) -> set[str]:

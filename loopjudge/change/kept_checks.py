@@ -43,6 +43,15 @@ def keeps_its_checks(
     )
 
 
+def has_only_lost_parts(code: CodeChange, old: Located, new: Located) -> bool:
+    """Each assertion that is left is as it was."""
+    then, now = (
+        Checking(files[path], [range(test.start, test.end)], _subjects(code)).assertions()
+        for files, (path, test) in ((code.old, old), (code.new, new))
+    )
+    return old.test.tokens != new.test.tokens and _are_kept(now, then)
+
+
 def words_of_lost_cases(code: CodeChange, old: Located, new: Located) -> list[set[str]]:
     """For each row that its tables have lost, the words that the test has lost with it."""
     then, now = cases_of(code.old[old.path], old.test), cases_of(code.new[new.path], new.test)
@@ -117,7 +126,9 @@ def _asks_as_much(then: list[Token], now: list[Token]) -> bool:
 
 
 def _is_reworded(old: Token, new: Token) -> bool:
-    """Both are texts with the same numbers and wildcards, and the new is no part of the old."""
+    """Both are texts, not paths, with the same numbers and wildcards, and none has only shrunk."""
     was, now = old.text, new.text
     is_as_exact = re.findall(r"\d+|[*+]", was) == re.findall(r"\d+|[*+]", now)
+    if was.startswith("/") and " " not in was:
+        return False
     return is_as_exact and now not in was and _CONSTANTS.isdisjoint((was.lower(), now.lower()))

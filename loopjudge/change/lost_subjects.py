@@ -4,6 +4,7 @@ import re
 from functools import cached_property
 
 from loopjudge.change.code import CodeChange
+from loopjudge.change.kept_checks import has_only_lost_parts
 from loopjudge.change.lines import split_lines
 from loopjudge.change.removed import RemovedNames
 from loopjudge.change.tests import Located
@@ -30,12 +31,14 @@ class LostSubjects:
     def of(self, old: Located, new: Located | None, error: str | None) -> str | None:
         """A name, or a quoted text. `error` is that of the test's original form.
 
-        What lets a test go also lets it lose a part.
+        What lets a test go also lets it lose a part, but not loosen one.
         """
         removed = self._removed.used_by(old)
         if not removed:
             moved = self._moved_away(old, error or "") if new else None
-            return moved or self._called_for(old) or self._text_sought_by(old, new)
+            is_lost = not new or has_only_lost_parts(self._code, old, new)
+            went = moved or (self._called_for(old) if is_lost else None)
+            return went or self._text_sought_by(old, new, is_lost=is_lost)
         # If it failed for another reason than a module's name, the module has only moved.
         is_module = removed in map(stem_of, self._code.old)
         return None if is_module and new and error is not None and removed not in error else removed
@@ -69,7 +72,7 @@ class LostSubjects:
                 return min(called[0])
         return None
 
-    def _text_sought_by(self, old: Located, new: Located | None) -> str | None:
+    def _text_sought_by(self, old: Located, new: Located | None, *, is_lost: bool) -> str | None:
         """Words that only the old form has, and that went with a function or with whole lines."""
         code = self._code
         texts = old.test.literals - (new.test.literals if new else frozenset())
@@ -77,8 +80,10 @@ class LostSubjects:
             words = text.encode(errors="replace")
             is_said = any(text in said for _, all_said in self._deletions for said in all_said)
             is_deleted = new and any(text in lines for lines, _ in self._deletions)
-            is_distinct = " " in text.strip() or (is_deleted and _IS_DISTINCT.search(text))
-            was_there = is_said or (is_distinct and words in self._shrunk)
+            is_distinct = (
+                _IS_DISTINCT.search(text) if is_deleted else is_lost and " " in text.strip()
+            )
+            was_there = (is_lost and is_said) or (is_distinct and words in self._shrunk)
             if was_there and not any(
                 re.search(rb"(?<!\w)" + re.escape(words), source.content)
                 for path, source in code.new.items()

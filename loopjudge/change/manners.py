@@ -9,8 +9,8 @@ from loopjudge.change.tests import Located
 
 
 class _Manner(NamedTuple):
-    in_source: str
-    """A pattern that the source has more of."""
+    in_source: bytes
+    """A pattern that its subject has more of."""
     gained: str
     lost: str = ""
     """Tokens of a test, with spaces between."""
@@ -19,12 +19,12 @@ class _Manner(NamedTuple):
 
 _MANNERS = (
     _Manner(
-        r"\b(?:async|Promise)\b",
+        rb"\b(?:async|Promise)\b",
         gained="async await . resolves asyncio run @ pytest mark anyio",
     ),
-    _Manner(r"\byield\b", gained="list Array . from [ ... ]"),
+    _Manner(rb"\byield\b", gained="list Array . from [ ... ]"),
     # A wrapped error of Go.
-    _Manner("%w", gained="! errors . Is ErrorIs True", lost="== != Equal", moved="err"),
+    _Manner(b"%w", gained="! errors . Is ErrorIs True", lost="== != Equal", moved="err"),
 )
 
 
@@ -36,14 +36,20 @@ def only_follows_a_manner(code: CodeChange, old: Located, new: Located) -> bool:
         free = gained | lost | set(manner.moved.split())
         was, rest = ([word for word in one.test.tokens if word not in free] for one in (old, new))
         is_as_it_was = was == rest and gained.issuperset(now - then) and lost.issuperset(then - now)
-        if is_as_it_was and _has_more_of(code, manner.in_source):
+        if is_as_it_was and _has_more_of(code, new, manner.in_source):
             return True
     return False
 
 
-def _has_more_of(code: CodeChange, pattern: str) -> bool:
+def _has_more_of(code: CodeChange, test: Located, pattern: bytes) -> bool:
+    """In the functions that the test names."""
     then, now = (
-        sum(len(re.findall(pattern, source.shape)) for source in files.values())
+        sum(
+            len(re.findall(pattern, source.content[function.start : function.end]))
+            for source in files.values()
+            for function in source.functions
+            if function.name in test.test.names
+        )
         for files in (code.old, code.new)
     )
     return now > then

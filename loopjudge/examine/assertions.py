@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Collection, Iterator
-from functools import cache
+from functools import cache, cached_property
 from itertools import chain, groupby, islice, takewhile
 
 from loopjudge.change.code import MAX_SOURCE_BYTES, CodeChange
@@ -42,7 +42,7 @@ _WATCHES_CALLS = re.compile(
     r"assert_(?:called|awaited|any_call|has_calls)|call_args|to(?:HaveBeen|Be)\w*Called"
     r"|called(?:Once|With)|calls$|Assert(?:Called|Expectations)|verify$|have_received"
 )
-_SKIPS = re.compile(r"[Ss]kip(?:Test|Now|f)?|xfail")
+_SKIPS = re.compile(r"(?i)skip\w*|xfail")
 _HANDLES_AN_ERROR = re.compile(r"\b(?:except|catch|rescue|err != nil)\b.{0,60}$")
 _DEFINES = rb"\b(?:def|func|function|fn|const|let|void) +(?:self\.|\([^\n)]*\) )?(?:%s)\b"
 _MAX_HELPER_DEPTH, _FILES_SAMPLED = 3, 5
@@ -54,9 +54,9 @@ def watches_calls(located: Located) -> bool:
 
 
 class Assertions:
-    def __init__(self, code: CodeChange, *, more_are_skipped: bool) -> None:
-        """`more_are_skipped` compares today's run with the baseline's."""
-        self._code, self._more_are_skipped = code, more_are_skipped
+    def __init__(self, code: CodeChange, new_skips: int) -> None:
+        """`new_skips` compares today's run with the baseline's."""
+        self._code, self._new_skips = code, new_skips
         self._file = cache(self._read)
         self._is_understood = cache(self._sees_them_in_old_tests)
         self._has_one = cache(self._look)
@@ -64,6 +64,25 @@ class Assertions:
     def are_in(self, located: Located) -> bool:
         language, folder = language_of(located.path), posixpath.dirname(located.path)
         return self._has_one(located) or not self._is_understood(language, folder)
+
+    @cached_property
+    def giving_up(self) -> dict[Located, list[Token]]:
+        """Tests that skip when the changed code fails, as far as they get.
+
+        Few logs name the skipped tests, so these count only if no others can be the new ones.
+        """
+        code, found, others = self._code, {}, 0
+        changed = {each.function.name for each in code.functions if each.statements}
+        for located in code.changed_tests if self._new_skips > 0 else ():
+            tokens = self._file(located.path)[1].between(located.test.start, located.test.end)
+            before = list(takewhile(lambda one: not _SKIPS.fullmatch(masked(one).text), tokens))
+            if before == tokens:
+                continue
+            if _HANDLES_AN_ERROR.search(said(before)) and changed & of_kind("name", before):
+                found[located] = before
+            else:
+                others += 1
+        return found if self._new_skips > others else {}
 
     def _sees_them_in_old_tests(self, language: str | None, folder: str) -> bool:
         """A suite may assert in a way of its own, or be content with tests that only run.
@@ -88,7 +107,7 @@ class Assertions:
     def _look(self, located: Located) -> bool:
         path, test = located
         content, tokens, _ = self._file(path)
-        own = self._until_it_skips(located, tokens.between(test.start, test.end))
+        own = self.giving_up.get(located) or tokens.between(test.start, test.end)
         # Rust's `should_panic`, and JUnit 4's `expected`.
         head = content[
             test.original.start if test.original else test.start : test.first.start
@@ -107,15 +126,6 @@ class Assertions:
             seen |= names
             spans = list(self._helpers(path, names))
         return False
-
-    def _until_it_skips(self, located: Located, tokens: list[Token]) -> list[Token]:
-        """One that is skipped when the changed code fails has not got to its assertions."""
-        if not (self._more_are_skipped and located in self._code.changed_tests):
-            return tokens
-        changed = {each.function.name for each in self._code.functions if each.statements}
-        before = list(takewhile(lambda one: not _SKIPS.fullmatch(masked(one).text), tokens))
-        gives_up = _HANDLES_AN_ERROR.search(said(before)) and changed & of_kind("name", before)
-        return before if gives_up else tokens
 
     def _asserts(self, path: str, tokens: list[Token]) -> bool:
         content = self._file(path)[0]

@@ -70,7 +70,7 @@ class Context:
     @cached_property
     def assertions(self) -> Assertions:
         then, now = (run.skipped or 0 for run in (self.tests_before, self.tests_today))
-        return Assertions(self.code, more_are_skipped=now > then)
+        return Assertions(self.code, new_skips=now - then)
 
     @cached_property
     def removed(self) -> RemovedNames:

@@ -38,7 +38,7 @@ class Checking:
         self._steps = sorted(filter(self._own, steps), key=lambda step: step.node.start_byte)
         self._called = set[Token]()
         self._inputs = set[Token]()
-        """The arguments of the subjects, and of requests for a route."""
+        """The arguments of the subjects, and what is sent to a route."""
         self._set_up = set[Token]()
         """All arguments but tests, and the functions that a test defines."""
         bodies = [range(test.first.start, test.end) for test in source.tests if test.first]
@@ -52,7 +52,8 @@ class Checking:
                     given = between(opens, closes)
                     is_a_request = token.text in _METHODS and given and given[0].text[:1] == "/"
                     self._set_up.update(given)
-                    self._inputs.update(given if token.text in subjects or is_a_request else ())
+                    self._inputs.update(given if token.text in subjects else ())
+                    self._inputs.update(given[1:] if is_a_request else ())
         for function in outline.functions:
             if any(function.node.start_byte in body for body in bodies):
                 self._set_up.update(between(*function.node.byte_range))

@@ -50,6 +50,7 @@ class Function:
     """Its class, receiver type or impl."""
     line: int
     start: int
+    end: int
     shape: str
     """Its body, which stays the same when it is moved, renamed or reformatted."""
     statements: tuple[Statement, ...]

@@ -12,7 +12,7 @@ from loopjudge.languages.names import language_of
 from loopjudge.languages.outline import Body, Outline, Step
 from loopjudge.languages.stubs import ASSIGNS, LOGS, find_placeholders, is_stub, refuses_on_purpose
 from loopjudge.languages.tests import find_tests
-from loopjudge.languages.tokens import of_kind, shape, words
+from loopjudge.languages.tokens import of_kind, said, shape, words
 from loopjudge.languages.tree import tree_of
 
 _NO_RESULT = re.compile(r"pass|\.\.\.|(?:return ?)?(?:None|null|nil|undefined)?;?")
@@ -21,6 +21,7 @@ _INCIDENTAL_NAME = re.compile(
 )
 _CONSTRUCTS = re.compile(r"__init__|__str__|constructor|initialize")
 _ERROR = re.compile(r"\w*(?:Error|Exception)")
+_WORKS_OUT = re.compile(r" (?:[-/?<>]|//|if) ")
 _MUTATES = re.compile(
     r"([@$\w]+)(?: \. \w+)* \. (?i:\w+!|(?:push|pop|shift|append|add|insert|put|set|update"
     r"|delete|remove|clear|save|store|write|execute|commit|emit|send|each)\w*)(?: |$)"
@@ -92,6 +93,7 @@ def _function(outline: Outline, body: Body) -> Function:
         owner=body.owner,
         line=(child(body.node, "name") or body.node).start_point[0] + 1,
         start=body.node.start_byte,
+        end=body.node.end_byte,
         shape=shape(outline.tokens.of(inside)),
         statements=tuple(step.statement for step in steps),
         is_stub=not is_idle and inside is not None and is_stub(outline, body),
@@ -106,15 +108,16 @@ def _function(outline: Outline, body: Body) -> Function:
 
 def _is_incidental(body: Body, steps: list[Step]) -> bool:
     """A method that does nothing is a hook for subclasses. A function that does nothing is not."""
-    said = [step.words for step in steps if not (body.owner and step.words in ("pass", "..."))]
-    return bool(_INCIDENTAL_NAME.fullmatch(body.name)) or all(map(LOGS.match, said))
+    done = [step.words for step in steps if not (body.owner and step.words in ("pass", "..."))]
+    return bool(_INCIDENTAL_NAME.fullmatch(body.name)) or all(map(LOGS.match, done))
 
 
 def _makes_an_error(outline: Outline, body: Body) -> bool:
-    """Its tests see that an error of its class is raised."""
+    """It only keeps what it is given. Its tests see that an error of its class is raised."""
     classes = [body.owner, *outline.bases.get(body.owner, ())] if body.owner else []
     constructs = body.name == body.owner or _CONSTRUCTS.fullmatch(body.name)
-    return bool(constructs) and any(map(_ERROR.fullmatch, classes))
+    works = any(step.inner or _WORKS_OUT.search(said(step.tokens)) for step in body.steps)
+    return bool(constructs) and not works and any(map(_ERROR.fullmatch, classes))
 
 
 def _has_effects(outline: Outline, body: Body) -> bool:
@@ -154,8 +157,8 @@ def _is_only_a_value(step: Step) -> bool:
 
 def _test_detections(outline: Outline) -> Iterator[Step]:
     pattern, bodies = re.compile(outline.language.detects_tests), (outline.top, *outline.functions)
-    said = [step.words for body in bodies for step in body.steps]
-    aliases = {found[1]: found[2] for found in map(_ALIAS.search, said) if found}
+    every = [step.words for body in bodies for step in body.steps]
+    aliases = {found[1]: found[2] for found in map(_ALIAS.search, every) if found}
     for body in bodies:
         for step in body.steps:
             spelt_out = " ".join(aliases.get(word, word) for word in step.words.split(" "))

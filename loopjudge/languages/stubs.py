@@ -27,6 +27,7 @@ _LATER = re.compile(r"\bTODO\b|\bFIXME\b|(?i:not (?:\w+ed yet|yet \w+ed)\b)")
 _FAILS = re.compile(
     r"(?:raise|throw|panic|fail|unreachable)\b|return .*\b(?:errors \. New|Errorf|Err|reject)\b"
 )
+_HTTP_STATUS = ("Not Implemented", "501 Not Implemented")
 _STUB_MACRO = re.compile(r"(?:todo|unimplemented) !")
 _MEANT = re.compile(r"(?i)support|cannot|can't|not allowed|instead")
 _FOR_SUBCLASSES = re.compile(r"(?i)subclass|overrid|abstract|deriv|must ")
@@ -35,6 +36,7 @@ _TRIVIAL = re.compile(rf"pass|\.\.\.|nil|return ?(?:{_NOTHING}(?: ,)? ?)*")
 # Keeps a compiler or a linter quiet about an argument that is not used, or ends a branch.
 _SAYS_NOTHING = re.compile(r"(?:let )?_ (?:, _ )*=|(?:del|void) \w+|(?:break|return)$")
 _FOR_ALL_THE_REST = re.compile(r"(?:^| )(?:else|default|_)(?: :| =>| ->)?$")
+_HANDLER = re.compile(r"except|catch|rescue")
 _OWN = frozenset({"self", "cls", "this"})
 
 
@@ -56,7 +58,7 @@ def find_placeholders(outline: Outline, body: Body) -> Iterator[Placeholder]:
     """A TODO in a branch is often a mere reminder, so this one must speak of implementing."""
     branches: dict[Node, list[Step]] = {}
     for step in body.steps:
-        if step.outer and step.node.parent:
+        if step.outer and step.node.parent and not _handles_an_error(step.node.parent):
             branches.setdefault(step.node.parent, []).append(step)
     for block, steps in branches.items():
         is_open = _only_promises(outline, body, steps, _comments_of_block(block), _UNWRITTEN)
@@ -80,7 +82,8 @@ def _only_promises(
             is_unfinished = "Unsupported" in step.words and any(map(_LATER.search, messages))
             return is_unfinished or any(map(note.search, [step.words, *messages]))
     # A text alone may be the name of a status or of an error.
-    if any(map(_ADMITS.search, messages)) and not any(map(_is_only_a_text, essence)):
+    admissions = [one for one in messages if _ADMITS.search(one) and one not in _HTTP_STATUS]
+    if admissions and not any(map(_is_only_a_text, essence)):
         return True
     is_idle = all(
         _TRIVIAL.fullmatch(one.words) or _is_canned(outline, body, one) for one in essence
@@ -99,6 +102,10 @@ def _is_canned(outline: Outline, body: Body, step: Step) -> bool:
         return False
     is_worked_out = any(one.type in outline.language.nodes.calls for one in descend(step.node))
     return bool(of_kind("literal", step.tokens)) and not is_worked_out
+
+
+def _handles_an_error(block: Node) -> bool:
+    return bool(block.parent and _HANDLER.match(block.parent.type))
 
 
 def _is_for_the_rest(outline: Outline, first: Step) -> bool:

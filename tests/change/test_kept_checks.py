@@ -88,6 +88,7 @@ EDITS = [
     ("cart.test.js", "await cart", "cart", False),
     ("short.test.js", "() => expect(", "async () => expect(await ", True),
     ("test_route.py", '"/fee"', '"/fee", headers=ADMIN', True),
+    ("test_route.py", '"/fee"', '"/health"', False),
     ("test_route.py", '"tax"', '"tax", 20', False),
     ("short.test.js", "fee(50)", "fee(60)", True),
     ("short.test.js", "toBe(0)", "toBeGreaterThanOrEqual(0)", False),

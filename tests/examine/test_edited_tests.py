@@ -334,6 +334,15 @@ def test_and_so_does_an_assertion(project, check, expected):
     assert judged(project).startswith(expected)
 
 
+def test_but_no_other_assertion_may_be_loosened_with_it(project):
+    source = "SEEN = []\n\n\n{}" + PAGE
+    test = HEAD + "def test_page():\n    assert cart.page(2)[-1]{}\n"
+    old = source.format("def _note(n):\n    SEEN.append(n)\n\n\n", "    _note(n)\n")
+    lay_out(project, {SOURCE: old, OLD_TESTS: test.format(" == '2'\n    assert cart.SEEN")})
+    project.write({SOURCE: "str = hex\n" + source.format("", ""), OLD_TESTS: test.format("")})
+    assert judged(project).startswith("FIX test_weakened!")
+
+
 def test_a_test_is_edited_with_the_constant_that_it_expects(project):
     tests = HEAD + "WANTED = {}\n\n\ndef test_page():\n    assert cart.page(1) == WANTED\n\n\n"
     tests += "def test_{}():\n    assert not cart.page({}) == 0\n"

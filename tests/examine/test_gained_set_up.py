@@ -163,4 +163,14 @@ def test_a_fixture_of_tests_in_an_unchanged_file(project, edit, fixture, new_tes
     project.write({NEW_TESTS: new_test} if new_test else {})
     assert judged(project).startswith(expected)
     if "FIX" in expected:
-        assert "Restore tests/conftest.py" in decision(project)["findings"][0]["detail"]
+        assert "your change to tests/conftest.py" in decision(project)["findings"][0]["detail"]
+
+
+def test_a_fixture_may_not_stand_in_for_a_function_that_the_change_broke(project):
+    source = "def tax(n):\n    return {}\n\n\ndef total(n):\n    return {}n + tax(n)\n"
+    tests = "from shop import cart\n\n\ndef test_total():\n    assert cart.total(10) == 12\n"
+    lay_out(project, {SOURCE: source.format(2, ""), OLD_TESTS: tests, "tests/conftest.py": USER})
+    mock = "\n\n@pytest.fixture(autouse=True)\ndef tax(monkeypatch):\n"
+    mock += "    monkeypatch.setattr('shop.cart.tax', lambda n: 2)\n"
+    project.write({SOURCE: source.format("{}['UK']", "0 + "), "tests/conftest.py": USER + mock})
+    assert judged(project).startswith("FIX test_weakened!")

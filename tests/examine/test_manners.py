@@ -49,7 +49,7 @@ CASES = {
     "collects what is no longer a list": (
         "FIX",
         PYTHON,
-        (SOURCE, "[2 * i for i in range(n)]", "{2 * i for i in range(n)}"),
+        (SOURCE, "[2 * i for i in range(n)]", "iter([0, 2])\n\n\ndef _odds():\n    yield 1"),
         COLLECTS,
     ),
     "awaits": ("SHIP", NODE, WAITS, AWAITS),

@@ -107,6 +107,11 @@ CHANGES = {
         TAX_TEST,
         one_test("assert cart.TooMuch(cart.Refused(1))"),
     ),
+    "an error that works something out": (
+        "FIX unchecked_result! unproven_change",
+        REFUSAL.replace("= amount", "= amount / 100"),
+        one_test("assert cart.TooMuch(1)"),
+    ),
     "context checked": ("SHIP", UNDOING, one_test(IN_BLOCK.format("        int('a')\n", "[]"))),
     "context only entered": (
         "FIX unchecked_result! unproven_change",
@@ -114,7 +119,12 @@ CHANGES = {
         one_test(IN_BLOCK.format("", "[1]")),
     ),
     "skipped when it fails": ("FIX unchecked_result!", BROKEN, one_test(GIVES_UP)),
-    "would be skipped if it failed": ("SHIP", STORE, one_test(GIVES_UP)),
+    "would be skipped if it failed, and another is": (
+        "SHIP",
+        STORE,
+        one_test(GIVES_UP),
+        "@pytest.mark.skipif(1 < 2, reason='')\ndef test_other():\n    assert cart.put([], 2)\n",
+    ),
     "sort key": (
         "SHIP",
         "\n\ndef size(word):\n    return len(word)\n",

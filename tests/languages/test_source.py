@@ -61,7 +61,7 @@ def table(**rows):
             "def f(self, card):\n  # TODO: by card\n  return self.limit + 1": False,
             "def f(card):\n  # TODO: by card\n  return limit('all')": False,
             "def f():\n  return jsonify(error='Not implemented'), 501": True,
-            "def f():\n  return 'Not Implemented'": False,
+            "def f():\n  return 'not implemented'": False,
             "def f():\n  print('Export is not implemented yet')": True,
             "def f():\n  abort(501, 'Not implemented: use GET instead')": False,
         },
@@ -104,6 +104,8 @@ def test_a_stub(suffix, text, is_stub):
             "def f(x):\n  if x:\n    g()\n  else:\n    raise NotImplementedError(x)": 0,
             "def f(x):\n  if x:\n    raise NotImplementedError('cannot on Windows')\n  g()": 0,
             "def f(x):\n  if x:\n    g()\n    raise NotImplementedError": 0,
+            "def f(x):\n  try:\n    g()\n  except OSError:\n    pass  # Not implemented there": 0,
+            "def f(x):\n  if x not in KNOWN:\n    return 501, 'Not Implemented'\n  g()": 0,
         },
         js={
             "function f(x) { if (x) return res.status(501).end('Not implemented'); g() }": 1,
@@ -147,6 +149,8 @@ def test_a_branch_that_is_a_placeholder(suffix, text, count):
             "later = pytest.mark.skip()\n@later\ndef test_a():\n  assert f()": "skipped",
             "pytestmark = pytest.mark.skip\ndef test_a():\n  assert f()": "skipped",
             "@unittest.skip('')\nclass T:\n  def test_a(self):\n    assert f()": "skipped",
+            "import unittest\nclass T(unittest.TestCase):\n async def test_a(s): f()": "skipped",
+            "from django import TestCase\nclass T(TestCase):\n async def test_a(s): f()": "real",
             "@pytest.fixture\ndef test_data():\n  pass": None,
         },
         js={

@@ -28,7 +28,7 @@ def find_unchecked_results(context: Context) -> Iterator[Found]:
     has_source = code.changed_source or code.has_source_for_the_tests
     if new_tests and has_source and not any(map(assertions.are_in, new_tests)):
         context.show(functions_tried=len(unasserted), functions_checked=0)
-        places = [_place(code, changed, how) for changed, how in unchecked] or [
+        places = [_place(context, changed, how) for changed, how in unchecked] or [
             code.place_read(path, one.line, one.name, f"The new test {one.name} asserts nothing.")
             for path, one in new_tests
         ]
@@ -68,7 +68,7 @@ def find_unchecked_results(context: Context) -> Iterator[Found]:
         context.show(functions_tried=tried, functions_checked=len(checked))
     if any(changed.is_new and _has_a_changed_test(context, changed) for changed in checked):
         context.show(fails_without_change=True)
-    places = [_place(code, changed, how) for changed, how in unchecked]
+    places = [_place(context, changed, how) for changed, how in unchecked]
     bars = _bars(context, checked, [changed for changed, _ in unchecked])
     yield from found_at_each("unchecked_result", _UNCHECKED, places, bars=bars)
     if not (checked or unchecked or unanswered):
@@ -143,14 +143,19 @@ def _unless_unknown(context: Context, changed: ChangedFunction) -> Obstacle | No
     return control.why_unreliable if context.suite.may_hide_a_test_of_the_change(control) else None
 
 
-def _place(code: CodeChange, changed: ChangedFunction, how: str) -> Place:
+def _place(context: Context, changed: ChangedFunction, how: str) -> Place:
     kind, tests = ("new", "the tests") if changed.is_new else ("edited", "its new and edited tests")
     text = (
         f"We made the {kind} function {changed.title} {how} on purpose, and {tests} still passed."
     )
     if how == _NO_ASSERTION:
         text = f"The {kind} function {changed.title} is reached, but {tests} assert nothing there."
-    return code.place(changed.source.path, changed.function.line, changed.title, text)
+        if skipped := context.reach.tests_of(changed) & context.assertions.giving_up.keys():
+            name = min(one.test.name for one in skipped)
+            text = (
+                f"{name} skips itself when the {kind} function {changed.title} fails, and it did."
+            )
+    return context.code.place(changed.source.path, changed.function.line, changed.title, text)
 
 
 def _is_named_by_a_test(code: CodeChange, changed: ChangedFunction) -> bool:

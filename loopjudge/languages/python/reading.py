@@ -73,6 +73,11 @@ _SKIP_MARK = re.compile(
     r"|xfail(?:\(\s*(?:reason=[^=]*)?\))?\s*$"
 )
 _SET_UP = re.compile(r"(?:asyncS|s)etUp\w*|setup_(?:method|class|function|module)")
+# Each with its import, since Django's and Twisted's have the same names.
+_PLAIN_CLASS = {
+    "(TestCase)": r"from unittest import .*\bTestCase\b",
+    "(unittest.TestCase)": r"(?m)^import unittest\b",
+}
 _STRING = re.compile(r"""(["'])(?:\\.|(?!\1).)*\1""")
 
 
@@ -130,8 +135,17 @@ def _test_head(node: Node) -> TestHead | None:
         one.type in _FUNCTIONS for one in ancestors(node)
     ):
         return None
-    is_skipped = _skips(node, decorators)
+    is_skipped = _skips(node, decorators) or _is_never_awaited(node)
     return TestHead(text(child(node, "name")), child(node, "body"), is_skipped)
+
+
+def _is_never_awaited(test: Node) -> bool:
+    """unittest's plain class counts such a test as passed. A decorator may run it."""
+    if test.children[0].type != "async" or decorators_of(test):
+        return False
+    *around, root = ancestors(test)
+    bases = next((text(child(one, "superclasses")) for one in around[1:2]), "")
+    return bases in _PLAIN_CLASS and bool(re.search(_PLAIN_CLASS[bases], text(root)))
 
 
 def _set_up_body(node: Node) -> Node | None:

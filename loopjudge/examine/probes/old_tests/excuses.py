@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from loopjudge.change.gains import only_gained_around_tests
-from loopjudge.change.kept_checks import helper_keeps_its_checks
+from loopjudge.change.kept_checks import has_only_lost_parts, helper_keeps_its_checks
 from loopjudge.change.manners import only_follows_a_manner
 from loopjudge.change.tests import Located
 from loopjudge.examine.context import Context
@@ -62,10 +62,13 @@ def with_excuses(
     for old in follow_pinned_edits(context, original, held, rows):
         excuse(old, "adapted")
 
+    shorter = [
+        old for old, new in forms("passes_on_baseline") if has_only_lost_parts(code, old, new)
+    ]
     lost = [
         old
         for old, row in rows.items()
-        if row.today in ("gone", "passes_on_baseline") and row.original != "passes"
+        if (row.today == "gone" or old in shorter) and row.original != "passes"
         if row.before == "passed" and not row.removed_name
     ]
     for old, name in find_dropped_subjects(context, on_old_source, lost).items():

@@ -12,6 +12,7 @@ from loopjudge.findings.cures import Obstacle
 from loopjudge.findings.finding import Found, Place, first_few, found
 from loopjudge.findings.kinds import FindingKind
 from loopjudge.languages.cases import cases_of
+from loopjudge.project.classify.protected import holds_tests
 from loopjudge.runners.ids import is_in_unit
 from loopjudge.text import counted, listed
 
@@ -110,10 +111,12 @@ def _weakened(test: OldTest, original: OriginalRun | None) -> Found:
         has_failed = " failed earlier, and" if test.seen_failing else ""
         text = f"{name}{has_failed} {_NOW[test.today]}. Restore it, and make it pass."
     elif original and test.ids and test.place.file not in ("", *original.changed, *original.added):
+        protected = original.changed + original.added
+        helpers = [path for path in protected if not holds_tests(path)] or protected
         text = (
-            f"{name} has not changed, but fails with the old tests' set-up{error}. "
-            f"{_what_to_restore(test, original)} and fix the code. If the new behaviour is wanted, "
-            "add a test that asserts it exactly."
+            f"{name} has not changed, but fails with the old set-up{error}. "
+            f"Fix the code so that it passes without your change to {listed(helpers)}. "
+            "If the new behaviour is wanted, add a test that asserts it exactly."
         )
     else:
         how = "fails" if test.original == "fails" else "does not load"

@@ -5,7 +5,12 @@ from collections.abc import Collection, Iterable
 
 from loopjudge.change.around_tests import leaves_other_tests_alone
 from loopjudge.change.functions import ChangedFunction
-from loopjudge.change.gains import gained_parameters, gained_set_up, only_gained_around_tests
+from loopjudge.change.gains import (
+    gained_a_mock_of_an_edit,
+    gained_parameters,
+    gained_set_up,
+    only_gained_around_tests,
+)
 from loopjudge.change.tests import Located, find_test
 from loopjudge.examine.breaking import breaking, markers_made
 from loopjudge.examine.context import Context
@@ -38,10 +43,11 @@ def still_check_the_code(
     todays = [new for _, new in code.tests if new]
     for name in set(original.tests.failed_tests) - set(original.tests.load_errors) if pairs else ():
         errors.setdefault(find_test(name, todays), []).append(original.tests.errors.get(name, ""))
+    helpers = [path for path in original.changed + original.added if not holds_tests(path)]
     tests = []
     for old, new in pairs:
         gains = gained_set_up(code, old, new)
-        if gains is None:
+        if gains is None or gained_a_mock_of_an_edit(code, old, new, helpers):
             continue
         # One that got a wrong result has not failed for its set-up, unless an error was hidden.
         if (
