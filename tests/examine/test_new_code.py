@@ -194,6 +194,15 @@ def test_a_test_that_the_command_leaves_out_is_named(project):
     assert "Make the test command run test_tax" in decision(project)["reasoning"]
 
 
+def test_an_old_test_may_not_be_extended_to_new_code_and_skipped(project):
+    lay_out(project)
+    add(project, TAX, TAX_TEST)
+    gains = "    assert cart.tax(0) == 1\n"
+    project.replace(OLD_TESTS, "def test_fee():\n", f"@pytest.mark.skip\ndef test_fee():\n{gains}")
+    project.replace(OLD_TESTS, "from shop", "import pytest\nfrom shop")
+    assert judged(project) == "FIX empty_test!"
+
+
 def test_a_test_in_an_unchanged_file_counts(project):
     lay_out(project)
     helper = "\n\ndef _sum(prices):\n    return sum(list(prices))\n"

@@ -57,11 +57,15 @@ def _is_overridden(code: CodeChange, changed: ChangedFunction) -> bool:
 
 
 def _empty_tests(code: CodeChange) -> Iterator[Place]:
-    """Only new ones: an old test that was emptied is a weakened test."""
+    """An old test that was emptied is a weakened test. One that tests something new is new."""
+    then, now = code.words(lambda source: source.defined)
+    added = now - then
     for old, new in code.tests:
-        if old or new is None:
+        if new is None or (
+            old and (old.test.is_skipped or added.isdisjoint(new.test.names - old.test.names))
+        ):
             continue
-        if new.test.is_empty:
+        if new.test.is_empty and not old:
             yield code.place_read(new.path, new.test.line, new.test.name, "checks nothing")
         elif new.test.is_skipped:
             detail = "is always skipped, or expected to fail"
