@@ -203,6 +203,16 @@ def test_an_old_test_may_not_be_extended_to_new_code_and_skipped(project):
     assert judged(project) == "FIX empty_test!"
 
 
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [("cart.fee(1)", "FIX unchecked_result!"), ("assert cart.fee(1) == 4", "SHIP")],
+)
+def test_a_change_of_nothing_but_tests(project, body, expected):
+    lay_out(project)
+    add(project, "", one_test(body))
+    assert judged(project) == expected
+
+
 def test_a_test_in_an_unchanged_file_counts(project):
     lay_out(project)
     helper = "\n\ndef _sum(prices):\n    return sum(list(prices))\n"

@@ -25,8 +25,7 @@ def find_unchecked_results(context: Context) -> Iterator[Found]:
     unchecked = [(changed, _NO_ASSERTION) for changed in unasserted]
 
     new_tests = code.new_tests
-    has_source = code.changed_source or code.has_source_for_the_tests
-    if new_tests and has_source and not any(map(assertions.are_in, new_tests)):
+    if new_tests and not any(map(assertions.are_in, new_tests)):
         context.show(functions_tried=len(unasserted), functions_checked=0)
         places = [_place(context, changed, how) for changed, how in unchecked] or [
             code.place_read(path, one.line, one.name, f"The new test {one.name} asserts nothing.")
