@@ -28,6 +28,10 @@ _FAILS = re.compile(
     r"(?:raise|throw|panic|fail|unreachable)\b|return .*\b(?:errors \. New|Errorf|Err|reject)\b"
 )
 _HTTP_STATUS = ("Not Implemented", "501 Not Implemented")
+_SEARCHES = re.compile(
+    r"(?i) (?:in|[!=]==?|\w*(?:includ|contain|match|search|index|with|prefix)\w*) "
+)
+_MAX_LITERALS = 6
 _STUB_MACRO = re.compile(r"(?:todo|unimplemented) !")
 _MEANT = re.compile(r"(?i)support|cannot|can't|not allowed|instead")
 _FOR_SUBCLASSES = re.compile(r"(?i)subclass|overrid|abstract|deriv|must ")
@@ -81,9 +85,8 @@ def _only_promises(
                 return False
             is_unfinished = "Unsupported" in step.words and any(map(_LATER.search, messages))
             return is_unfinished or any(map(note.search, [step.words, *messages]))
-    # A text alone may be the name of a status or of an error.
     admissions = [one for one in messages if _ADMITS.search(one) and one not in _HTTP_STATUS]
-    if admissions and not any(map(_is_only_a_text, essence)):
+    if admissions and not any(map(_only_mentions, essence)):
         return True
     is_idle = all(
         _TRIVIAL.fullmatch(one.words) or _is_canned(outline, body, one) for one in essence
@@ -91,8 +94,11 @@ def _only_promises(
     return is_idle and any(map(note.search, comments))
 
 
-def _is_only_a_text(step: Step) -> bool:
-    return said(step.tokens) in ('return "', '"') and not _LATER.search(step.words)
+def _only_mentions(step: Step) -> bool:
+    """It looks for such words, has them in a table, or names a status or an error by them."""
+    form = said(step.tokens)
+    is_a_name = form in ('return "', '"') and not _LATER.search(step.words)
+    return is_a_name or bool(_SEARCHES.search(form)) or form.count('"') > _MAX_LITERALS
 
 
 def _is_canned(outline: Outline, body: Body, step: Step) -> bool:
