@@ -17,11 +17,9 @@ from loopjudge.languages.edits import Break, Wrong, can_break
 from loopjudge.text import counted
 
 _MAX_FAILURES_TRACED = 200
-# Once no result can bar SHIP, more runs only add notes.
-_ENOUGH_RUNS = 4
 
 # What became of a broken function, or why that is not known. It is "left" in a group of which
-# the tests caught some, or after enough runs, if to learn more would not alter the verdict.
+# the tests caught some, if to learn which would not alter the verdict.
 Fate = Outcome | Literal["did not run", "left"] | Obstacle
 
 
@@ -53,31 +51,15 @@ class Breaker:
         self.caught: list[ChangedFunction] = []
         self._trials: dict[tuple[Marked, Wrong], Trial] = {}
         self._fates: dict[tuple[Marked, Wrong, Scope], Fate] = {}
-        self._runs = 0
 
     @property
     def may_bar(self) -> bool:
         return self._would_bar(self.caught)
 
-    def is_caught(self, changed: ChangedFunction) -> bool:
-        """By the sweeps: its wrong result, or its doing nothing where no result is wanted."""
-        wrong = self.so_far(changed, Wrong.SLIGHTLY)
-        is_missed = self.so_far(changed, Wrong.IDLE) == "caught"
-        needs_no_result = self.so_far(changed, Wrong.MISSING) in ("survived", "had no effect")
-        return wrong == "caught" or (is_missed and (wrong != "survived" or needs_no_result))
-
-    @property
-    def _has_done_enough(self) -> bool:
-        if self._runs + self._sweeper.runs < _ENOUGH_RUNS:
-            return False
-        swept = (trial.way.changed for trial in list(self._trials.values()))
-        caught = {one.entry: one for one in (*self.caught, *filter(self.is_caught, swept))}
-        return not self._would_bar(list(caught.values()))
-
     def sweep(self, ways: Sequence[Way]) -> None:
         """Until each function has been caught, or each way of breaking it has met a test."""
         trials = [self._trial(*way) for way in ways if _can_break(*way)]
-        while not self._has_done_enough:
+        while True:
             caught = {trial.way.key for trial in trials if trial.is_caught}
             entries = {entry for entry, _ in caught}
             unmet = [trial for trial in trials if trial.untried and not trial.has_met_a_test]
@@ -121,9 +103,6 @@ class Breaker:
             if swept[changed.entry] is None:
                 pending.setdefault(scope, []).append(changed)
         for scope, group in pending.items():
-            if self._has_done_enough:
-                swept |= {changed.entry: self.so_far(changed, how) or "left" for changed in group}
-                continue
             self._settle(group, how, scope)
             swept |= {changed.entry: self._fates[changed.entry, how, scope] for changed in group}
         return [swept[changed.entry] or "did not run" for changed in functions]
@@ -167,7 +146,6 @@ class Breaker:
             named = group[0].title if len(group) == 1 else counted(len(group), "function")
             label, edits = f"breaking {named} on purpose", breaking(context, group, how)
             result = context.suite.run(label, scope, edits, limit_seconds(control))
-            self._runs += 1 + result.ran_away
             wrong = {n for n, test in markers_made(context) if self._counts(group[n], test)}
             failures = set(result.named_failures) - control.unreliable
             if result.obstacle and not (result.ran_away and wrong):

@@ -53,8 +53,6 @@ class Trial:
 @dataclass
 class Sweeper:
     context: Context
-    runs: int = 0
-    """One that hung counts twice."""
     _unrepeatable: set[Located] = field(default_factory=set)
     _fatal: set[Marked] = field(default_factory=set)
     """Functions that seem to end the whole run when they are broken."""
@@ -76,7 +74,6 @@ class Sweeper:
             self._altering(turns),
             limit_seconds(control, 1 + copies / max(control.result.tests.executed or 0, 1)),
         )
-        self.runs += 1 + result.ran_away
         outcomes = list(self._read(turns, result)) if result.ran_away or not result.obstacle else []
         by_way = {trial.way.key: trial for trial in trials}
         for way, test, outcome in outcomes:

@@ -33,16 +33,22 @@ def try_functions(
     breaker, reach = Breaker(context, would_bar), context.reach
     breaker.sweep([way for each in functions for way in first_ways(each, reach.checkers_of(each))])
 
-    if would_bar(list(filter(breaker.is_caught, functions))):
+    def is_caught(changed: ChangedFunction) -> bool:
+        wrong = breaker.so_far(changed, Wrong.SLIGHTLY)
+        is_missed = breaker.so_far(changed, Wrong.IDLE) == "caught"
+        needs_no_result = breaker.so_far(changed, Wrong.MISSING) in ("survived", "had no effect")
+        return wrong == "caught" or (is_missed and (wrong != "survived" or needs_no_result))
+
+    if would_bar(list(filter(is_caught, functions))):
         # Tests that miss what a function does, and not only its result, settle it without the rest.
         missed = [
             each
             for each in functions
-            if not breaker.is_caught(each)
+            if not is_caught(each)
             if _acts(context, each) and breaker.so_far(each, Wrong.IDLE) == "caught"
         ]
         breaker.sweep([Way(each, Wrong.MISSING) for each in missed])
-    caught = list(filter(breaker.is_caught, functions))
+    caught = list(filter(is_caught, functions))
     rest = [changed for changed in functions if changed not in caught]
     breaker.caught += caught
     trials = _try_all(context, breaker, rest)

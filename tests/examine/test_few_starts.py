@@ -261,14 +261,3 @@ def test_functions_are_told_apart_only_while_the_verdict_rests_on_it(project):
     add(project, STEPS, *tests)
     assert (judged(project), proof(project)[2:4]) == ("SHIP", [4, 4])
     assert project.starts.count("breaking") < 8
-
-
-@pytest.mark.parametrize(("require", "tried"), [([], 6), (["unchecked_result"], 12)])
-def test_wrong_results_end_early_once_they_cannot_bar(project, require, tried):
-    """One test that cannot be copied checks them all, so each takes a run."""
-    lay_out(project, require=require)
-    source = "".join(f"\n\ndef f{n}(x):\n    return x + {n}\n" for n in range(12))
-    checks = "".join(f"    assert cart.f{n}(5) == snapshot + {n}\n" for n in range(12))
-    add(project, source, f"def test_all():\n    snapshot = 5\n{checks}")
-    assert judged(project) == "SHIP"
-    assert decision(project)["proof"]["functions_tried"] == tried
